@@ -1,0 +1,55 @@
+"""What there is to build. Data only, so that Bazel, Buck and the checks in tools/ can all load it.
+
+A new file needs no edit here, and a new library or test folder needs one row. Dependencies are
+Bazel labels; naming an Abseil library in any row is all that it takes to use it.
+"""
+
+# folders: each gives its *.h and *.cc files, and may include the folders before it, not after.
+# headers: optional single headers, which may include all of the folders.
+LIBRARIES = {
+    "core": {
+        "folders": ["core"],
+        "deps": [
+            "@abseil-cpp//absl/base:core_headers",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:inlined_vector",
+            "@abseil-cpp//absl/functional:function_ref",
+            "@abseil-cpp//absl/hash",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/types:span",
+        ],
+    },
+    "ir": {
+        "folders": ["ir/graph", "ir/ops"],
+        "headers": ["ir/ir.h"],
+        "deps": [
+            "//:core",
+            "@abseil-cpp//absl/base:core_headers",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/container:inlined_vector",
+            "@abseil-cpp//absl/functional:function_ref",
+            "@abseil-cpp//absl/hash",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/strings:str_format",
+            "@abseil-cpp//absl/types:span",
+        ],
+    },
+}
+
+# The row NAME makes //test:NAME_test from test/NAME/*.cc, test/support and GoogleTest.
+# data: optional globs, relative to test/, of the files that the test reads.
+TESTS = {
+    "core": {"deps": ["//:core"]},
+    "graph": {"deps": ["//:ir"]},
+    "ops": {"deps": ["//:ir"]},
+}
+
+# What test/support needs besides GoogleTest.
+TEST_SUPPORT_DEPS = ["//:ir"]
+
+# What //bench:ir_bench needs besides Google Benchmark.
+BENCHMARK_DEPS = ["//:ir"]

@@ -1,0 +1,42 @@
+# Functions that install what is missing, and cost milliseconds when nothing is. Source this file.
+
+coco_cache=$HOME/.cache/coco
+
+say() { echo "coco: $*" >&2; }
+die() { say "$@"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# install_debian PACKAGE...
+install_debian() {
+  local installed package missing=() sudo=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  local advice="as root, run: apt-get update && apt-get install ${missing[*]}"
+  if ((EUID != 0)); then
+    have sudo || die "Debian packages are missing; $advice"
+    sudo=(sudo)
+  fi
+  say "installing Debian packages: ${missing[*]}"
+  local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+  "${apt[@]}" update >&2 || say "could not update the package lists; trying those at hand"
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
+    die "could not install the packages; $advice"
+}
+
+# install_conda FOLDER SPEC...: makes a conda-forge environment. A stamp records the specs, so that
+# an interrupted or outdated installation is made again.
+install_conda() {
+  local folder=$1 stamp=$1/.installed
+  shift
+  [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
+  have micromamba || die "micromamba is needed to install $* from conda-forge"
+  say "installing $* from conda-forge in $folder"
+  rm -rf "$folder"
+  micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$@" >&2 ||
+    die "could not install $*"
+  echo "$*" >"$stamp"
+}
