@@ -76,8 +76,7 @@ void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
   return __libc_memalign(alignment, size);
 }
 
-int posix_memalign(void** block, std::size_t alignment,
-                   std::size_t size) noexcept {
+int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexcept {
   *block = aligned_alloc(alignment, size);
   return *block != nullptr ? 0 : ENOMEM;
 }

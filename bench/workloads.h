@@ -79,8 +79,7 @@ inline void require(benchmark::State& state, bool holds, const char* error) {
 }
 
 inline void count_ops(benchmark::State& state, std::size_t per_iteration) {
-  state.SetItemsProcessed(state.iterations() *
-                          static_cast<std::int64_t>(per_iteration));
+  state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(per_iteration));
 }
 
 // Appends cycles in which each op reads the one before, and outputs the last.
@@ -97,17 +96,15 @@ void append_chain(C& graph, std::size_t cycles) {
 
 // Fails the workload unless `graph` is just what append_chain() makes.
 template <class C>
-void require_chain(benchmark::State& state, const C& graph,
-                   std::size_t cycles) {
+void require_chain(benchmark::State& state, const C& graph, std::size_t cycles) {
   typename C::Value x = graph.input();
   std::size_t ops = 0;
   bool intact = true;
   graph.for_each_op([&](typename C::Op op) {
-    const std::array<bool, kOpsPerCycle> is_kind = {
-        graph.template is<Kind::kConv>(op), graph.template is<Kind::kPool>(op),
-        graph.template is<Kind::kRelu>(op)};
-    intact =
-        intact && is_kind[ops % kOpsPerCycle] && graph.first_operand(op) == x;
+    const std::array<bool, kOpsPerCycle> is_kind = {graph.template is<Kind::kConv>(op),
+                                                    graph.template is<Kind::kPool>(op),
+                                                    graph.template is<Kind::kRelu>(op)};
+    intact = intact && is_kind[ops % kOpsPerCycle] && graph.first_operand(op) == x;
     x = graph.result(op);
     ++ops;
   });
@@ -132,9 +129,7 @@ class LiveChain {
     for (auto& ops : ops_) ops.reserve(kCycles100k);
     append_chain(graph_, kCycles100k);
     std::size_t position = 0;
-    graph_.for_each_op([&](typename C::Op op) {
-      ops_[position++ % kOpsPerCycle].push_back(op);
-    });
+    graph_.for_each_op([&](typename C::Op op) { ops_[position++ % kOpsPerCycle].push_back(op); });
   }
 
   const C& graph() const { return graph_; }
@@ -143,8 +138,7 @@ class LiveChain {
   template <Kind K>
   void replace(std::size_t cycle) {
     typename C::Op& old = ops_[static_cast<std::size_t>(K)][cycle];
-    const typename C::Op twin =
-        graph_.template insert_before<K>(old, graph_.first_operand(old));
+    const typename C::Op twin = graph_.template insert_before<K>(old, graph_.first_operand(old));
     graph_.replace_uses(old, twin);
     graph_.erase(old);
     old = twin;
@@ -231,16 +225,22 @@ void churn_live(benchmark::State& state) {
   count_ops(state, kOpsPerCycle);
 }
 
-// Replaces every ReLU of a chain of 100k, in order. Items are the ReLUs.
+// Replaces every ReLU of a new chain of 100k, in order. Items are the ReLUs, listed beforehand.
 template <class C>
 void replace(benchmark::State& state) {
-  LiveChain<C> chain;
+  warm_heap_for<C>(2, kCycles100k);
   for ([[maybe_unused]] auto _ : state) {
-    for (std::size_t i = 0; i < kCycles100k; ++i) {
-      chain.template replace<Kind::kRelu>(i);
+    state.PauseTiming();
+    {
+      LiveChain<C> chain;
+      state.ResumeTiming();
+      for (std::size_t i = 0; i < kCycles100k; ++i) chain.template replace<Kind::kRelu>(i);
+      state.PauseTiming();
+      require_chain(state, chain.graph(), kCycles100k);
     }
+    if (state.error_occurred()) break;
+    state.ResumeTiming();
   }
-  require_chain(state, chain.graph(), kCycles100k);
   count_ops(state, kCycles100k);
 }
 
@@ -287,8 +287,7 @@ void teardown(benchmark::State& state) {
     graph.reset();
     state.PauseTiming();
     // Not quite all of it: malloc counts its thread cache as in use.
-    require(state, heap_bytes() <= empty + (full - empty) / 10,
-            "the graph's memory was not freed");
+    require(state, heap_bytes() <= empty + (full - empty) / 10, "the graph's memory was not freed");
     if (state.error_occurred()) break;
     state.ResumeTiming();
   }
@@ -308,8 +307,7 @@ void walk(benchmark::State& state) {
     std::size_t weight_uses = 0;
     graph.for_each_op([&](typename C::Op op) {
       convs += graph.template is<Kind::kConv>(op) ? 1 : 0;
-      graph.for_each_operand(
-          op, [&](typename C::Value x) { weight_uses += x == weight ? 1 : 0; });
+      graph.for_each_operand(op, [&](typename C::Value x) { weight_uses += x == weight ? 1 : 0; });
     });
     counts_match &= convs == kCycles100k && weight_uses == kCycles100k;
     benchmark::ClobberMemory();
@@ -365,8 +363,7 @@ void bytes_per_op(benchmark::State& state) {
   const std::size_t bytes = heap_bytes() - before;
   require_chain(state, graph, kCycles1m);
   require(state, bytes > 0, "malloc's statistics are not available");
-  state.counters["bytes"] =
-      static_cast<double>(bytes) / (kCycles1m * kOpsPerCycle);
+  state.counters["bytes"] = static_cast<double>(bytes) / (kCycles1m * kOpsPerCycle);
 }
 
 // Reports as `allocations` the calls to malloc in 100k ops of steady churn.
@@ -409,7 +406,7 @@ void register_basic(const std::string& name) {
   add(name, "teardown", teardown<C>)->Iterations(10);
   add(name, "walk", walk<C, false>);
   add(name, "walk_aged", walk<C, true>)->Iterations(20);
-  add(name, "replace", replace<C>);
+  add(name, "replace", replace<C>)->Iterations(10);
   add(name, "bytes_per_op", bytes_per_op<C>)->Iterations(1);
   add(name, "churn_allocations", churn_allocations<C>)->Iterations(1);
 }
