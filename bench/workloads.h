@@ -138,7 +138,7 @@ class LiveChain {
   template <Kind K>
   void replace(std::size_t cycle) {
     typename C::Op& old = ops_[static_cast<std::size_t>(K)][cycle];
-    const typename C::Op twin = graph_.template insert_before<K>(old, graph_.first_operand(old));
+    const auto twin = graph_.template insert_before<K>(old, graph_.first_operand(old));
     graph_.replace_uses(old, twin);
     graph_.erase(old);
     old = twin;
@@ -188,7 +188,7 @@ template <class C>
 void churn(benchmark::State& state) {
   keep_heap_warm();
   C graph;
-  const typename C::Value x = graph.input();
+  const auto x = graph.input();
   for ([[maybe_unused]] auto _ : state) churn_cycle(graph, x);
   append_chain(graph, 1);  // Shows that churn left nothing behind.
   require_chain(state, graph, 1);
@@ -300,7 +300,7 @@ void walk(benchmark::State& state) {
   LiveChain<C> chain;
   if (Aged) chain.age();
   const C& graph = chain.graph();
-  const typename C::Value weight = graph.weight();
+  const auto weight = graph.weight();
   bool counts_match = true;
   for ([[maybe_unused]] auto _ : state) {
     std::size_t convs = 0;
@@ -356,7 +356,9 @@ void verify(benchmark::State& state) {
 template <class C>
 void bytes_per_op(benchmark::State& state) {
   keep_heap_warm();
-  { const C first; }  // Whatever all graphs share is not the cost of an op.
+  {
+    const C first;
+  }  // Whatever all graphs share is not the cost of an op.
   const std::size_t before = heap_bytes();
   C graph;
   for ([[maybe_unused]] auto _ : state) append_chain(graph, kCycles1m);
@@ -389,7 +391,6 @@ void churn_allocations(benchmark::State& state) {
 inline auto* add(const std::string& contestant, const char* workload,
                  void (*function)(benchmark::State&)) {
   const std::string name = contestant + "/" + workload;
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): registry owns it.
   return benchmark::RegisterBenchmark(name.c_str(), function);
 }
 
