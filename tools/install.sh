@@ -40,3 +40,10 @@ install_conda() {
     die "could not install $*"
   echo "$*" >"$stamp"
 }
+
+# Puts the pinned formatters and linters, and the Python that runs the checks, first on PATH.
+install_linters() {
+  install_conda "$coco_cache/lint" buildifier=8.5.1 clang-22=22.1.0 clang-tools=22.1.0 \
+    mypy=2.3.0 python=3.11 ruff=0.16.9
+  PATH=$coco_cache/lint/bin:$PATH
+}
