@@ -1,0 +1,45 @@
+#include "coco/core/location.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "coco/core/text.h"
+
+namespace coco {
+
+Location::Location(absl::string_view name, int line, int column)
+    : places_(std::make_shared<std::vector<Place>>(1, Place{std::string(name), line, column})) {}
+
+Location Location::fuse(absl::Span<const Location> locations) {
+  std::vector<Place> places;
+  for (const Location& location : locations) {
+    for (const Place& place : location.places()) {
+      const bool is_new = std::find(places.begin(), places.end(), place) == places.end();
+      if (is_new && places.size() < kMaxPlaces) places.push_back(place);
+    }
+  }
+  Location fused;
+  if (!places.empty()) fused.places_ = std::make_shared<std::vector<Place>>(std::move(places));
+  return fused;
+}
+
+absl::Span<const Location::Place> Location::places() const {
+  if (!places_) return {};
+  return *places_;
+}
+
+std::string Location::to_string() const {
+  std::string out;
+  for (const Place& place : places()) {
+    // Quoted only if it holds something that would garble a message.
+    const std::string quoted = internal::quote(place.name);
+    const bool is_plain = quoted.size() == place.name.size() + 2;
+    absl::StrAppend(&out, out.empty() ? "" : ", ", is_plain ? place.name : quoted);
+    if (place.line != 0) absl::StrAppend(&out, ":", place.line);
+    if (place.column != 0) absl::StrAppend(&out, ":", place.column);
+  }
+  return out;
+}
+
+}  // namespace coco
