@@ -1,0 +1,148 @@
+#ifndef COCO_IR_GRAPH_ANY_ATTRIBUTES_H_
+#define COCO_IR_GRAPH_ANY_ATTRIBUTES_H_
+
+#include <cstdint>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "coco/core/ref.h"
+#include "coco/ir/graph/attribute_field.h"
+#include "coco/ir/graph/op_kind.h"
+
+// Lists every field of an op's Attributes struct, inside it. Leaving one out does not compile.
+#define COCO_ATTRIBUTES(...)                        \
+  template <class F>                                \
+  auto coco_with_fields(F&& coco_use) {             \
+    {                                               \
+      [[maybe_unused]] auto& [__VA_ARGS__] = *this; \
+    } /* Is every field listed? */                  \
+    return coco_use(__VA_ARGS__);                   \
+  }                                                 \
+  static constexpr const char* kFieldNames = #__VA_ARGS__
+
+namespace coco {
+
+struct NoAttributes {
+  template <class F>
+  auto coco_with_fields(F&& use) {
+    return use();
+  }
+  static constexpr const char* kFieldNames = "";
+};
+
+namespace internal {
+
+// Calls use(field...) on const fields.
+template <class A, class F>
+auto with_fields(const A& attributes, F&& use) {
+  return const_cast<A&>(attributes).coco_with_fields([&](const auto&... fields) {
+    return use(fields...);
+  });
+}
+
+template <class A>
+uint64_t hash_fields(const A& attributes) {
+  return with_fields(attributes, [](const auto&... fields) {
+    uint64_t hash = 0;
+    ((hash = hash_field(hash, fields)), ...);
+    return hash;
+  });
+}
+
+// A kind and its Attributes struct. It never changes once it is shared.
+class AttributeRecord : public RefCounted {
+ public:
+  explicit AttributeRecord(const OpKind& kind) : kind(&kind) {}
+
+  virtual const void* address() const = 0;
+  virtual bool equals(const void* address_of_same_type) const = 0;
+  virtual uint64_t hash() const = 0;
+  virtual Attribute::List list() const = 0;
+  virtual absl::Status set(size_t index, const Attribute& value) = 0;
+
+  const OpKind* const kind;
+};
+
+template <class A>
+class AttributeRecordOf final : public AttributeRecord {
+ public:
+  AttributeRecordOf(const OpKind& kind, A values)
+      : AttributeRecord(kind), values(std::move(values)) {}
+
+  static const A& in(const AttributeRecord& record) {
+    return static_cast<const AttributeRecordOf&>(record).values;
+  }
+
+  const void* address() const override { return &values; }
+  bool equals(const void* other) const override {
+    return with_fields(values, [&](const auto&... ours) {
+      return with_fields(*static_cast<const A*>(other),
+                         [&](const auto&... theirs) { return (same_field(ours, theirs) && ...); });
+    });
+  }
+  uint64_t hash() const override { return hash_fields(values); }
+  Attribute::List list() const override {
+    return with_fields(values, [](const auto&... fields) {
+      Attribute::List list;
+      (list.push_back(to_attribute(fields)), ...);
+      return list;
+    });
+  }
+  absl::Status set(size_t index, const Attribute& value) override {
+    return values.coco_with_fields([&](auto&... fields) {
+      absl::Status status;
+      ((index-- == 0 ? void(status = from_attribute(value, fields)) : void()), ...);
+      return status;
+    });
+  }
+
+  A values;
+};
+
+struct Access;
+
+}  // namespace internal
+
+// A kind of op together with values for its attributes, for code that does not know the op's C++
+// type. Immutable, cheap to copy, and independent of any graph.
+class AnyAttributes {
+ public:
+  // The defaults.
+  explicit AnyAttributes(const OpKind& kind) : record_(kind.mechanics.new_attributes()) {}
+  template <class T>
+  static AnyAttributes of(typename T::Attributes values) {
+    using Record = internal::AttributeRecordOf<typename T::Attributes>;
+    return AnyAttributes(new Record(T::static_kind(), std::move(values)));
+  }
+  // The defaults, changed by `values`. Fails for an unknown or repeated name, or a wrong type.
+  static absl::StatusOr<AnyAttributes> from_list(const OpKind& kind, const NamedAttributes& values);
+
+  const OpKind& kind() const { return *record_->kind; }
+  // The struct, if the kind is T, or null.
+  template <class T>
+  const typename T::Attributes* get() const {
+    if (kind() != T::static_kind()) return nullptr;
+    return &internal::AttributeRecordOf<typename T::Attributes>::in(*record_);
+  }
+  // Every attribute, in declared order.
+  NamedAttributes list() const;
+  // Those that differ from their defaults.
+  NamedAttributes list_changed() const;
+
+  uint64_t hash() const { return record_->hash(); }
+  // Compares kinds, and floats by their bits.
+  bool operator==(const AnyAttributes& other) const;
+  bool operator!=(const AnyAttributes& other) const { return !(*this == other); }
+
+ private:
+  friend class Op;
+  friend class OpManager;
+  friend struct internal::Access;
+  explicit AnyAttributes(const internal::AttributeRecord* record) : record_(record) {}
+
+  internal::Ref<internal::AttributeRecord> record_;
+};
+
+}  // namespace coco
+
+#endif  // COCO_IR_GRAPH_ANY_ATTRIBUTES_H_

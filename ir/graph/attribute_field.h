@@ -1,0 +1,155 @@
+// Comparing, hashing and converting the fields of an op's Attributes struct.
+//
+// A field is a bool, an int64_t, a float, a std::string, an enum with enum_names(), a Tensor, a
+// Type, an Attribute, or a std::optional, std::vector or PerAxis of those.
+#ifndef COCO_IR_GRAPH_ATTRIBUTE_FIELD_H_
+#define COCO_IR_GRAPH_ATTRIBUTE_FIELD_H_
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <optional>
+
+#include "coco/core/hash.h"
+#include "coco/core/name_list.h"
+#include "coco/core/status.h"
+#include "coco/ir/graph/attribute.h"
+
+namespace coco {
+
+// A fixed number of integers, such as a stride. `Tag` keeps a stride from passing as a window. In
+// text and script, one integer stands for all of them.
+template <class Tag, size_t Size, int64_t Default>
+struct PerAxis : std::array<int64_t, Size> {
+  PerAxis() { this->fill(Default); }
+  template <class... Integers, class = std::enable_if_t<sizeof...(Integers) == Size &&
+                                                        (std::is_integral_v<Integers> && ...)>>
+  PerAxis(Integers... values)  // NOLINT(google-explicit-constructor): for `stride = {2, 2}`.
+      : std::array<int64_t, Size>{static_cast<int64_t>(values)...} {}
+
+  static PerAxis all(int64_t value) {
+    PerAxis result;
+    result.fill(value);
+    return result;
+  }
+};
+
+namespace internal {
+
+template <class T, template <class...> class Template>
+inline constexpr bool kIsA = false;
+template <class... Arguments, template <class...> class Template>
+inline constexpr bool kIsA<Template<Arguments...>, Template> = true;
+
+template <class T>
+inline constexpr bool kIsPerAxis = false;
+template <class Tag, size_t Size, int64_t Default>
+inline constexpr bool kIsPerAxis<PerAxis<Tag, Size, Default>> = true;
+
+template <class T>
+inline constexpr bool kIsList = kIsA<T, std::vector> || kIsPerAxis<T>;
+
+template <class T>
+constexpr bool may_hold_tensor() {
+  if constexpr (kIsA<T, std::vector> || kIsA<T, std::optional>) {
+    return may_hold_tensor<typename T::value_type>();
+  }
+  return std::is_same_v<T, Tensor> || std::is_same_v<T, Attribute> || kIsA<T, std::pair>;
+}
+
+inline uint32_t bits_of(float value) {
+  uint32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+template <class T>
+bool same_field(const T& a, const T& b) {
+  if constexpr (std::is_same_v<T, float>) {
+    return bits_of(a) == bits_of(b);
+  } else if constexpr (kIsA<T, std::optional>) {
+    return a && b ? same_field(*a, *b) : !a && !b;
+  } else if constexpr (kIsList<T>) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                      [](const auto& x, const auto& y) { return same_field(x, y); });
+  } else {
+    return a == b;
+  }
+}
+
+template <class T>
+uint64_t hash_field(uint64_t hash, const T& field) {
+  if constexpr (std::is_same_v<T, float>) {
+    return hash_in(hash, bits_of(field));
+  } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+    return hash_in(hash, static_cast<uint64_t>(field));
+  } else if constexpr (kIsA<T, std::optional>) {
+    return field ? hash_field(hash + 1, *field) : hash;
+  } else if constexpr (kIsA<T, std::pair>) {
+    return hash_field(hash_field(hash, field.first), field.second);
+  } else if constexpr (kIsList<T> || std::is_same_v<T, std::string>) {
+    for (const auto& element : field) hash = hash_field(hash, element);
+    return hash + field.size();
+  } else {
+    static_assert(std::is_class_v<T>, "attributes hold float, not double");
+    return hash_in(hash, field.hash());
+  }
+}
+
+template <class T>
+Attribute to_attribute(const T& field) {
+  if constexpr (std::is_enum_v<T>) {
+    return std::string(name_at(enum_names(field), static_cast<size_t>(field)));
+  } else if constexpr (kIsA<T, std::optional>) {
+    return field ? to_attribute(*field) : Attribute();
+  } else if constexpr (kIsA<T, std::pair>) {
+    return Attribute::List{field.first, field.second};
+  } else if constexpr (kIsList<T>) {
+    Attribute::List list;
+    for (const auto& element : field) list.push_back(to_attribute(element));
+    return list;
+  } else {
+    return field;
+  }
+}
+
+// Each sets `field`, or fails with "is FOUND, expected WANTED".
+absl::Status from_attribute(const Attribute& value, bool& field);
+absl::Status from_attribute(const Attribute& value, int64_t& field);
+absl::Status from_attribute(const Attribute& value, float& field);
+absl::Status from_attribute(const Attribute& value, std::string& field);
+absl::Status from_attribute(const Attribute& value, Tensor& field);
+absl::Status from_attribute(const Attribute& value, Type& field);
+absl::Status from_attribute(const Attribute& value, Attribute& field);
+absl::Status from_attribute(const Attribute& value, NamedAttributes::value_type& field);
+absl::Status integers_from_attribute(const Attribute& value, absl::Span<int64_t> field);
+absl::StatusOr<size_t> enum_from_attribute(const Attribute& value, const char* names);
+absl::Status wrong_attribute(const Attribute& value, absl::string_view expected);
+
+template <class T>
+absl::Status from_attribute(const Attribute& value, T& field) {
+  if constexpr (std::is_enum_v<T>) {
+    COCO_ASSIGN_OR_RETURN(const size_t index, enum_from_attribute(value, enum_names(field)));
+    field = static_cast<T>(index);
+  } else if constexpr (kIsA<T, std::optional>) {
+    if (!value.is_none()) return from_attribute(value, field.emplace());
+    field.reset();
+  } else if constexpr (kIsPerAxis<T>) {
+    return integers_from_attribute(value, absl::MakeSpan(field));
+  } else {
+    static_assert(kIsA<T, std::vector>, "not a type of attribute; for an integer, use int64_t");
+    const auto* list = value.get<Attribute::List>();
+    if (!list) return wrong_attribute(value, "a list");
+    field.resize(list->size());
+    for (size_t i = 0; i < field.size(); ++i) {
+      const absl::Status status = from_attribute((*list)[i], field[i]);
+      if (!status.ok()) return error("has an element that ", status.message());
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace internal
+}  // namespace coco
+
+#endif  // COCO_IR_GRAPH_ATTRIBUTE_FIELD_H_

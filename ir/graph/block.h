@@ -1,0 +1,198 @@
+#ifndef COCO_IR_GRAPH_BLOCK_H_
+#define COCO_IR_GRAPH_BLOCK_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/base/optimization.h"
+#include "absl/functional/function_ref.h"
+#include "coco/ir/graph/op.h"
+
+namespace coco {
+
+// Blocks may be nested this deep in a graph's body. The verifier reports more.
+inline constexpr int kMaxBlockDepth = 64;
+
+// An ordered list of ops, with arguments and outputs: a graph's body, or a part of an op such as
+// If. Attaching, moving and detaching are O(1), and none of them creates or destroys an op.
+class Block : private internal::ParentLink::Target {
+  using Link = internal::ParentLink;
+
+ public:
+  class Cursor;
+  class Walk;
+
+  OpManager& manager() { return live_manager("Block::manager"); }
+  const OpManager& manager() const { return live_manager("Block::manager"); }
+  // The op that holds it, or null for a graph's body.
+  Op* parent() { return parent_; }
+  const Op* parent() const { return parent_; }
+
+  bool empty() const { return !Link::has_sources(this); }
+  // Null if it is empty.
+  Op* front() { return Link::first(this); }
+  const Op* front() const { return Link::first(this); }
+  Op* back() { return Link::last(this); }
+  const Op* back() const { return Link::last(this); }
+
+  // The ops in order, for a range-for. The walk survives inserting, moving and erasing any op: it
+  // goes on from the current op or, once that is gone, from the one that stood before it. So an op
+  // that arrives after that point is visited, and one that arrives before it is not.
+  Walk ops();
+  // Writes nothing, so many threads may do it at once. The block must not change meanwhile.
+  auto ops() const { return Link::sources(this); }
+
+  // Each attaches `op`, which is detached and of the same graph. `position` is in this block.
+  void append(Op* op) {
+    check_attachable("Block::append", op);
+    Link::link_last(op, this);
+  }
+  void prepend(Op* op) {
+    check_attachable("Block::prepend", op);
+    Link::link_first(op, this);
+  }
+  void insert_before(Op* position, Op* op) {
+    check_holds("Block::insert_before", position);
+    check_attachable("Block::insert_before", op);
+    Link::link_before(op, position);
+  }
+  void insert_after(Op* position, Op* op) {
+    check_holds("Block::insert_after", position);
+    check_attachable("Block::insert_after", op);
+    Link::link_after(op, position);
+  }
+
+  // Each takes `op` from whichever block of the graph has it. `position` is in this block.
+  void move_before(Op* position, Op* op);
+  void move_after(Op* position, Op* op);
+  void move_to_end(Op* op);
+
+  // The op keeps its operands and uses, and stays with its manager.
+  void detach(Op* op) {
+    check_holds("Block::detach", op);
+    remove_op(op);
+  }
+
+  size_t num_arguments() const { return arguments_.size(); }
+  Value* argument(size_t index);
+  const Value* argument(size_t index) const { return const_cast<Block*>(this)->argument(index); }
+  auto arguments() {
+    return internal::indexed<Block, Value, &Block::argument>(this, num_arguments());
+  }
+  auto arguments() const {
+    return internal::indexed<Block, Value, &Block::argument>(this, num_arguments());
+  }
+  Value* add_argument(const Type& type, std::string name = "");
+  // The argument must have no uses. Later ones move down.
+  void remove_argument(size_t index);
+
+  // An output is a use. Its name belongs to the position, so it survives replacing the value.
+  size_t num_outputs() const { return outputs_.size(); }
+  Value* output(size_t index);
+  const Value* output(size_t index) const { return const_cast<Block*>(this)->output(index); }
+  auto outputs() { return internal::indexed<Block, Value, &Block::output>(this, num_outputs()); }
+  auto outputs() const {
+    return internal::indexed<Block, Value, &Block::output>(this, num_outputs());
+  }
+  const std::string& output_name(size_t index) const;
+  void add_output(Value* value, std::string name = "");
+  void set_output(size_t index, Value* value);
+  // Later ones move down.
+  void remove_output(size_t index);
+
+ private:
+  friend Link;
+  friend class OpManager;
+  template <class>
+  friend class PtrManager;
+  friend struct internal::Access;
+
+  struct Output : internal::WideUse {
+    using WideUse::WideUse;
+    std::string name;
+  };
+
+  Block(OpManager* manager, Op* parent) : manager_(manager), parent_(parent) {}
+
+  OpManager& live_manager(const char* call) const {
+    COCO_CHECK(manager_, call, "the block has been destroyed");
+    return *manager_;
+  }
+  void check_attachable(const char* call, const Op* op) const {
+    const bool is_fine =
+        op && manager_ && op->owner() == manager_ && !op->parent() && op->is_compact();
+    if (ABSL_PREDICT_FALSE(!is_fine)) check_attachable_slowly(call, op);
+  }
+  void check_attachable_slowly(const char* call, const Op* op) const;
+  void check_holds(const char* call, const Op* op) const {
+    if (ABSL_PREDICT_FALSE(!op || !op->owner() || op->parent() != this)) refuse_position(call, op);
+  }
+  [[noreturn, gnu::cold]] void refuse_position(const char* call, const Op* op) const;
+  void check_index(const char* call, size_t index, size_t count) const;
+  void take_for_move(const char* call, Op* op) const;
+
+  void remove_op(Op* op) {
+    if (ABSL_PREDICT_FALSE(cursors_ != nullptr)) move_cursors_off(op);
+    Link::unlink(op);
+  }
+  void move_cursors_off(const Op* op) const;
+  // Unlinks the outputs and ends the walks, before the block is released.
+  void dispose();
+
+  OpManager* manager_;  // Null once destroyed.
+  Op* parent_;
+  Cursor* cursors_ = nullptr;
+  std::vector<internal::ExtraValue*> arguments_;
+  std::vector<Output> outputs_;
+};
+
+// A walk in progress. The block knows its cursors, and steps them back from an op that leaves.
+class Block::Cursor {
+ public:
+  struct End {};
+
+  explicit Cursor(Block* block) : block_(block), op_(block->front()), outer_(block->cursors_) {
+    block->cursors_ = this;
+  }
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  ~Cursor() {
+    if (!block_) return;
+    Cursor** link = &block_->cursors_;
+    while (*link != this) link = &(*link)->outer_;
+    *link = outer_;
+  }
+
+  Op* operator*() const { return op_; }
+  void operator++() { op_ = op_ ? Link::next(op_) : block_ ? block_->front() : nullptr; }
+  bool operator!=(End /*unused*/) const { return op_ != nullptr; }
+
+ private:
+  friend Block;
+
+  Block* block_;  // Null once the block is destroyed.
+  Op* op_;        // Null before the first op, and after the last.
+  Cursor* outer_;
+};
+
+class Block::Walk {
+ public:
+  explicit Walk(Block* block) : block_(block) {}
+  Cursor begin() const { return Cursor(block_); }
+  static Cursor::End end() { return {}; }
+
+ private:
+  Block* block_;
+};
+
+inline Block::Walk Block::ops() { return Walk(this); }
+
+// Calls `f` on every op in `block` and its nested blocks, an op before those inside it. It does not
+// recurse. `f` may edit operands and attributes, but may not move or erase ops.
+void walk(Block* block, absl::FunctionRef<void(Op*)> f);
+void walk(const Block* block, absl::FunctionRef<void(const Op*)> f);
+
+}  // namespace coco
+
+#endif  // COCO_IR_GRAPH_BLOCK_H_

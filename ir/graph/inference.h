@@ -1,0 +1,90 @@
+// Running type rules.
+#ifndef COCO_IR_GRAPH_INFERENCE_H_
+#define COCO_IR_GRAPH_INFERENCE_H_
+
+#include <array>
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "coco/ir/graph/access.h"
+#include "coco/ir/graph/type_context.h"
+
+namespace coco {
+
+class Graph;
+
+// Each gives results the types that their rules infer, in nested blocks too. An op with variadic
+// results gains those that it lacks. On failure nothing changes.
+absl::Status infer_types(Op* op);
+absl::Status infer_types(Graph& graph);
+
+namespace internal {
+
+// Checks the operands against the kind, runs its rule if it has one, and validates the results.
+absl::Status infer(const AttributeRecord& attributes, const TypeContext& context,
+                   ResultTypes& results);
+
+// What an op's type rule sees, unless it reads values. Networks repeat their layers, and the parts
+// are interned, so a few of these save most runs of a rule. For compact ops of one graph only.
+struct Signature {
+  static constexpr size_t kMaxOperands = 3;
+
+  static bool fits(const Op* op) {
+    return Access::is_compact(op) && op->num_operands() <= kMaxOperands;
+  }
+
+  Signature() = default;
+  explicit Signature(const Op* op) : attributes(Access::record(op)) {
+    size_t i = 0;
+    for (const Value* value : op->operands()) operands[i++] = value ? Access::type(value) : nullptr;
+  }
+  bool operator==(const Signature& other) const {
+    return attributes == other.attributes && operands[0] == other.operands[0] &&
+           operands[1] == other.operands[1] && operands[2] == other.operands[2];
+  }
+
+  const AttributeRecord* attributes = nullptr;
+  std::array<const InternedType*, kMaxOperands> operands{};
+};
+
+// Remembers a result type for each of the last few signatures. It only ever saves time.
+class SignatureCache {
+ public:
+  // Null if it is not remembered.
+  const InternedType* find(const Op* op) const {
+    if (!Signature::fits(op)) return nullptr;
+    const Signature signature(op);
+    for (size_t i = 0; i < kEntries && i < added_; ++i) {
+      if (entries_[i].signature == signature) return entries_[i].result;
+    }
+    return nullptr;
+  }
+  // Runs the op's rule. `is_cacheable` says whether remember() may follow.
+  static absl::Status infer(const Op* op, ResultTypes& results, bool& is_cacheable);
+  // The op's present result type is right for its signature.
+  void remember(const Op* op) {
+    entries_[added_++ % kEntries] = {Signature(op), Access::type(op->result())};
+  }
+  void clear() { added_ = 0; }
+
+ private:
+  static constexpr size_t kEntries = 8;
+  struct Entry {
+    Signature signature;
+    const InternedType* result;
+  };
+
+  std::array<Entry, kEntries> entries_{};
+  size_t added_ = 0;
+};
+
+// Fails unless an op can have as many results as its rule gave.
+absl::Status check_result_count(const Op* op, size_t inferred, bool may_add);
+
+// Infers and sets the types of one op's results, or changes nothing. The error is not located.
+absl::Status assign_types(Op* op, SignatureCache& cache);
+
+}  // namespace internal
+}  // namespace coco
+
+#endif  // COCO_IR_GRAPH_INFERENCE_H_

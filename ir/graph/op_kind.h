@@ -1,0 +1,94 @@
+#ifndef COCO_IR_GRAPH_OP_KIND_H_
+#define COCO_IR_GRAPH_OP_KIND_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "coco/ir/graph/type.h"
+
+namespace coco {
+
+class Op;
+class TypeContext;
+
+// What passes may assume about an op. Combine them with |.
+using Traits = uint32_t;
+inline constexpr Traits kImpure = 0;
+// Its results depend only on its operands, attributes and blocks, and it has no other effect.
+inline constexpr Traits kPure = 1 << 0;
+// Its operands may be sequences, optionals or opaque, and not only tensors.
+inline constexpr Traits kAnyOperandType = 1 << 1;
+
+// As a number of results or blocks: it differs from op to op.
+inline constexpr int kVariadic = -1;
+
+namespace internal {
+
+class AttributeRecord;
+using ResultTypes = absl::InlinedVector<Type, 1>;
+
+// An operand list such as "input, weight, bias?" or "condition, values...".
+struct Arity {
+  constexpr explicit Arity(const char* list) {
+    for (const char* c = list; *c != '\0'; ++c) {
+      if (*c == '?') optional_mask |= uint32_t{1} << fixed;
+      if (*c == '.') is_variadic = true;
+      if (*c == ',' || (c[1] == '\0' && !is_variadic)) ++fixed;
+    }
+  }
+  constexpr bool is_optional(size_t index) const {
+    return (optional_mask >> (index < fixed ? index : fixed) & 1) != 0;
+  }
+  constexpr bool has_room_for(size_t count) const { return is_variadic || count <= fixed; }
+
+  uint32_t fixed = 0;
+  uint32_t optional_mask = 0;
+  bool is_variadic = false;
+};
+
+// What the library needs to handle an op whose C++ type it does not know.
+struct OpMechanics {
+  Arity arity;
+  // Has one result, a few operands and nothing to clean up, so it needs no OpExtras.
+  bool is_compact;
+  // False if they can hold a tensor, which must be freed with the op.
+  bool interns_attributes;
+  uint16_t object_size;
+
+  AttributeRecord* (*new_attributes)();
+  Op* (*construct)(void* memory);
+  void (*destruct)(Op* op);
+  // Null where the op declares none.
+  void (*on_dispose)(Op* op);
+  absl::Status (*infer)(const TypeContext&, const AttributeRecord&, ResultTypes& results);
+};
+
+}  // namespace internal
+
+// Describes a type of op. There is one constant for each, kind_of<T>(), so kinds compare by
+// address.
+struct OpKind {
+  bool has(Traits wanted) const { return (traits & wanted) == wanted; }
+  // "Conv2D" for an op of coco's own domain, and "acme.Swish" for any other.
+  absl::string_view short_name() const;
+  // The declared name of the operand at `index`, without its '?' or "...".
+  absl::string_view operand_name(size_t index) const;
+
+  const char* name;        // "coco.Conv2D"
+  const char* operands;    // "input, weight, bias?"
+  const char* attributes;  // "stride, padding, dilation, group"
+  int num_results;
+  int num_blocks;
+  Traits traits;
+  internal::OpMechanics mechanics;
+};
+
+inline bool operator==(const OpKind& a, const OpKind& b) { return &a == &b; }
+inline bool operator!=(const OpKind& a, const OpKind& b) { return &a != &b; }
+
+}  // namespace coco
+
+#endif  // COCO_IR_GRAPH_OP_KIND_H_

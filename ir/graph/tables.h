@@ -1,0 +1,93 @@
+// What an OpManager keeps out of line: interned types and attributes, and notes.
+#ifndef COCO_IR_GRAPH_TABLES_H_
+#define COCO_IR_GRAPH_TABLES_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "coco/core/location.h"
+#include "coco/ir/graph/any_attributes.h"
+#include "coco/ir/graph/value.h"
+
+namespace coco::internal {
+
+// The rarely read parts of an op or a value.
+struct Notes {
+  Location location;
+  std::string name;
+  Metadata metadata;
+  Tensor default_value;  // Of a graph's input.
+};
+
+class Tables {
+ public:
+  const InternedType* intern(const Type& type, OpManager* owner);
+  // Each InternedType::index is below this. 0 is the unknown type's.
+  size_t type_indices() const { return types_.size() + 1; }
+
+  const AttributeRecord* find(const OpKind& kind, uint64_t hash, const void* attributes) const;
+  // The record that equals `record`, which becomes that one if it is the first.
+  const AttributeRecord* intern(const AttributeRecord* record);
+  // Takes up all of `other`'s records if this table has none yet, and says whether it did.
+  bool share_attributes_of(const Tables& other) {
+    if (!attributes_.empty()) return false;
+    attributes_ = other.attributes_;
+    return true;
+  }
+
+  // A holder of notes keeps a ticket, which is 0 until it has any. References stay valid until
+  // then.
+  const Notes& notes(uint32_t ticket) const {
+    return ticket == 0 ? no_notes_ : *notes_[ticket - 1];
+  }
+  Notes& edit_notes(uint32_t& ticket);
+  void drop_notes(uint32_t& ticket);
+
+ private:
+  using TypeEntry = std::unique_ptr<InternedType>;
+  struct TypeKeys {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    static const Type& key(const Type& type) { return type; }
+    static const Type& key(const TypeEntry& entry) { return entry->type; }
+    template <class T>
+    size_t operator()(const T& value) const {
+      return absl::Hash<uint64_t>()(key(value).hash());
+    }
+    template <class A, class B>
+    bool operator()(const A& a, const B& b) const {
+      return key(a) == key(b);
+    }
+  };
+
+  struct AttributeKey {
+    const OpKind* kind;
+    uint64_t hash;
+    const void* address;
+  };
+  struct AttributeEntry : AttributeKey {
+    Ref<AttributeRecord> record;
+  };
+  struct AttributeKeys {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    size_t operator()(const AttributeKey& key) const {
+      return absl::Hash<uint64_t>()(key.hash + reinterpret_cast<uintptr_t>(key.kind));
+    }
+    bool operator()(const AttributeEntry& entry, const AttributeKey& key) const {
+      return entry.kind == key.kind &&
+             (entry.address == key.address || entry.record->equals(key.address));
+    }
+  };
+
+  absl::flat_hash_set<TypeEntry, TypeKeys, TypeKeys> types_;
+  absl::flat_hash_set<AttributeEntry, AttributeKeys, AttributeKeys> attributes_;
+  std::vector<std::unique_ptr<Notes>> notes_;
+  std::vector<uint32_t> free_tickets_;
+  Notes no_notes_;
+};
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_GRAPH_TABLES_H_

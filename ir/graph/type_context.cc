@@ -1,0 +1,102 @@
+#include "coco/ir/graph/type_context.h"
+
+#include <algorithm>
+
+#include "coco/ir/graph/constant.h"
+
+namespace coco {
+
+absl::StatusOr<DType> TypeContext::dtype(DTypeSet allowed,
+                                         std::initializer_list<size_t> operands) const {
+  std::optional<size_t> first;
+  for (size_t i = 0; i < num_operands(); ++i) {
+    const bool is_listed =
+        operands.size() == 0 || std::find(operands.begin(), operands.end(), i) != operands.end();
+    if (!is_listed || !has(i) || type(i).dtype() == DType::kUnknown) continue;
+    if (!first) {
+      if (!allowed.contains(type(i).dtype()))
+        return mismatch(i, "elements of ", allowed.to_string());
+      first = i;
+    } else if (const DType shared = type(*first).dtype(); type(i).dtype() != shared) {
+      return mismatch(i, "elements of ", to_string(shared), " like ", name(*first));
+    }
+  }
+  return first ? type(*first).dtype() : DType::kUnknown;
+}
+
+absl::StatusOr<Shape> TypeContext::shape(size_t index, size_t rank) const {
+  if (!type(index).has_rank()) return Shape(rank);
+  if (type(index).rank() != rank) return mismatch(index, "rank ", rank);
+  return type(index).shape();
+}
+
+const Tensor* TypeContext::constant(size_t index) const {
+  if (!has(index)) return nullptr;
+  has_read_values_ = true;
+  return op_ ? constant_of(op_->operand(index)) : tensors_[index];
+}
+
+std::optional<Shape> TypeContext::integers(size_t index) const {
+  // A list that is longer than this is data, and not worth tracking.
+  constexpr int64_t kLongestUnknownList = 1024;
+  if (!has(index) || !type(index).is_static() || type(index).rank() > 1) return std::nullopt;
+  const int64_t count = product(type(index).shape()).value();
+
+  const Tensor* tensor = constant(index);
+  if (tensor && tensor->dtype() == DType::kI64) {
+    return Shape(tensor->values<int64_t>().begin(), tensor->values<int64_t>().end());
+  }
+  if (tensor && tensor->dtype() == DType::kI32) {
+    return Shape(tensor->values<int32_t>().begin(), tensor->values<int32_t>().end());
+  }
+  if (count < 0 || count > kLongestUnknownList) return std::nullopt;
+  return Shape(count);
+}
+
+const Block* TypeContext::block(size_t index) const {
+  COCO_CHECK(op_, "TypeContext::block", "there are no blocks outside a graph");
+  return op_->block(index);
+}
+
+std::string TypeContext::name(size_t index) const {
+  const size_t fixed = kind_.mechanics.arity.fixed;
+  if (index < fixed) return std::string(kind_.operand_name(index));
+  return absl::StrCat(kind_.operand_name(index), "[", index - fixed, "]");
+}
+
+absl::StatusOr<Shape> broadcast(absl::Span<const Dim> a, absl::Span<const Dim> b) {
+  const auto longer = a.size() >= b.size() ? a : b;
+  const auto shorter = a.size() >= b.size() ? b : a;
+  Shape result(longer.begin(), longer.end());
+  for (size_t i = 0; i < shorter.size(); ++i) {
+    const Dim& other = shorter[i];
+    Dim& dim = result[result.size() - shorter.size() + i];
+    if (other == 1 || other == dim) continue;
+    if (dim != 1 && dim.is_static() && other.is_static()) {
+      return error("shapes ", to_string(a), " and ", to_string(b),
+                   " do not broadcast, expected each pair of dimensions to be equal or 1");
+    }
+    if (dim == 1 || other.is_static()) {
+      dim = other;
+    } else if (!dim.is_static()) {
+      dim = Dim();
+    }
+  }
+  return result;
+}
+
+absl::StatusOr<size_t> resolve_axis(int64_t axis, size_t rank) {
+  const auto count = static_cast<int64_t>(rank);
+  if (count == 0) return error("axis is ", axis, ", but a scalar has no axes");
+  if (axis < -count || axis >= count) {
+    return error("axis is ", axis, ", expected ", -count, " to ", count - 1);
+  }
+  return axis < 0 ? axis + count : axis;
+}
+
+std::optional<Dim> unify(const Dim& a, const Dim& b) {
+  if (never_equal(a, b)) return std::nullopt;
+  return b.is_static() || !a.is_known() ? b : a;
+}
+
+}  // namespace coco
