@@ -1,0 +1,32 @@
+#include "coco/ir/ops/axes.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace coco::internal {
+
+absl::StatusOr<std::optional<Axes>> axes_operand(const TypeContext& context, size_t index,
+                                                 size_t rank) {
+  Axes axes;
+  if (!context.has(index)) {
+    axes.resize(rank);
+    std::iota(axes.begin(), axes.end(), 0);
+    return axes;
+  }
+  COCO_RETURN_IF_ERROR(context.dtype({DType::kI32, DType::kI64}, {index}).status());
+  const Type& type = context.type(index);
+  if (type.has_rank() && type.rank() > 1) return context.mismatch(index, "a list");
+  const std::optional<Shape> listed = context.integers(index);
+  if (!listed) return std::nullopt;
+  for (const Dim& entry : *listed) {
+    if (!entry.is_static()) return std::nullopt;
+    COCO_ASSIGN_OR_RETURN(const size_t axis, resolve_axis(entry.value(), rank));
+    if (std::find(axes.begin(), axes.end(), axis) != axes.end()) {
+      return error(context.name(index), " is ", to_string(*listed), ", expected no axis twice");
+    }
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+}  // namespace coco::internal

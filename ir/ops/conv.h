@@ -1,0 +1,41 @@
+// Convolution, written once for 1 to 3 spatial axes.
+#ifndef COCO_IR_OPS_CONV_H_
+#define COCO_IR_OPS_CONV_H_
+
+#include <array>
+
+#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/window.h"
+
+namespace coco {
+namespace internal {
+absl::StatusOr<Type> infer_conv(const TypeContext& context, const Sliding& sliding, int64_t group);
+}
+
+// input [N, C, spatial...], weight [O, C / group, window...], bias [O] -> [N, O, positions...]
+template <size_t Rank>
+struct Conv : internal::PureOp<Conv<Rank>> {
+  static constexpr const char* kName =
+      std::array{"coco.Conv1D", "coco.Conv2D", "coco.Conv3D"}[Rank - 1];
+  static constexpr char kOperands[] = "input, weight, bias?";
+  enum Operand { kInput, kWeight, kBias };
+  struct Attributes {
+    Stride<Rank> stride;
+    Padding<Rank> padding;
+    Dilation<Rank> dilation;
+    int64_t group = 1;
+    AutoPad auto_pad = AutoPad::kExplicit;
+    COCO_ATTRIBUTES(stride, padding, dilation, group, auto_pad);
+  };
+  static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes) {
+    return internal::infer_conv(context, internal::Sliding(attributes), attributes.group);
+  }
+};
+
+using Conv1D = Conv<1>;
+using Conv2D = Conv<2>;
+using Conv3D = Conv<3>;
+
+}  // namespace coco
+
+#endif  // COCO_IR_OPS_CONV_H_

@@ -1,0 +1,56 @@
+#include "coco/ir/ops/matmul.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace coco {
+namespace {
+
+absl::Status check_inner(const TypeContext& context, const Dim& of_a, const Dim& of_b) {
+  if (!never_equal(of_a, of_b)) return absl::OkStatus();
+  return context.mismatch(1, "an inner dimension of ", of_a.to_string(), " to match a, which is ",
+                          context.type(0).to_string());
+}
+
+}  // namespace
+
+absl::StatusOr<Type> Gemm::infer(const TypeContext& context, const Attributes& attributes) {
+  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(internal::kMatrixTypes));
+  COCO_ASSIGN_OR_RETURN(Shape a, context.shape(kA, 2));
+  COCO_ASSIGN_OR_RETURN(Shape b, context.shape(kB, 2));
+  if (attributes.trans_a) std::swap(a[0], a[1]);
+  if (attributes.trans_b) std::swap(b[0], b[1]);
+  COCO_RETURN_IF_ERROR(check_inner(context, a[1], b[0]));
+
+  Shape result = {a[0], b[1]};
+  if (context.has(kC) && context.type(kC).has_rank()) {
+    const Shape& c = context.type(kC).shape();
+    const auto stretches = [](const Dim& from, const Dim& to) {
+      return !never_equal(from, 1) || !never_equal(from, to);
+    };
+    if (c.size() > 2 || !std::equal(c.rbegin(), c.rend(), result.rbegin(), stretches)) {
+      return context.mismatch(kC, "a shape that broadcasts to ", to_string(result));
+    }
+  }
+  return Type(dtype, std::move(result));
+}
+
+absl::StatusOr<Type> MatMul::infer(const TypeContext& context) {
+  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(internal::kMatrixTypes));
+  for (const size_t operand : {0, 1}) {
+    if (!context.type(operand).has_rank()) return Type::unranked(dtype);
+    if (context.type(operand).rank() == 0) return context.mismatch(operand, "rank 1 or more");
+  }
+  const absl::Span<const Dim> a = context.type(0).shape();
+  const absl::Span<const Dim> b = context.type(1).shape();
+  const size_t a_batch = std::max<size_t>(a.size(), 2) - 2;
+  const size_t b_batch = std::max<size_t>(b.size(), 2) - 2;
+  COCO_RETURN_IF_ERROR(check_inner(context, a.back(), b[b_batch]));
+
+  COCO_ASSIGN_OR_RETURN(Shape result, broadcast(a.first(a_batch), b.first(b_batch)));
+  if (a.size() > 1) result.push_back(a[a_batch]);
+  if (b.size() > 1) result.push_back(b.back());
+  return Type(dtype, std::move(result));
+}
+
+}  // namespace coco

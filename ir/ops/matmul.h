@@ -1,0 +1,38 @@
+// Matrix products.
+#ifndef COCO_IR_OPS_MATMUL_H_
+#define COCO_IR_OPS_MATMUL_H_
+
+#include "coco/ir/ops/pure_op.h"
+
+namespace coco {
+namespace internal {
+inline constexpr DTypeSet kMatrixTypes =
+    kFloatTypes | DTypeSet{DType::kI32, DType::kI64, DType::kU32, DType::kU64};
+}
+
+// alpha * a [M, K] * b [K, N] + beta * c, where a and b may be given transposed and c broadcasts.
+struct Gemm : internal::PureOp<Gemm> {
+  static constexpr char kName[] = "coco.Gemm";
+  static constexpr char kOperands[] = "a, b, c?";
+  enum Operand { kA, kB, kC };
+  struct Attributes {
+    float alpha = 1;
+    float beta = 1;
+    bool trans_a = false;
+    bool trans_b = false;
+    COCO_ATTRIBUTES(alpha, beta, trans_a, trans_b);
+  };
+  static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+};
+
+// a [..., M, K] * b [..., K, N], as numpy.matmul: leading axes broadcast, and either may be a
+// vector.
+struct MatMul : internal::PureOp<MatMul> {
+  static constexpr char kName[] = "coco.MatMul";
+  static constexpr char kOperands[] = "a, b";
+  static absl::StatusOr<Type> infer(const TypeContext& context);
+};
+
+}  // namespace coco
+
+#endif  // COCO_IR_OPS_MATMUL_H_

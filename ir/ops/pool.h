@@ -1,0 +1,81 @@
+// Pooling, written once for 1 to 3 spatial axes: [N, C, spatial...] -> [N, C, positions...]
+#ifndef COCO_IR_OPS_POOL_H_
+#define COCO_IR_OPS_POOL_H_
+
+#include <array>
+
+#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/window.h"
+
+namespace coco {
+namespace internal {
+absl::StatusOr<Type> infer_pool(const TypeContext& context, DTypeSet allowed, Sizes window,
+                                const Sliding& sliding);
+}
+
+// What an average is divided by: the taps that fall on the input, or those on its padding too.
+enum class Divisor : uint8_t { kPaddingExcluded, kPaddingIncluded };
+constexpr const char* enum_names(Divisor /*unused*/) {
+  return "padding_excluded, padding_included";
+}
+
+template <size_t Rank>
+struct AvgPool : internal::PureOp<AvgPool<Rank>> {
+  static constexpr const char* kName =
+      std::array{"coco.AvgPool1D", "coco.AvgPool2D", "coco.AvgPool3D"}[Rank - 1];
+  static constexpr char kOperands[] = "input";
+  struct Attributes {
+    Window<Rank> window;
+    Stride<Rank> stride;
+    Padding<Rank> padding;
+    Dilation<Rank> dilation;
+    Divisor divisor = Divisor::kPaddingExcluded;
+    bool ceil_mode = false;  // Keeps a last window that only partly fits.
+    AutoPad auto_pad = AutoPad::kExplicit;
+    COCO_ATTRIBUTES(window, stride, padding, dilation, divisor, ceil_mode, auto_pad);
+  };
+  static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes) {
+    return internal::infer_pool(context, kFloatTypes, attributes.window,
+                                internal::Sliding(attributes, attributes.ceil_mode));
+  }
+};
+
+// Padding never wins the maximum.
+template <size_t Rank>
+struct MaxPool : internal::PureOp<MaxPool<Rank>> {
+  static constexpr const char* kName =
+      std::array{"coco.MaxPool1D", "coco.MaxPool2D", "coco.MaxPool3D"}[Rank - 1];
+  static constexpr char kOperands[] = "input";
+  struct Attributes {
+    Window<Rank> window;
+    Stride<Rank> stride;
+    Padding<Rank> padding;
+    Dilation<Rank> dilation;
+    bool ceil_mode = false;
+    AutoPad auto_pad = AutoPad::kExplicit;
+    COCO_ATTRIBUTES(window, stride, padding, dilation, ceil_mode, auto_pad);
+  };
+  static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes) {
+    return internal::infer_pool(context, kFloatTypes | DTypeSet{DType::kI8, DType::kU8},
+                                attributes.window,
+                                internal::Sliding(attributes, attributes.ceil_mode));
+  }
+};
+
+using AvgPool1D = AvgPool<1>;
+using AvgPool2D = AvgPool<2>;
+using AvgPool3D = AvgPool<3>;
+using MaxPool1D = MaxPool<1>;
+using MaxPool2D = MaxPool<2>;
+using MaxPool3D = MaxPool<3>;
+
+// [N, C, spatial...] -> [N, C, 1...]
+struct GlobalAvgPool : internal::PureOp<GlobalAvgPool> {
+  static constexpr char kName[] = "coco.GlobalAvgPool";
+  static constexpr char kOperands[] = "input";
+  static absl::StatusOr<Type> infer(const TypeContext& context);
+};
+
+}  // namespace coco
+
+#endif  // COCO_IR_OPS_POOL_H_

@@ -1,0 +1,18 @@
+#ifndef COCO_IR_OPS_PURE_OP_H_
+#define COCO_IR_OPS_PURE_OP_H_
+
+#include "absl/status/statusor.h"
+#include "coco/ir/graph/op_declaration.h"
+#include "coco/ir/graph/type_context.h"
+
+namespace coco::internal {
+
+// The base of most built-in ops. Each means what its namesake in ONNX opset 26 means.
+template <class T>
+struct PureOp : OpOf<T> {
+  static constexpr Traits kTraits = kPure;
+};
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_OPS_PURE_OP_H_
