@@ -8,12 +8,13 @@ struct ListNode {
   void make_empty() { prev = next = this; }
   bool empty() const { return next == this; }
 
-  // Puts this node between two neighbours.
+  // Puts this node between two neighbours. In this order the compiler cannot merge two of the
+  // stores into a vector one, from which the next load of a pointer would be slow.
   void insert(ListNode* before, ListNode* after) {
-    prev = before;
     next = after;
     before->next = this;
     after->prev = this;
+    prev = before;
   }
 
   // Leaves this node's own pointers stale.
@@ -26,10 +27,13 @@ struct ListNode {
 
   // Moves every node of the list headed by `other`, which is not empty, to the end of this one.
   void splice(ListNode* other) {
-    other->next->prev = prev;
-    prev->next = other->next;
-    other->prev->next = this;
-    prev = other->prev;
+    ListNode* first = other->next;
+    ListNode* last = other->prev;
+    ListNode* tail = prev;
+    first->prev = tail;
+    tail->next = first;
+    last->next = this;
+    prev = last;
     other->make_empty();
   }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "coco/core/check.h"
 #include "coco/core/intrusive_list.h"
 #include "coco/core/range.h"
 
@@ -86,9 +87,14 @@ class PtrLink {
     source(from)->point_at(nullptr);
   }
 
+  // The same for a source that is about to be destroyed, which is left unusable.
+  static void unlink_for_good(From* from) {
+    if (COCO_LIKELY(find(from))) source(from)->remove();
+  }
+
   // Moves every source of `old_to` to the end of `new_to`'s. O(sources moved).
   static void redirect(To* old_to, To* new_to) {
-    if (old_to == new_to || !has_sources(old_to)) return;
+    if (ABSL_PREDICT_FALSE(old_to == new_to) || ABSL_PREDICT_FALSE(!has_sources(old_to))) return;
     for (From* from : sources(old_to)) source(from)->point_at(new_to);
     head(new_to)->splice(head(old_to));
   }

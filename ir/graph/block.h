@@ -120,11 +120,13 @@ class Block : private internal::ParentLink::Target {
     return *manager_;
   }
   void check_attachable(const char* call, const Op* op) const {
-    const bool is_fine =
-        op && manager_ && op->owner() == manager_ && !op->parent() && op->is_compact();
-    if (ABSL_PREDICT_FALSE(!is_fine)) check_attachable_slowly(call, op);
+    if (COCO_LIKELY(op) && COCO_LIKELY(op->owner() == manager_) && COCO_LIKELY(manager_) &&
+        COCO_LIKELY(!op->parent()) && COCO_LIKELY(op->is_compact())) {
+      return;
+    }
+    check_attachable_slowly(call, op);
   }
-  void check_attachable_slowly(const char* call, const Op* op) const;
+  [[gnu::cold]] void check_attachable_slowly(const char* call, const Op* op) const;
   void check_holds(const char* call, const Op* op) const {
     if (ABSL_PREDICT_FALSE(!op || !op->owner() || op->parent() != this)) refuse_position(call, op);
   }

@@ -16,9 +16,6 @@
 
 namespace coco {
 
-// Null stands for an absent operand.
-using Operands = absl::Span<Value* const>;
-
 namespace internal {
 
 using ParentLink = PtrLink<Op, Block>;
@@ -139,7 +136,7 @@ class Op : private internal::ParentLink::Source {
     return *owner();
   }
 
-  bool is_compact() const { return extras_offset_ == 0; }
+  bool is_compact() const { return COCO_LIKELY(extras_offset_ == 0); }
   char* bytes_at(size_t offset) const {
     return reinterpret_cast<char*>(const_cast<Op*>(this)) + offset;
   }
@@ -148,7 +145,7 @@ class Op : private internal::ParentLink::Source {
   }
   Use* inline_uses() const { return reinterpret_cast<Use*>(bytes_at(sizeof(Op))); }
   Use& use(size_t index) const {
-    return ABSL_PREDICT_TRUE(is_compact()) ? inline_uses()[index] : extras().operands[index];
+    return is_compact() ? inline_uses()[index] : extras().operands[index];
   }
 
   template <class Element>

@@ -33,6 +33,11 @@ constexpr const OpKind& kind_of();
 // second, and returns a std::vector<Type> for several results. Without it, results keep the types
 // they get.
 //
+// A composite op is defined in terms of others, by a function that returns its results:
+//     static std::vector<coco::Value*> expand(coco::Builder&, coco::Operands, const Attributes&);
+// An op that takes part in shape arithmetic says what its result holds, for TypeContext::integers:
+//     static std::optional<coco::Shape> integers(const coco::TypeContext&, const Attributes&);
+//
 // T may also have `void on_dispose()`, which runs once, while the op still has its links, and data
 // members and a destructor. Such members are scratch: they are not cloned, printed or compared.
 template <class T>
@@ -67,6 +72,16 @@ template <class T, class = void>
 inline constexpr bool kHasDisposeHook = false;
 template <class T>
 inline constexpr bool kHasDisposeHook<T, std::void_t<decltype(&T::on_dispose)>> = true;
+
+template <class T, class = void>
+inline constexpr bool kHasIntegers = false;
+template <class T>
+inline constexpr bool kHasIntegers<T, std::void_t<decltype(&T::integers)>> = true;
+
+template <class T, class = void>
+inline constexpr bool kHasExpansion = false;
+template <class T>
+inline constexpr bool kHasExpansion<T, std::void_t<decltype(&T::expand)>> = true;
 
 struct MayHoldTensor {
   template <class... Fields>
@@ -119,11 +134,23 @@ constexpr OpKind describe_kind() {
       [](void* memory) -> Op* { return new (memory) T; },
       [](Op* op) { static_cast<T*>(op)->~T(); },
       nullptr,
+      nullptr,
+      nullptr,
       nullptr};
   if constexpr (kHasDisposeHook<T>) {
     mechanics.on_dispose = [](Op* op) { static_cast<T*>(op)->on_dispose(); };
   }
   if constexpr (kHasTypeRule<T>) mechanics.infer = run_type_rule<T>;
+  if constexpr (kHasIntegers<T>) {
+    mechanics.integers = [](const TypeContext& context, const AttributeRecord& record) {
+      return call_rule<T>(&T::integers, record, context);
+    };
+  }
+  if constexpr (kHasExpansion<T>) {
+    mechanics.expand = [](Builder& builder, Operands operands, const AttributeRecord& record) {
+      return call_rule<T>(&T::expand, record, builder, operands);
+    };
+  }
   return {T::kName, T::kOperands, A::kFieldNames, T::kResults, T::kBlocks, T::kTraits, mechanics};
 }
 

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
@@ -11,8 +13,13 @@
 
 namespace coco {
 
+class Builder;
 class Op;
 class TypeContext;
+class Value;
+
+// Null stands for an absent operand.
+using Operands = absl::Span<Value* const>;
 
 // What passes may assume about an op. Combine them with |.
 using Traits = uint32_t;
@@ -64,6 +71,8 @@ struct OpMechanics {
   // Null where the op declares none.
   void (*on_dispose)(Op* op);
   absl::Status (*infer)(const TypeContext&, const AttributeRecord&, ResultTypes& results);
+  std::optional<Shape> (*integers)(const TypeContext&, const AttributeRecord&);
+  std::vector<Value*> (*expand)(Builder&, Operands, const AttributeRecord&);
 };
 
 }  // namespace internal
@@ -72,6 +81,8 @@ struct OpMechanics {
 // address.
 struct OpKind {
   bool has(Traits wanted) const { return (traits & wanted) == wanted; }
+  // Whether it is defined in terms of other ops.
+  bool is_composite() const { return mechanics.expand != nullptr; }
   // "Conv2D" for an op of coco's own domain, and "acme.Swish" for any other.
   absl::string_view short_name() const;
   // The declared name of the operand at `index`, without its '?' or "...".

@@ -3,8 +3,16 @@
 #include <algorithm>
 
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/inference.h"
 
 namespace coco {
+namespace {
+
+constexpr DTypeSet kListedTypes = {DType::kI64, DType::kI32, DType::kBool};
+// Bounds the time and the stack that one look at shape arithmetic takes.
+constexpr int kMostProducersFollowed = 96;
+
+}  // namespace
 
 absl::StatusOr<DType> TypeContext::dtype(DTypeSet allowed,
                                          std::initializer_list<size_t> operands) const {
@@ -42,15 +50,46 @@ std::optional<Shape> TypeContext::integers(size_t index) const {
   if (!has(index) || !type(index).is_static() || type(index).rank() > 1) return std::nullopt;
   const int64_t count = product(type(index).shape()).value();
 
-  const Tensor* tensor = constant(index);
-  if (tensor && tensor->dtype() == DType::kI64) {
-    return Shape(tensor->values<int64_t>().begin(), tensor->values<int64_t>().end());
+  std::optional<Shape> elements;
+  if (const Tensor* tensor = constant(index)) {
+    dispatch<kListedTypes>(tensor->dtype(), [&](auto zero) {
+      const auto values = tensor->values<decltype(zero)>();
+      elements.emplace(values.begin(), values.end());
+    });
   }
-  if (tensor && tensor->dtype() == DType::kI32) {
-    return Shape(tensor->values<int32_t>().begin(), tensor->values<int32_t>().end());
-  }
+  if (elements) return elements;
   if (count < 0 || count > kLongestUnknownList) return std::nullopt;
-  return Shape(count);
+  if (op_ && !types_only_ && kListedTypes.contains(type(index).dtype()) &&
+      op_->operand(index)->index() == 0) {
+    elements = integers_of(op_->operand(index)->producer());
+  }
+  if (!elements || elements->size() != static_cast<size_t>(count)) return Shape(count);
+  for (Dim& element : *elements) {
+    // The op would wrap around, which a Dim does not.
+    const bool wraps = type(index).dtype() == DType::kI32 && element.is_static() &&
+                       element.value() != static_cast<int32_t>(element.value());
+    if (wraps || element.is_overflow()) element = Dim();
+  }
+  return elements;
+}
+
+std::optional<Shape> TypeContext::integers_of(const Op* producer) const {
+  int budget = kMostProducersFollowed;
+  int* producers_left = producers_left_ ? producers_left_ : &budget;
+  if (!producer || !producer->kind().mechanics.integers || --*producers_left < 0)
+    return std::nullopt;
+
+  absl::InlinedVector<const Type*, 4> types;
+  for (const Value* value : producer->operands()) types.push_back(value ? &value->type() : nullptr);
+  TypeContext context(producer, types);
+  context.producers_left_ = producers_left;
+  // The producer may not have been verified, and its hook relies on that.
+  const internal::AttributeRecord& attributes = *internal::Access::record(producer);
+  context.types_only_ = true;
+  internal::ResultTypes ignored;
+  if (!internal::infer(attributes, context, ignored).ok()) return std::nullopt;
+  context.types_only_ = false;
+  return producer->kind().mechanics.integers(context, attributes);
 }
 
 const Block* TypeContext::block(size_t index) const {

@@ -42,8 +42,8 @@ class TypeContext {
 
   // The operand's value, or null if that is not known.
   const Tensor* constant(size_t index) const;
-  // The elements of an operand of integers, of rank 0 or 1, if their number is known. Each may be
-  // symbolic or unknown.
+  // The elements of an operand of integers or bools, of rank 0 or 1, if their number is known. Each
+  // may be symbolic or unknown. It follows shape arithmetic up the graph, for a bounded distance.
   std::optional<Shape> integers(size_t index) const;
 
   // Of an op that has nested blocks.
@@ -61,11 +61,15 @@ class TypeContext {
   bool has_read_values() const { return has_read_values_; }
 
  private:
+  std::optional<Shape> integers_of(const Op* producer) const;
+
   const OpKind& kind_;
   absl::Span<const Type* const> types_;
   absl::Span<const Tensor* const> tensors_;
   const Op* op_ = nullptr;
   mutable bool has_read_values_ = false;
+  bool types_only_ = false;        // Keeps integers() from following producers.
+  int* producers_left_ = nullptr;  // Shared by the contexts of one call to integers().
 };
 
 // The shape of an elementwise result, by NumPy's rules. A symbol may turn out to be 1, so two

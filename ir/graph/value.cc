@@ -28,7 +28,7 @@ std::vector<const Op*> Value::users() const {
 }
 
 void Value::replace_all_uses_except(Value* replacement, const Op* kept) {
-  if (!replacement || !owner() || replacement->owner() != owner()) refuse_replacement(replacement);
+  check_replacement(replacement);
   for (Use* use : std::vector<Use*>(uses().begin(), uses().end())) {
     if (kept && use->user() == kept) continue;
     internal::UseLink::unlink(use);

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/base/attributes.h"
-#include "absl/base/optimization.h"
 #include "coco/core/ptr_link.h"
 #include "coco/ir/graph/type.h"
 
@@ -101,9 +100,7 @@ class Value : private internal::UseLink::Target {
   // Redirects every use, block outputs included. O(uses).
   //   %b = F(%a); return %a    a->replace_all_uses_with(c)    %b = F(%c); return %c
   void replace_all_uses_with(Value* replacement) {
-    if (ABSL_PREDICT_FALSE(!replacement || !owner() || replacement->owner() != owner())) {
-      refuse_replacement(replacement);
-    }
+    check_replacement(replacement);
     internal::UseLink::redirect(this, replacement);
   }
   // The same, but `kept` goes on reading this value: for putting a new op after an old one.
@@ -129,6 +126,10 @@ class Value : private internal::UseLink::Target {
   const internal::InternedType* interned_type() const {
     COCO_CHECK(type_ != &internal::kNobody, "Value::type", "the value has been destroyed");
     return static_cast<const internal::InternedType*>(type_);
+  }
+  void check_replacement(const Value* replacement) const {
+    if (!replacement || !owner() || replacement->owner() != owner())
+      refuse_replacement(replacement);
   }
   [[noreturn, gnu::cold]] void refuse_replacement(const Value* replacement) const;
 
