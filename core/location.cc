@@ -36,7 +36,7 @@ std::string Location::to_string() const {
     const std::string quoted = internal::quote(place.name);
     const bool is_plain = quoted.size() == place.name.size() + 2;
     absl::StrAppend(&out, out.empty() ? "" : ", ", is_plain ? place.name : quoted);
-    if (place.line != 0) absl::StrAppend(&out, ":", place.line);
+    if (place.line != 0 || place.column != 0) absl::StrAppend(&out, ":", place.line);
     if (place.column != 0) absl::StrAppend(&out, ":", place.column);
   }
   return out;

@@ -120,12 +120,17 @@ void OpManager::destroy_slowly(const char* call, Op* op, bool detach) {
 }
 
 void OpManager::run_hooks(Op* root) {
-  absl::InlinedVector<Handle<Op>, 1> hooked;
-  for (Op* op : with_nested(root)) {
-    if (op->kind().mechanics.on_dispose) hooked.push_back(handle(op));
-  }
-  for (const Handle<Op>& next : hooked) {
-    if (Op* op = get(next)) run_hook(op);
+  // A hook may put ops with hooks of their own inside `root`.
+  const Handle<Op> self = handle(root);
+  for (bool ran_any = true; ran_any && get(self);) {
+    absl::InlinedVector<Handle<Op>, 1> hooked;
+    for (Op* op : with_nested(root)) {
+      if (op->kind().mechanics.on_dispose) hooked.push_back(handle(op));
+    }
+    ran_any = false;
+    for (const Handle<Op>& next : hooked) {
+      if (Op* op = get(next)) ran_any |= run_hook(op);
+    }
   }
 }
 

@@ -152,7 +152,8 @@ absl::StatusOr<Tensor> Tensor::reshape(Sizes shape) const {
   }
   storage->bytes = bytes();
   // Holds the buffer's owner and not a view of it, so that views never form a chain.
-  const bool owns_buffer = storage_->owned.load() == bytes().data();
+  const void* owned = storage_->owned.load();
+  const bool owns_buffer = owned && owned == bytes().data();
   storage->owner = owns_buffer ? std::make_shared<Tensor>(*this) : storage_->owner;
   return Tensor(std::move(storage));
 }

@@ -35,6 +35,9 @@ absl::StatusOr<Type> Reshape::infer(const TypeContext& context, const Attributes
 
   Shape shape;
   std::optional<size_t> free_axis;
+  // The two shapes without the sizes that are copied, which cancel even if they are unknown.
+  Shape rest_of_x = x.has_rank() ? x.shape() : Shape{Dim()};
+  Shape rest;
   for (size_t axis = 0; axis < wanted->size(); ++axis) {
     const Dim& dim = (*wanted)[axis];
     if (dim == -1 && !free_axis) {
@@ -44,14 +47,15 @@ absl::StatusOr<Type> Reshape::infer(const TypeContext& context, const Attributes
     } else if (dim == 0 && !attributes.allow_zero) {
       if (x.has_rank() && axis >= x.rank()) return refuse("a 0 only on an axis of ", x.to_string());
       shape.push_back(x.has_rank() ? x.shape()[axis] : Dim());
+      if (x.has_rank()) rest_of_x[axis] = 1;
     } else {
       shape.push_back(always_at_most(0, dim) ? dim : Dim());
+      rest.push_back(shape.back());
     }
   }
   if (free_axis) {
     if (product(shape) == 0) return refuse("no 0 beside a -1");
-    shape.insert(shape.begin() + *free_axis,
-                 x.has_rank() ? remaining_size(x.shape(), shape) : Dim());
+    shape.insert(shape.begin() + *free_axis, remaining_size(std::move(rest_of_x), rest));
   }
   if (x.has_rank() && never_equal(product(x.shape()), product(shape))) {
     return refuse("room for exactly the ", product(x.shape()).to_string(), " elements of ",

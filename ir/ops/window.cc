@@ -32,8 +32,9 @@ absl::StatusOr<Dim> Sliding::positions(size_t axis, const Dim& input, const Dim&
   }
   if (auto_pad != AutoPad::kExplicit) return ceil_div(input, step);
 
+  // In ceil mode even the first window may overhang, by less than a step.
   const Dim room = padded - span;
-  if (room.is_static() && room.value() < 0) {
+  if (room.is_static() && room.value() < (ceil_mode ? 1 - step : 0)) {
     return error("the window spans ", span.to_string(), " on axis ", axis + 2,
                  ", expected at most the padded input's ", padded.to_string());
   }
