@@ -38,6 +38,20 @@ LIBRARIES = {
             "@abseil-cpp//absl/types:span",
         ],
     },
+    "exec": {
+        "folders": ["ir/exec"],
+        "deps": [
+            "//:core",
+            "//:ir",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/container:inlined_vector",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/types:span",
+        ],
+    },
 }
 
 # The row NAME makes //test:NAME_test from test/NAME/*.cc, test/support and GoogleTest.

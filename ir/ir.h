@@ -5,20 +5,13 @@
 // IWYU pragma: begin_exports
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/cast.h"
-#include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/graph.h"
 #include "coco/ir/graph/inference.h"
 #include "coco/ir/graph/op_manager.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/graph/verifier.h"
-#include "coco/ir/ops/conv.h"
-#include "coco/ir/ops/elementwise.h"
-#include "coco/ir/ops/matmul.h"
-#include "coco/ir/ops/movement.h"
-#include "coco/ir/ops/normalization.h"
-#include "coco/ir/ops/pool.h"
-#include "coco/ir/ops/reshape.h"
+#include "coco/ir/ops/builtin_ops.h"
 // IWYU pragma: end_exports
 
 #endif  // COCO_IR_IR_H_

@@ -1,0 +1,66 @@
+#include "coco/ir/graph/expansion.h"
+
+#include <vector>
+
+#include "coco/ir/graph/builder.h"
+#include "coco/ir/graph/describe.h"
+
+namespace coco {
+namespace {
+
+absl::Status check_replacements(const Op* op, const std::vector<Value*>& values) {
+  if (values.size() != op->num_results()) {
+    return error("it gives ", internal::count_of(values.size(), "result"), ", expected ",
+                 op->num_results());
+  }
+  for (const Value* result : op->results()) {
+    const Type& type = values[result->index()]->type();
+    if (!agree(type, result->type())) {
+      return error("it gives ", type.to_string(), ", expected ", result->type().to_string());
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status expand(Op* op) {
+  Builder builder(op->parent());
+  builder.move_before(op);
+  builder.set_location(op->location());
+  const Op* before = op->prev();
+  const std::vector<Value*> operands(op->operands().begin(), op->operands().end());
+  const std::vector<Value*> values =
+      op->kind().mechanics.expand(builder, operands, *internal::Access::record(op));
+  if (builder.status().ok()) builder.fail(check_replacements(op, values));
+  if (!builder.status().ok()) {
+    while (op->prev() != before) op->manager().erase(op->prev());
+    return internal::error_at(op, internal::within("in its definition", builder.status()));
+  }
+  for (Value* result : op->results()) {
+    Value* value = values[result->index()];
+    if (value->producer() && value->name().empty()) value->set_name(result->name());
+    result->replace_all_uses_with(value);
+  }
+  op->manager().erase(op);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status expand_composites(Graph& graph, absl::FunctionRef<bool(const Op*)> wanted) {
+  for (int depth = 0;; ++depth) {
+    std::vector<Handle<Op>> composites;
+    walk(graph.body(), [&](Op* op) {
+      if (op->kind().is_composite() && wanted(op)) composites.push_back(graph.ops().handle(op));
+    });
+    if (composites.empty()) return absl::OkStatus();
+    for (const Handle<Op>& handle : composites) {
+      Op* op = graph.ops().get(handle);
+      if (op && depth == kMaxExpansionDepth) {
+        return internal::error_at(op, error("its definition is nested more than ", depth, " deep"));
+      }
+      if (op) COCO_RETURN_IF_ERROR(expand(op));
+    }
+  }
+}
+
+}  // namespace coco

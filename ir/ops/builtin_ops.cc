@@ -1,0 +1,20 @@
+#include "coco/ir/ops/builtin_ops.h"
+
+namespace coco {
+namespace {
+
+template <class... Types>
+void add_all(OpSet& ops, internal::OpList<Types...> /*list*/) {
+  ops.add<Types...>();
+}
+
+}  // namespace
+
+OpSet builtin_ops() {
+  OpSet ops;
+  add_all(ops, internal::StructuralOps());
+  add_all(ops, internal::ComputedOps());
+  return ops;
+}
+
+}  // namespace coco

@@ -1,0 +1,53 @@
+// The one list of coco's own ops.
+#ifndef COCO_IR_OPS_BUILTIN_OPS_H_
+#define COCO_IR_OPS_BUILTIN_OPS_H_
+
+// IWYU pragma: begin_exports
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/op_set.h"
+#include "coco/ir/ops/call.h"
+#include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/conv.h"
+#include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/matmul.h"
+#include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/normalization.h"
+#include "coco/ir/ops/pool.h"
+#include "coco/ir/ops/reshape.h"
+// IWYU pragma: end_exports
+
+namespace coco {
+
+// Every op that coco declares, except Opaque, which has no name of its own.
+OpSet builtin_ops();
+
+namespace internal {
+
+template <class... Types>
+struct OpList {};
+
+// Those that the interpreter runs itself.
+using StructuralOps = OpList<Constant, If, Loop, Call>;
+
+// Those that a backend computes, a line or more for each family.
+// clang-format off
+using ComputedOps = OpList<
+    Conv1D, Conv2D, Conv3D,
+
+    ReLU, Add, Sub, Mul, Div,
+
+    Gemm, MatMul,
+
+    Concat, Pad,
+
+    BatchNorm, Softmax,
+
+    AvgPool1D, AvgPool2D, AvgPool3D, MaxPool1D, MaxPool2D, MaxPool3D, GlobalAvgPool,
+
+    Reshape, Flatten>;
+// clang-format on
+
+}  // namespace internal
+}  // namespace coco
+
+#endif  // COCO_IR_OPS_BUILTIN_OPS_H_

@@ -1,0 +1,136 @@
+#include "coco/ir/ops/control_flow.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "coco/ir/graph/block.h"
+
+namespace coco {
+namespace {
+
+using internal::count_of;
+
+// What holds of a value that is either an `a` or a `b`, if they are the same sort of thing.
+std::optional<Type> either(const Type& a, const Type& b) {
+  if (a == b) return a;
+  if (!a.is_known() || !b.is_known()) return Type();
+  // As in ONNX, a value may stand for an optional that holds it.
+  if (a.kind() == Type::Kind::kOptional || b.kind() == Type::Kind::kOptional) {
+    const auto held = [](const Type& t) {
+      return t.kind() == Type::Kind::kOptional ? t.element() : t;
+    };
+    const std::optional<Type> element = either(held(a), held(b));
+    return element ? std::optional(Type::optional(*element)) : std::nullopt;
+  }
+  if (a.kind() != b.kind() || a.kind() == Type::Kind::kOpaque) return std::nullopt;
+  if (!a.is_tensor()) {
+    const std::optional<Type> element = either(a.element(), b.element());
+    return element ? std::optional(Type::sequence(*element)) : std::nullopt;
+  }
+  if (!agree(Type::unranked(a.dtype()), b)) return std::nullopt;
+  const DType dtype = a.dtype() == b.dtype() ? a.dtype() : DType::kUnknown;
+  if (!a.has_rank() || !b.has_rank() || a.rank() != b.rank()) return Type::unranked(dtype);
+  Shape shape = a.shape();
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != b.shape()[axis]) shape[axis] = Dim();
+  }
+  return Type(dtype, std::move(shape));
+}
+
+absl::Status check_single(absl::string_view what, const Type& type, DType dtype) {
+  if (agree(type, Type::unranked(dtype)) &&
+      !(type.has_rank() && never_equal(product(type.shape()), 1))) {
+    return absl::OkStatus();
+  }
+  return error(what, " is ", type.to_string(), ", expected one ", to_string(dtype));
+}
+
+// Whether a value of type `actual` may turn out to be a `declared`.
+bool may_be(const Type& declared, const Type& actual) {
+  if (!either(declared, actual)) return false;
+  if (!declared.has_rank() || !actual.has_rank()) return true;
+  return std::equal(declared.shape().begin(), declared.shape().end(), actual.shape().begin(),
+                    actual.shape().end(),
+                    [](const Dim& a, const Dim& b) { return !never_equal(a, b); });
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Type>> If::infer(const TypeContext& context) {
+  COCO_RETURN_IF_ERROR(check_single("condition", context.type(0), DType::kBool));
+  const Block* then_block = context.block(kThen);
+  const Block* else_block = context.block(kElse);
+  if (const size_t count = then_block->num_arguments() + else_block->num_arguments()) {
+    return error("the branches have ", count_of(count, "argument"), ", expected none");
+  }
+  if (then_block->num_outputs() != else_block->num_outputs()) {
+    return error("the else branch has ", count_of(else_block->num_outputs(), "output"),
+                 ", expected ", then_block->num_outputs(), " like the then branch");
+  }
+  std::vector<Type> results;
+  for (size_t i = 0; i < then_block->num_outputs(); ++i) {
+    const Type& then_type = then_block->output(i)->type();
+    const Type& else_type = else_block->output(i)->type();
+    const std::optional<Type> type = either(then_type, else_type);
+    if (!type) {
+      return error("output ", i, " of the else branch is ", else_type.to_string(),
+                   ", expected the then branch's sort of value, ", then_type.to_string());
+    }
+    results.push_back(*type);
+  }
+  return results;
+}
+
+absl::StatusOr<std::vector<Type>> Loop::infer(const TypeContext& context) {
+  const Block* body = context.block(0);
+  const size_t carried = context.num_operands() - kFirstCarried;
+  if (body->num_arguments() != context.num_operands()) {
+    return error("the block has ", count_of(body->num_arguments(), "argument"),
+                 ", expected the iteration, the condition and ",
+                 count_of(carried, "carried value"));
+  }
+  if (body->num_outputs() < 1 + carried) {
+    return error("the block has ", count_of(body->num_outputs(), "output"),
+                 ", expected at least the condition and ", count_of(carried, "carried value"));
+  }
+  for (const auto& [index, dtype] :
+       {std::pair(kTripCount, DType::kI64), {kCondition, DType::kBool}}) {
+    if (context.has(index))
+      COCO_RETURN_IF_ERROR(check_single(context.name(index), context.type(index), dtype));
+    COCO_RETURN_IF_ERROR(check_single(absl::StrCat("argument ", size_t{index}, " of the block"),
+                                      body->argument(index)->type(), dtype));
+  }
+  COCO_RETURN_IF_ERROR(
+      check_single("output 0 of the block", body->output(0)->type(), DType::kBool));
+
+  std::vector<Type> results;
+  for (size_t i = 0; i < carried; ++i) {
+    const Type& first = context.type(kFirstCarried + i);
+    const Type& declared = body->argument(kFirstCarried + i)->type();
+    const Type& next = body->output(1 + i)->type();
+    if (!may_be(declared, first)) {
+      return context.mismatch(kFirstCarried + i, declared.to_string(),
+                              " like the block's argument");
+    }
+    const std::optional<Type> last = either(first, next);
+    if (!last || !may_be(declared, next)) {
+      return error("output ", 1 + i, " of the block is ", next.to_string(), ", expected ",
+                   (last ? declared : first).to_string(), " like the value that it carries");
+    }
+    results.push_back(*last);
+  }
+  for (size_t i = 1 + carried; i < body->num_outputs(); ++i) {
+    const Type& step = body->output(i)->type();
+    if (step.is_known() && !step.is_tensor()) {
+      return error("output ", i, " of the block is ", step.to_string(),
+                   ", expected a tensor to stack");
+    }
+    Shape shape = step.has_rank() ? step.shape() : Shape();
+    shape.insert(shape.begin(), Dim());
+    results.push_back(step.has_rank() ? Type(step.dtype(), shape) : Type::unranked(step.dtype()));
+  }
+  return results;
+}
+
+}  // namespace coco
