@@ -115,12 +115,14 @@ class Block : private internal::ParentLink::Target {
 
   Block(OpManager* manager, Op* parent) : manager_(manager), parent_(parent) {}
 
+  // Null once destroyed. The checks must be able to read this from a poisoned slot.
+  COCO_INTERNAL_READS_POISON OpManager* owner() const { return manager_; }
   OpManager& live_manager(const char* call) const {
-    COCO_CHECK(manager_, call, "the block has been destroyed");
+    COCO_CHECK(owner(), call, "the block has been destroyed");
     return *manager_;
   }
   void check_attachable(const char* call, const Op* op) const {
-    if (COCO_LIKELY(op) && COCO_LIKELY(op->owner() == manager_) && COCO_LIKELY(manager_) &&
+    if (COCO_LIKELY(op) && COCO_LIKELY(op->owner() == owner()) && COCO_LIKELY(owner()) &&
         COCO_LIKELY(!op->parent()) && COCO_LIKELY(op->is_compact())) {
       return;
     }

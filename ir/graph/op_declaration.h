@@ -21,8 +21,9 @@ constexpr const OpKind& kind_of();
 //
 //   struct Scale : coco::OpOf<Scale> {
 //     static constexpr char kName[] = "acme.Scale";
-//     static constexpr char kOperands[] = "x, bias?";   // '?' is optional, a last "xs..."
-//     variadic. static constexpr coco::Traits kTraits = coco::kPure; struct Attributes {
+//     static constexpr char kOperands[] = "x, bias?";  // '?' is optional; "xs..." is variadic.
+//     static constexpr coco::Traits kTraits = coco::kPure;
+//     struct Attributes {
 //       float factor = 1;
 //       COCO_ATTRIBUTES(factor);
 //     };
@@ -112,13 +113,18 @@ absl::Status run_type_rule(const TypeContext& context, const AttributeRecord& re
   return absl::OkStatus();
 }
 
+// Not string_view::find, which GCC cannot evaluate at compile time under -fsanitize=undefined.
+constexpr bool has_domain(const char* name) {
+  while (*name != '\0' && *name != '.') ++name;
+  return *name == '.';
+}
+
 template <class T>
 constexpr OpKind describe_kind() {
   using A = typename T::Attributes;
   static_assert(std::is_base_of_v<OpOf<T>, T>, "an op type T derives from coco::OpOf<T>");
   static_assert(!std::is_polymorphic_v<T>, "an op type has no virtual functions");
-  static_assert(std::string_view(T::kName).find('.') != std::string_view::npos,
-                "an op's kName is \"domain.Name\"");
+  static_assert(has_domain(T::kName), "an op's kName is \"domain.Name\"");
 
   constexpr Arity kArity(T::kOperands);
   constexpr bool kInterns = !decltype(with_fields(std::declval<A>(), MayHoldTensor()))::value;

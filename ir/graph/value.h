@@ -8,9 +8,16 @@
 #include <utility>
 #include <vector>
 
-#include "absl/base/attributes.h"
 #include "coco/core/ptr_link.h"
 #include "coco/ir/graph/type.h"
+
+// Marks a check that reads a freed slot. Without noipa, GCC at -O2 moves the read into the caller,
+// where AddressSanitizer sees it.
+#if defined(__SANITIZE_ADDRESS__) && !defined(__clang__)
+#define COCO_INTERNAL_READS_POISON [[gnu::no_sanitize_address, gnu::noipa]]
+#else
+#define COCO_INTERNAL_READS_POISON ABSL_ATTRIBUTE_NO_SANITIZE_ADDRESS
+#endif
 
 namespace coco {
 
@@ -122,7 +129,7 @@ class Value : private internal::UseLink::Target {
   friend struct internal::Access;
 
   // Null once destroyed. The checks must be able to read this from a poisoned slot.
-  ABSL_ATTRIBUTE_NO_SANITIZE_ADDRESS OpManager* owner() const { return type_->manager; }
+  COCO_INTERNAL_READS_POISON OpManager* owner() const { return type_->manager; }
   const internal::InternedType* interned_type() const {
     COCO_CHECK(type_ != &internal::kNobody, "Value::type", "the value has been destroyed");
     return static_cast<const internal::InternedType*>(type_);
