@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/attributes.h"
 #include "coco/core/ptr_link.h"
 #include "coco/ir/graph/type.h"
 
