@@ -52,6 +52,20 @@ LIBRARIES = {
             "@abseil-cpp//absl/types:span",
         ],
     },
+    "text": {
+        "folders": ["ir/text"],
+        "deps": [
+            "//:core",
+            "//:ir",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/container:inlined_vector",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/types:span",
+        ],
+    },
 }
 
 # The row NAME makes //test:NAME_test from test/NAME/*.cc, test/support and GoogleTest.
@@ -60,6 +74,7 @@ TESTS = {
     "core": {"deps": ["//:core"]},
     "graph": {"deps": ["//:ir"]},
     "ops": {"deps": ["//:ir"]},
+    "text": {"deps": ["//:text"]},
 }
 
 # What test/support needs besides GoogleTest.
