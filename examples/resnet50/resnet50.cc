@@ -13,6 +13,7 @@ using coco::Value;
 // Adds layers to a graph. No method checks for errors: the builder keeps the first.
 class Layers {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the weights are meant to repeat.
   explicit Layers(coco::Builder& builder) : builder_(builder) {}
 
   Value* network(Value* x) {

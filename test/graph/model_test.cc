@@ -92,6 +92,7 @@ class Game {
     const size_t kind = below(4);
     ModelOp made{std::vector<int>(kind < 2 ? kind + 1 : below(6)), kind == 3};
     std::vector<Value*> values;
+    values.reserve(made.operands.size());
     for (int& operand : made.operands) values.push_back(value(operand = any_operand()));
 
     const int id = next_id_++;

@@ -110,7 +110,7 @@ TEST(Tensor, Prints) {
       {Tensor::scalar(true), "bool[]{true}"},
       {Tensor::scalar(Float16(0.5)), "f16[]{0.5}"},
       {*Tensor::of_strings({2}, {"", "a\n"}), R"(string[2]{"", "a\n"})"},
-      {*Tensor::borrow(DType::kU4, {2}, "\x21"), R"(u4[2]{hex "21"})"},
+      {*Tensor::borrow(DType::kU4, {2}, "!"), R"(u4[2]{hex "21"})"},
       {*Tensor::zeros(DType::kF32, {17}), "f32[17]{...}"},
   };
   for (const auto& [tensor, text] : cases) EXPECT_EQ(to_string(tensor), text);
