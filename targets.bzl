@@ -66,12 +66,31 @@ LIBRARIES = {
             "@abseil-cpp//absl/types:span",
         ],
     },
+    "cpu": {
+        "folders": ["ir/cpu"],
+        "deps": [
+            "//:core",
+            "//:exec",
+            "//:ir",
+            "@abseil-cpp//absl/container:inlined_vector",
+            "@abseil-cpp//absl/functional:function_ref",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/types:span",
+            "@eigen",
+        ],
+    },
 }
 
 # The row NAME makes //test:NAME_test from test/NAME/*.cc, test/support and GoogleTest.
 # data: optional globs, relative to test/, of the files that the test reads.
 TESTS = {
     "core": {"deps": ["//:core"]},
+    "cpu": {
+        "data": ["cpu/cases/*.txt"],
+        "deps": ["//:cpu", "//:exec", "//:ir"],
+    },
     "graph": {"deps": ["//:ir"]},
     "ops": {"deps": ["//:ir"]},
     "text": {"deps": ["//:text"]},

@@ -5,14 +5,18 @@
 // IWYU pragma: begin_exports
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/op_set.h"
+#include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/conv.h"
+#include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/math.h"
 #include "coco/ir/ops/matmul.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/normalization.h"
 #include "coco/ir/ops/pool.h"
+#include "coco/ir/ops/reduction.h"
 #include "coco/ir/ops/reshape.h"
 // IWYU pragma: end_exports
 
@@ -34,13 +38,21 @@ using StructuralOps = OpList<Constant, If, Loop, Call>;
 using ComputedOps = OpList<
     Conv1D, Conv2D, Conv3D,
 
-    ReLU, Add, Sub, Mul, Div,
+    Add, Sub, Mul, Div,
+
+    Sqrt, Erf, Tanh,
+
+    ReLU, HardSigmoid, HardSwish, Gelu,
+
+    Cast, CastLike,
+
+    ReduceMean,
 
     Gemm, MatMul,
 
     Concat, Pad,
 
-    BatchNorm, Softmax,
+    BatchNorm, LayerNorm, LayerNormStatistics, Softmax,
 
     AvgPool1D, AvgPool2D, AvgPool3D, MaxPool1D, MaxPool2D, MaxPool3D, GlobalAvgPool,
 

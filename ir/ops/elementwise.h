@@ -10,6 +10,9 @@ namespace internal {
 // The operands' shared element type, and their shapes broadcast together.
 absl::StatusOr<Type> infer_elementwise(const TypeContext& context, DTypeSet allowed);
 
+// Fails if the operand is present and cannot broadcast to `shape` without changing that.
+absl::Status check_stretches(const TypeContext& context, size_t index, absl::Span<const Dim> shape);
+
 template <class T, const DTypeSet& Allowed>
 struct ElementwiseOp : PureOp<T> {
   static constexpr const DTypeSet& kElementTypes = Allowed;
@@ -31,11 +34,6 @@ struct BinaryOp : ElementwiseOp<T, Allowed> {
 inline constexpr DTypeSet kSignedNumberTypes = kFloatTypes | kSignedTypes;
 
 }  // namespace internal
-
-// max(x, 0)
-struct ReLU : internal::UnaryOp<ReLU, internal::kSignedNumberTypes> {
-  static constexpr char kName[] = "coco.ReLU";
-};
 
 // Integers wrap around.
 struct Add : internal::BinaryOp<Add> {

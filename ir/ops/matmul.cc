@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "coco/ir/ops/elementwise.h"
+
 namespace coco {
 namespace {
 
@@ -23,15 +25,7 @@ absl::StatusOr<Type> Gemm::infer(const TypeContext& context, const Attributes& a
   COCO_RETURN_IF_ERROR(check_inner(context, a[1], b[0]));
 
   Shape result = {a[0], b[1]};
-  if (context.has(kC) && context.type(kC).has_rank()) {
-    const Shape& c = context.type(kC).shape();
-    const auto stretches = [](const Dim& from, const Dim& to) {
-      return !never_equal(from, 1) || !never_equal(from, to);
-    };
-    if (c.size() > 2 || !std::equal(c.rbegin(), c.rend(), result.rbegin(), stretches)) {
-      return context.mismatch(kC, "a shape that broadcasts to ", to_string(result));
-    }
-  }
+  COCO_RETURN_IF_ERROR(internal::check_stretches(context, kC, result));
   return Type(dtype, std::move(result));
 }
 

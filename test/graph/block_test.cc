@@ -6,6 +6,7 @@
 
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/test/support/graph_test.h"
 

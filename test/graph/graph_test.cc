@@ -9,6 +9,7 @@
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/conv.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/ir/ops/reshape.h"

@@ -8,6 +8,7 @@
 
 #include "coco/ir/graph/graph.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/test/support/status.h"
 

@@ -10,6 +10,7 @@
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/conv.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/test/support/death.h"

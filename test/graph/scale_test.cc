@@ -5,6 +5,7 @@
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/test/support/small_stack.h"
 #include "coco/test/support/status.h"

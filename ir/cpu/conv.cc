@@ -1,0 +1,124 @@
+// A convolution is a matrix product with *patches*: a row for each channel and tap of the window,
+// and a column for each position.
+#include "coco/ir/ops/conv.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "coco/ir/cpu/kernel.h"
+#include "coco/ir/cpu/product.h"
+#include "coco/ir/cpu/strides.h"
+#include "coco/ir/cpu/widening.h"
+#include "coco/ir/cpu/window.h"
+
+namespace coco::internal {
+namespace {
+
+// Patches are made for a few columns at a time, to stay near this many elements.
+constexpr int64_t kPatchElements = 1 << 19;
+
+// Calls f(patch_offset, image_offset) for each element of those columns that is not padding.
+template <class F>
+void for_each_patch_element(const WindowAxes& axes, int64_t channels, IndexRange columns, F f) {
+  const WindowAxis& depth = axes[0];
+  const WindowAxis& height = axes[1];
+  const WindowAxis& width = axes[2];
+  int64_t row_offset = 0;
+  for_each_index({channels, depth.taps, height.taps, width.taps}, [&](Sizes row) {
+    const IndexRange inside = width.positions_on_input(row[3]);
+    for (int64_t line = columns.begin / width.positions; line * width.positions < columns.end;
+         ++line) {
+      const int64_t z = depth.at(line / height.positions, row[1]);
+      const int64_t y = height.at(line % height.positions, row[2]);
+      if (z < 0 || z >= depth.input || y < 0 || y >= height.input) continue;
+      const int64_t image = ((row[0] * depth.input + z) * height.input + y) * width.input;
+      const int64_t first = line * width.positions - columns.begin;
+      const int64_t end = std::min(inside.end, columns.size() - first);
+      for (int64_t x = std::max(inside.begin, -first); x < end; ++x) {
+        f(row_offset + first + x, image + width.at(x, row[3]));
+      }
+    }
+    row_offset += columns.size();
+  });
+}
+
+// Calls f(columns, patches) for each few columns of a matrix of zeros.
+template <class T, class F>
+void for_each_tile(int64_t rows, int64_t columns, std::vector<T>& patches, F f) {
+  const int64_t width = std::max<int64_t>(kPatchElements / rows, 1);
+  for (int64_t begin = 0; begin < columns; begin += width) {
+    const IndexRange tile = {begin, std::min(begin + width, columns)};
+    patches.assign(rows * tile.size(), 0);
+    f(tile, patches.data());
+  }
+}
+
+template <class T>
+void fill_with_bias(Sizes shape, const T* bias, T* result) {
+  const int64_t plane = num_elements(shape.subspan(2));
+  for (int64_t i = 0; i < shape[0] * shape[1]; ++i) {
+    std::fill_n(result + i * plane, plane, bias ? bias[i % shape[1]] : 0);
+  }
+}
+
+template <class T>
+void convolve(const KernelContext& context, const Sliding& sliding, int64_t groups,
+              const Arrays<T>& arrays) {
+  const Tensor& input = context.input(Conv2D::kInput);
+  const Sizes weight_shape = context.input(Conv2D::kWeight).shape();
+  const auto shape = context.result_shape();
+  fill_with_bias(shape, arrays.input(Conv2D::kBias), arrays.result);
+  const int64_t channels = weight_shape[1];
+  if (channels == 0) return;
+
+  const WindowAxes axes(sliding, input.shape(), weight_shape, shape);
+  const int64_t filters = shape[1] / groups;
+  const int64_t rows = channels * axes.total(&WindowAxis::taps);
+  const int64_t columns = axes.total(&WindowAxis::positions);
+  const bool image_is_patches = std::all_of(axes.begin(), axes.end(), [](const WindowAxis& axis) {
+    return axis.taps == 1 && axis.stride == 1 && axis.input == axis.positions;
+  });
+  std::vector<T> buffer;
+  for (int64_t i = 0; i < shape[0] * groups; ++i) {
+    const T* image = arrays.input(Conv2D::kInput) + i * channels * axes.total(&WindowAxis::input);
+    const T* weight = arrays.input(Conv2D::kWeight) + i % groups * filters * rows;
+    T* result = arrays.result + i * filters * columns;
+    if (image_is_patches) {
+      multiply_add<T>(filters, rows, columns, {weight, rows}, {image, columns}, {result, columns});
+      continue;
+    }
+    for_each_tile(rows, columns, buffer, [&](IndexRange tile, T* patches) {
+      for_each_patch_element(axes, channels, tile,
+                             [=](int64_t patch, int64_t pixel) { patches[patch] = image[pixel]; });
+      multiply_add<T>(filters, rows, tile.size(), {weight, rows}, {patches, tile.size()},
+                      {result + tile.begin, columns});
+    });
+  }
+}
+
+absl::Status conv(KernelContext& context, const Sliding& sliding, int64_t groups) {
+  return compute_widened<kFloatTypes>(
+      context, [&](auto arrays) { convolve(context, sliding, groups, arrays); });
+}
+
+template <class Attributes>
+absl::Status conv(KernelContext& context, const Attributes& attributes) {
+  return conv(context, Sliding(attributes), attributes.group);
+}
+
+}  // namespace
+
+template <>
+absl::Status cpu_kernel<Conv1D>(KernelContext& context) {
+  return conv(context, context.attributes<Conv1D>());
+}
+template <>
+absl::Status cpu_kernel<Conv2D>(KernelContext& context) {
+  return conv(context, context.attributes<Conv2D>());
+}
+template <>
+absl::Status cpu_kernel<Conv3D>(KernelContext& context) {
+  return conv(context, context.attributes<Conv3D>());
+}
+
+}  // namespace coco::internal

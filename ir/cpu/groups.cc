@@ -1,0 +1,47 @@
+#include "coco/ir/cpu/groups.h"
+
+#include <numeric>
+#include <vector>
+
+#include "coco/ir/cpu/copy.h"
+
+namespace coco::internal {
+
+AxisSet axis_set(Sizes axes, size_t rank) {
+  AxisSet set;
+  for (const int64_t axis : axes) set[from_front(axis, rank)] = true;
+  return set;
+}
+
+Groups::Groups(Sizes shape, AxisSet axes) {
+  const Strides strides = dense_strides(shape);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) continue;
+    Layout& layout = axes[axis] ? within_ : between_;
+    layout.shape.push_back(shape[axis]);
+    layout.strides.push_back(strides[axis]);
+  }
+  size_ = num_elements(within_.shape);
+}
+
+void Groups::visit(int64_t element_size, const void* array, void* result,
+                   absl::FunctionRef<void(const void*, void*)> f) const {
+  if (num_elements(between_.shape) == 0) return;
+  const Strides dense = dense_strides(within_.shape);
+  const bool is_dense = dense == within_.strides;
+  std::vector<std::byte> elements(is_dense ? 0 : size_ * element_size);
+  std::vector<std::byte> results(result ? elements.size() : 0);
+  for_each_index(between_.shape, [&](Sizes index) {
+    if (size_ == 0) return f(array, result);
+    const int64_t offset = element_size * std::inner_product(index.begin(), index.end(),
+                                                             between_.strides.begin(), int64_t{0});
+    const void* from = static_cast<const char*>(array) + offset;
+    void* to = result ? static_cast<char*>(result) + offset : nullptr;
+    if (is_dense) return f(from, to);
+    copy_strided(element_size, within_.shape, from, within_.strides, elements.data(), dense);
+    f(elements.data(), results.data());
+    if (to) copy_strided(element_size, within_.shape, results.data(), dense, to, within_.strides);
+  });
+}
+
+}  // namespace coco::internal

@@ -1,0 +1,96 @@
+#include "coco/ir/ops/matmul.h"
+
+#include <algorithm>
+
+#include "coco/ir/cpu/conversion.h"
+#include "coco/ir/cpu/kernel.h"
+#include "coco/ir/cpu/product.h"
+#include "coco/ir/cpu/scalar.h"
+#include "coco/ir/cpu/strides.h"
+#include "coco/ir/cpu/widening.h"
+
+namespace coco::internal {
+namespace {
+
+template <class T>
+absl::Status gemm(const KernelContext& context, const Arrays<T>& arrays) {
+  const auto& attributes = context.attributes<Gemm>();
+  const T alpha = convert_element<T>(attributes.alpha);
+  const T beta = convert_element<T>(attributes.beta);
+  if (std::is_integral_v<T> && (static_cast<float>(alpha) != attributes.alpha ||
+                                static_cast<float>(beta) != attributes.beta)) {
+    return absl::UnimplementedError(absl::StrCat("alpha is ", attributes.alpha, " and beta is ",
+                                                 attributes.beta, ", expected values of ",
+                                                 to_string(context.result_type().dtype())));
+  }
+  const T* factors[] = {arrays.input(Gemm::kA), arrays.input(Gemm::kB)};
+  Tensor owners[2];
+  for (const size_t i : {Gemm::kA, Gemm::kB}) {
+    if (!(i == Gemm::kA ? attributes.trans_a : attributes.trans_b)) continue;
+    const Sizes stored = context.input(i).shape();
+    COCO_ASSIGN_OR_RETURN(T* const copy, scratch<T>(context, stored, owners[i]));
+    transpose_matrix(stored[0], stored[1], factors[i], copy);
+    factors[i] = copy;
+  }
+  const auto shape = context.result_shape();
+  const int64_t m = shape[0];
+  const int64_t k = context.input(Gemm::kA).shape()[attributes.trans_a ? 0 : 1];
+  const int64_t n = shape[1];
+  std::fill_n(arrays.result, m * n, 0);
+  multiply_add<T>(m, k, n, {factors[0], k}, {factors[1], n}, {arrays.result, n});
+
+  // As in BLAS, c is not read if beta is 0.
+  const T* c = beta == 0 ? nullptr : arrays.input(Gemm::kC);
+  const Strides strides = broadcast_strides(c ? context.input(Gemm::kC).shape() : Sizes(), 2);
+  for (int64_t i = 0; i < m; ++i) {
+    for (int64_t j = 0; j < n; ++j) {
+      T& y = arrays.result[i * n + j];
+      y = wrapping_multiply(alpha, y);
+      if (c) y = wrapping_add(y, wrapping_multiply(beta, c[i * strides[0] + j * strides[1]]));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// The result is not empty.
+template <class T>
+void matmul(const KernelContext& context, const T* a, const T* b, T* result) {
+  const Sizes a_shape = context.input(0).shape();
+  const Sizes b_shape = context.input(1).shape();
+  const auto shape = context.result_shape();
+  const int64_t k = a_shape.back();
+  const int64_t n = b_shape.size() > 1 ? b_shape.back() : 1;
+  std::fill_n(result, num_elements(shape), 0);
+  if (b_shape.size() <= 2) {  // All of a's matrices are the rows of one.
+    return multiply_add<T>(num_elements(shape) / n, k, n, {a, k}, {b, n}, {result, n});
+  }
+  const int64_t m = a_shape.size() > 1 ? a_shape[a_shape.size() - 2] : 1;
+  const size_t rank = std::max(a_shape.size(), b_shape.size()) - 2;
+  const auto batch_strides = [&](Sizes of) {
+    return broadcast_strides(of.first(std::max<size_t>(of.size(), 2) - 2), rank);
+  };
+  for_each_run(Sizes(shape).first(rank), {batch_strides(a_shape), batch_strides(b_shape)},
+               [&](const StridedRun& run) {
+                 for (int64_t i = 0; i < run.length; ++i) {
+                   multiply_add<T>(m, k, n, {a + (run.offsets[0] + i * run.steps[0]) * m * k, k},
+                                   {b + (run.offsets[1] + i * run.steps[1]) * k * n, n},
+                                   {result + (run.position + i) * m * n, n});
+                 }
+               });
+}
+
+}  // namespace
+
+template <>
+absl::Status cpu_kernel<Gemm>(KernelContext& context) {
+  return compute_widened<kMatrixTypes>(context, [&](auto arrays) { return gemm(context, arrays); });
+}
+
+template <>
+absl::Status cpu_kernel<MatMul>(KernelContext& context) {
+  return compute_widened<kMatrixTypes>(context, [&](auto arrays) {
+    matmul(context, arrays.input(0), arrays.input(1), arrays.result);
+  });
+}
+
+}  // namespace coco::internal
