@@ -16,6 +16,7 @@ LIBRARIES = {
             "@abseil-cpp//absl/functional:function_ref",
             "@abseil-cpp//absl/hash",
             "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
             "@abseil-cpp//absl/strings",
             "@abseil-cpp//absl/types:span",
         ],
@@ -100,4 +101,4 @@ TESTS = {
 TEST_SUPPORT_DEPS = ["//:ir"]
 
 # What //bench:ir_bench needs besides Google Benchmark.
-BENCHMARK_DEPS = ["//:ir"]
+BENCHMARK_DEPS = ["//:ir", "//:text"]
