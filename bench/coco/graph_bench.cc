@@ -1,8 +1,12 @@
 // coco's side of the graph workloads, through its public API with every check on.
 #include <memory>
+#include <string>
+#include <utility>
 
+#include "bench/text_workloads.h"
 #include "bench/workloads.h"
 #include "coco/ir/ir.h"
+#include "coco/ir/text/parser.h"
 
 namespace coco::bench {
 namespace {
@@ -36,6 +40,7 @@ class Coco {
   using Value = coco::Value*;
 
   Coco() : graph_(graph_with_inputs()) {}
+  explicit Coco(std::unique_ptr<Graph> graph) : graph_(std::move(graph)) {}
   Coco(const Coco& other) : graph_(other.graph_->clone()) {}
 
   template <Kind K>
@@ -60,6 +65,11 @@ class Coco {
   void erase(Op op) { ops_.erase(op); }
   void set_output(Value x) { graph_->add_output("output", x); }
   bool verify() const { return coco::verify(*graph_).ok(); }
+  std::string print() const { return to_string(*graph_); }
+  static std::unique_ptr<Coco> parse(const std::string& text) {
+    absl::StatusOr<std::unique_ptr<Graph>> graph = parse_graph(text);
+    return graph.ok() ? std::make_unique<Coco>(*std::move(graph)) : nullptr;
+  }
 
   Value input() const { return graph_->input(0); }
   Value weight() const { return weight_; }
@@ -108,5 +118,6 @@ int main(int argc, char** argv) {
   coco::bench::register_basic<coco::bench::Coco>("coco");
   coco::bench::register_clone<coco::bench::Coco>("coco");
   coco::bench::register_typed<coco::bench::Coco>("coco");
+  coco::bench::register_text<coco::bench::Coco>("coco");
   return coco::bench::run(argc, argv);
 }

@@ -4,7 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <memory>
+#include <string>
 
+#include "bench/text_workloads.h"
 #include "bench/workloads.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -13,6 +16,7 @@
 #include "mlir/IR/MLIRContext.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
 
 namespace coco::bench {
 namespace {
@@ -98,6 +102,22 @@ class Mlir {
   bool verify() const {
     const mlir::ScopedDiagnosticHandler silence(context(), [](mlir::Diagnostic&) {});
     return mlir::succeeded(mlir::verify(function_.get()));
+  }
+
+  std::string print() const {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    stream.SetBuffered();
+    function_.get()->print(stream, mlir::OpPrintingFlags().assumeVerified().useLocalScope());
+    stream.flush();
+    return text;
+  }
+
+  static std::unique_ptr<Mlir> parse(const std::string& text) {
+    const mlir::ParserConfig config(context(), /*verifyAfterParse=*/false);
+    mlir::OwningOpRef<Op> op = mlir::parseSourceString(text, config);
+    if (!llvm::isa_and_nonnull<mlir::func::FuncOp>(op.get())) return nullptr;
+    return std::unique_ptr<Mlir>(new Mlir(llvm::cast<mlir::func::FuncOp>(op.release())));
   }
 
   Value input() const { return block_->getArgument(0); }
@@ -208,6 +228,7 @@ int main(int argc, char** argv) {
   coco::bench::register_basic<coco::bench::MlirBuilder>("mlir");
   coco::bench::register_clone<coco::bench::MlirBuilder>("mlir");
   coco::bench::register_typed<coco::bench::MlirBuilder>("mlir");
+  coco::bench::register_text<coco::bench::MlirBuilder>("mlir");
   coco::bench::register_basic<coco::bench::MlirRaw>("mlir_raw");
   return coco::bench::run(argc, argv);
 }

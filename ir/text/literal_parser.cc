@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -93,7 +94,7 @@ absl::StatusOr<std::string> parse_hex(Lexer& lexer) {
   return absl::HexStringToBytes(digits);
 }
 
-absl::StatusOr<absl::string_view> parse_reference(Lexer& lexer, const Weights* weights) {
+absl::StatusOr<absl::string_view> parse_reference(Lexer& lexer, const SharedBytes* weights) {
   const size_t at = lexer.take().offset;
   COCO_ASSIGN_OR_RETURN(const uint64_t offset, lexer.take_unsigned());
   COCO_RETURN_IF_ERROR(lexer.expect("+"));
@@ -109,13 +110,13 @@ absl::StatusOr<absl::string_view> parse_reference(Lexer& lexer, const Weights* w
 
 }  // namespace
 
-absl::StatusOr<Tensor> parse_tensor(Lexer& lexer, const Weights* weights) {
+absl::StatusOr<Tensor> parse_tensor(Lexer& lexer, const SharedBytes* weights) {
   COCO_ASSIGN_OR_RETURN(const Type type, parse_type(lexer));
   return parse_elements(lexer, type, weights);
 }
 
 // Storage grows with what is read, so a type alone allocates nothing.
-absl::StatusOr<Tensor> parse_elements(Lexer& lexer, const Type& type, const Weights* weights) {
+absl::StatusOr<Tensor> parse_elements(Lexer& lexer, const Type& type, const SharedBytes* weights) {
   const size_t offset = lexer.token().offset;
   COCO_RETURN_IF_ERROR(lexer.expect("{"));
   const DType dtype = type.dtype();
@@ -160,7 +161,7 @@ absl::StatusOr<Tensor> parse_elements(Lexer& lexer, const Type& type, const Weig
                                          : Tensor::borrow(dtype, shape, *bytes, bytes));
 }
 
-absl::StatusOr<Attribute> parse_attribute(Lexer& lexer, const Weights* weights) {
+absl::StatusOr<Attribute> parse_attribute(Lexer& lexer, const SharedBytes* weights) {
   const Nesting nesting(lexer);
   COCO_RETURN_IF_ERROR(nesting.check());
   if (lexer.accept("none")) return Attribute();

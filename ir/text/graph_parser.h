@@ -1,0 +1,23 @@
+#ifndef COCO_IR_TEXT_GRAPH_PARSER_H_
+#define COCO_IR_TEXT_GRAPH_PARSER_H_
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "coco/core/file.h"
+#include "coco/ir/graph/graph.h"
+#include "coco/ir/text/lexer.h"
+#include "coco/ir/text/parser.h"
+
+namespace coco::internal {
+
+// From the word `graph` to its closing brace. `weights` may be null.
+absl::StatusOr<std::unique_ptr<Graph>> parse_graph(Lexer& lexer, const ParseOptions& options,
+                                                   const SharedBytes* weights);
+
+// Reads `meta {"key": "value"}`, if that comes next.
+absl::Status parse_metadata(Lexer& lexer, Metadata& metadata);
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_TEXT_GRAPH_PARSER_H_
