@@ -53,6 +53,21 @@ LIBRARIES = {
             "@abseil-cpp//absl/types:span",
         ],
     },
+    "module": {
+        "folders": ["ir/module"],
+        "deps": [
+            "//:core",
+            "//:exec",
+            "//:ir",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/functional:function_ref",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/types:span",
+        ],
+    },
     "text": {
         "folders": ["ir/text"],
         "deps": [

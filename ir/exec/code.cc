@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "coco/core/release.h"
 #include "coco/ir/exec/interpreter.h"
 #include "coco/ir/graph/access.h"
 #include "coco/ir/graph/cast.h"
@@ -149,24 +150,14 @@ absl::StatusOr<std::shared_ptr<const Code>> Code::compile(const Graph& graph,
   return code;
 }
 
-// The outermost destructor frees the callees in a loop, so that a long chain of calls cannot
-// overflow the stack.
 Code::~Code() {
-  thread_local std::vector<std::shared_ptr<const Code>>* outermost = nullptr;
-  std::vector<std::shared_ptr<const Code>> callees;
+  std::vector<std::shared_ptr<const void>> callees;
   for (Routine& routine : routines_) {
     for (Instruction& instruction : routine.instructions) {
-      if (instruction.callee)
-        (outermost ? *outermost : callees).push_back(std::move(instruction.callee));
+      if (instruction.callee) callees.push_back(std::move(instruction.callee));
     }
   }
-  if (callees.empty()) return;
-  outermost = &callees;
-  while (!callees.empty()) {
-    const std::shared_ptr<const Code> last = std::move(callees.back());
-    callees.pop_back();
-  }
-  outermost = nullptr;
+  internal::release_in_a_loop(std::move(callees));
 }
 
 absl::StatusOr<std::vector<Datum>> Code::run(std::vector<Datum> inputs,

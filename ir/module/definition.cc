@@ -1,0 +1,161 @@
+#include "coco/ir/module/definition.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "coco/ir/exec/interpreter.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/verifier.h"
+#include "coco/ir/module/conversion.h"
+
+namespace coco::internal {
+namespace {
+
+FunctionSchema schema_of(const Graph& graph, size_t arguments) {
+  FunctionSchema schema;
+  schema.arguments.reserve(arguments);
+  for (size_t i = 0; i < arguments; ++i) {
+    schema.arguments.push_back({graph.input(i)->name(), graph.input(i)->type()});
+    if (graph.input_default(i)) schema.arguments.back().default_value = graph.input_default(i);
+  }
+  return schema;
+}
+
+absl::Status check_schema(const FunctionSchema& schema, const Graph& graph, size_t arguments) {
+  COCO_RETURN_IF_ERROR(schema.validate());
+  if (schema.arguments.size() != arguments) {
+    return error("the schema has ", count_of(schema.arguments.size(), "argument"),
+                 ", but the graph takes ", arguments);
+  }
+  for (size_t i = 0; i < arguments; ++i) {
+    if (agree(schema.arguments[i].type.graph_type(), graph.input(i)->type())) continue;
+    return error("argument ", i, " is declared as ", schema.arguments[i].type.to_string(),
+                 ", but the graph takes ", graph.input(i)->type().to_string());
+  }
+  if (!schema.results.empty() && schema.results.size() != graph.num_outputs()) {
+    return error("it returns ", count_of(graph.num_outputs(), "value"),
+                 ", but is declared to return ", schema.results.size());
+  }
+  for (size_t i = 0; i < schema.results.size(); ++i) {
+    if (agree(schema.results[i].graph_type(), graph.output(i)->type())) continue;
+    return error("it returns ", graph.output(i)->type().to_string(), ", but is declared to return ",
+                 schema.results[i].to_string());
+  }
+  return absl::OkStatus();
+}
+
+std::string text_of(const Call::Attributes& signature) {
+  const auto append = [](std::string* out, const Type& type) { *out += type.to_string(); };
+  return absl::StrCat("(", absl::StrJoin(signature.inputs, ", ", append), ") -> (",
+                      absl::StrJoin(signature.outputs, ", ", append), ")");
+}
+
+class CompiledGraph final : public Runnable {
+ public:
+  CompiledGraph(std::string name, std::shared_ptr<const Definition> definition,
+                std::shared_ptr<const Code> code)
+      : name_(std::move(name)), definition_(std::move(definition)), code_(std::move(code)) {}
+
+  const FunctionSchema& schema() const override { return definition_->schema; }
+  Callee callee() const override { return {code_, nullptr}; }
+
+  void bind(const std::shared_ptr<Object>& /*self*/, Stack& stack) const override {
+    for (const NamedParameter& named : definition_->parameters)
+      stack.emplace_back(named.parameter.value());
+  }
+
+  absl::Status run(Stack& stack, const RunOptions& options) const override {
+    const std::vector<Code::Input>& inputs = code_->inputs();
+    if (stack.size() < inputs.size()) return check_depth(name_, stack, inputs.size());
+    const size_t base = stack.size() - inputs.size();
+    Data data;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const StackValue& value = stack[base + i];
+      if (value.kind() == StackValue::Kind::kTensor) {
+        data.emplace_back(value.to_tensor());
+        continue;
+      }
+      absl::StatusOr<Datum> datum = to_datum(value, inputs[i].type);
+      if (!datum.ok()) return error("input ", i, " of ", name_, " ", datum.status().message());
+      data.push_back(*std::move(datum));
+    }
+    if (const absl::Status status = interpret(*code_, data, options); !status.ok()) {
+      return {status.code(), absl::StrCat(status.message(), "\n  in ", name_)};
+    }
+    while (stack.size() > base) stack.pop_back();
+    stack.push_back(pack(data));
+    return absl::OkStatus();
+  }
+
+ private:
+  StackValue pack(Data& outputs) const {
+    const std::vector<StackType>& types = definition_->schema.results;
+    if (outputs.empty()) return {};
+    if (outputs.size() == 1) return to_stack_value(std::move(outputs[0]), types[0]);
+    std::vector<StackValue> values;
+    for (size_t i = 0; i < outputs.size(); ++i)
+      values.push_back(to_stack_value(std::move(outputs[i]), types[i]));
+    return StackValue::tuple(std::move(values));
+  }
+
+  std::string name_;
+  std::shared_ptr<const Definition> definition_;
+  std::shared_ptr<const Code> code_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Definition>> Definition::make(
+    std::shared_ptr<const Graph> graph, std::optional<FunctionSchema> schema,
+    std::vector<NamedParameter> parameters) {
+  COCO_RETURN_IF_ERROR(verify(*graph));
+  const size_t arguments = graph->num_inputs() - parameters.size();
+  if (schema) COCO_RETURN_IF_ERROR(check_schema(*schema, *graph, arguments));
+
+  auto definition = std::make_shared<Definition>();
+  definition->schema = schema ? *std::move(schema) : schema_of(*graph, arguments);
+  if (std::vector<StackType>& results = definition->schema.results; results.empty()) {
+    for (const Value* output : graph->body()->outputs()) results.emplace_back(output->type());
+  }
+  walk(graph->body(), [&](const Op* op) {
+    if (const auto* call = dyn_cast<Call>(op)) definition->calls.push_back(call);
+  });
+  definition->graph = std::move(graph);
+  definition->parameters = std::move(parameters);
+  return definition;
+}
+
+Call::Attributes signature_of(std::string name, const Graph& graph) {
+  Call::Attributes signature{std::move(name), {}, {}};
+  for (const Value* input : graph.body()->arguments()) signature.inputs.push_back(input->type());
+  for (const Value* output : graph.body()->outputs()) signature.outputs.push_back(output->type());
+  return signature;
+}
+
+Call::Attributes signature_of(std::string name, const FunctionSchema& schema) {
+  Call::Attributes signature{std::move(name), {}, {}};
+  for (const Argument& argument : schema.arguments)
+    signature.inputs.push_back(argument.type.graph_type());
+  for (const StackType& result : schema.results) signature.outputs.push_back(result.graph_type());
+  return signature;
+}
+
+absl::Status check_signature(const Call::Attributes& claimed, const Call::Attributes& actual) {
+  const auto all_agree = [](const std::vector<Type>& a, const std::vector<Type>& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), agree);
+  };
+  if (all_agree(claimed.inputs, actual.inputs) && all_agree(claimed.outputs, actual.outputs)) {
+    return absl::OkStatus();
+  }
+  return error("the signature of ", actual.callee, " is ", text_of(actual), ", expected ",
+               text_of(claimed));
+}
+
+std::shared_ptr<const Runnable> make_runnable(std::string name,
+                                              std::shared_ptr<const Definition> definition,
+                                              std::shared_ptr<const Code> code) {
+  return std::make_shared<CompiledGraph>(std::move(name), std::move(definition), std::move(code));
+}
+
+}  // namespace coco::internal

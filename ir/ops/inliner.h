@@ -1,0 +1,41 @@
+// Putting a callee's ops in the place of a Call.
+#ifndef COCO_IR_OPS_INLINER_H_
+#define COCO_IR_OPS_INLINER_H_
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "coco/ir/graph/symbol_table.h"
+#include "coco/ir/ops/call.h"
+
+namespace coco {
+
+struct InlineOptions {
+  // Which callees to inline; by default, all that have a graph.
+  std::function<bool(const Graph& callee)> wanted;
+  // Inlining that would give a graph more ops than this is refused before it starts.
+  size_t max_ops = 500'000;
+};
+
+// Inlines the graph's calls, and theirs, and infers types again with what that reveals. It takes
+// time in proportion to the result, and does not recurse on the chain of calls. If a callee's op
+// turns out not to accept its operands, the error names the calls that led there, and the graph is
+// left partly inlined.
+absl::Status inline_calls(Graph& graph, const SymbolTable& symbols,
+                          const InlineOptions& options = {});
+
+namespace internal {
+
+// The same for one attached call, to `callee`. Returns the values that stand for its results.
+absl::StatusOr<std::vector<Value*>> inline_call(Call* call, const Graph& callee,
+                                                const SymbolTable& symbols,
+                                                const InlineOptions& options);
+
+// `status` and a last line, "called from LOCATION", unless it has many such lines already.
+absl::Status called_from(const absl::Status& status, absl::string_view place);
+
+}  // namespace internal
+}  // namespace coco
+
+#endif  // COCO_IR_OPS_INLINER_H_
