@@ -26,9 +26,8 @@ absl::Status complete_inputs(const Code& code, Data& data) {
     const bool is_optional = declared.kind() == Type::Kind::kOptional;
     if (!data[i]) data[i] = inputs[i].default_value;
     if (data[i] ? !declared.is_known() || declared == data[i].type() : is_optional) continue;
-    const absl::Status status =
-        data[i] ? bindings.bind(is_optional ? declared.element() : declared, data[i].type())
-                : error("is missing, expected ", declared.to_string());
+    const absl::Status status = data[i] ? bindings.bind(declared, data[i].type())
+                                        : error("is missing, expected ", declared.to_string());
     if (status.ok()) continue;
     const std::string& name = inputs[i].name;
     return error("input ", name.empty() ? absl::StrCat(i) : quote_if_needed(name), " ",

@@ -7,7 +7,7 @@
 namespace coco::internal {
 
 absl::StatusOr<std::unique_ptr<LoopState>> LoopState::start(const Routine& block, Data& data) {
-  auto loop = std::make_unique<LoopState>(block);
+  auto loop = std::make_unique<LoopState>();
   if (data[Loop::kTripCount]) {
     COCO_ASSIGN_OR_RETURN(loop->trip_count_,
                           only_element<int64_t>("trip_count", data[Loop::kTripCount]));

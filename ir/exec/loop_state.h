@@ -24,8 +24,6 @@ absl::StatusOr<T> only_element(absl::string_view what, const Datum& datum) {
 // A Loop op in progress. Between calls, `data` holds two unused places and then the carried values.
 class LoopState {
  public:
-  explicit LoopState(const Routine& block) : block_(block) {}
-
   // `data` has the op's operands.
   static absl::StatusOr<std::unique_ptr<LoopState>> start(const Routine& block, Data& data);
   // If the block is to run again, turns `data` into its arguments.
@@ -42,7 +40,6 @@ class LoopState {
     std::string bytes;
   };
 
-  const Routine& block_;
   int64_t iteration_ = 0;
   int64_t trip_count_ = std::numeric_limits<int64_t>::max();
   bool has_condition_ = false;

@@ -23,6 +23,10 @@ absl::Status Bindings::bind(const Type& declared, const Type& actual) {
 
 bool Bindings::matches(const Type& declared, const Type& actual) {
   if (!declared.has_rank() || !actual.has_rank()) {
+    // A value may stand for an optional that holds it.
+    if (declared.kind() == Type::Kind::kOptional && actual.kind() != Type::Kind::kOptional) {
+      return matches(declared.element(), actual);
+    }
     const bool both_hold =
         declared.kind() == actual.kind() &&
         (declared.kind() == Type::Kind::kSequence || declared.kind() == Type::Kind::kOptional);

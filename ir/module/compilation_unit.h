@@ -26,7 +26,7 @@ class CompilationUnit final : public SymbolTable {
   // Each declares a function, which is defined when it is first needed. Fails if the name is taken.
   absl::StatusOr<std::shared_ptr<GraphFunction>> create_function(std::string name, Creator creator);
   absl::StatusOr<std::shared_ptr<Function>> create_function(Declaration declaration);
-  // Declares them all, and then defines them all, or else none of them.
+  // Declares them all, and then defines them all, or else none of them. Batches do not nest.
   absl::Status define(std::vector<Declaration> batch);
 
   // Null if there is none. A method is found as "Type.name".
@@ -42,6 +42,7 @@ class CompilationUnit final : public SymbolTable {
   // Fails, naming the callers, if a Call op still goes to it.
   absl::Status remove_function(absl::string_view name);
   // Frees every graph, creator and builtin, and with them any cycle through what they captured.
+  // From inside a creator or the hook, it takes effect once the unit has finished that work.
   void drop_all_functions();
 
   absl::StatusOr<std::shared_ptr<const Graph>> graph_of(absl::string_view name) const override;

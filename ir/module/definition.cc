@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_join.h"
 #include "coco/ir/exec/interpreter.h"
-#include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/verifier.h"
 #include "coco/ir/module/conversion.h"
+#include "coco/ir/ops/inliner.h"
 
 namespace coco::internal {
 namespace {
@@ -118,9 +118,7 @@ absl::StatusOr<std::shared_ptr<const Definition>> Definition::make(
   if (std::vector<StackType>& results = definition->schema.results; results.empty()) {
     for (const Value* output : graph->body()->outputs()) results.emplace_back(output->type());
   }
-  walk(graph->body(), [&](const Op* op) {
-    if (const auto* call = dyn_cast<Call>(op)) definition->calls.push_back(call);
-  });
+  definition->calls = calls_in(*graph);
   definition->graph = std::move(graph);
   definition->parameters = std::move(parameters);
   return definition;

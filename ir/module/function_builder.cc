@@ -43,18 +43,20 @@ FunctionBuilder::FunctionBuilder(GraphFunction& function, std::shared_ptr<Graph>
       graph_(std::move(graph)),
       self_(function.is_method() ? function.unit_->self() : nullptr) {}
 
-absl::StatusOr<std::shared_ptr<const Definition>> FunctionBuilder::build(GraphFunction& function,
-                                                                         const Creator& creator) {
+absl::StatusOr<std::shared_ptr<const Definition>> FunctionBuilder::build(
+    GraphFunction& function, const GraphFunction::Source& source) {
+  const auto placed = [&](const absl::Status& status) {
+    return internal::located(function.location(),
+                             internal::within(function.qualname().str(), status));
+  };
   const auto finish = [&](std::shared_ptr<const Graph> graph,
                           std::vector<NamedParameter> parameters) {
     auto definition =
         Definition::make(std::move(graph), function.declared_schema_, std::move(parameters));
-    if (definition.ok()) return definition;
-    definition = internal::located(
-        function.location(), internal::within(function.qualname().str(), definition.status()));
+    if (!definition.ok()) definition = placed(definition.status());
     return definition;
   };
-  if (!creator) return finish(function.given_graph_, {});
+  if (source.graph) return finish(source.graph, {});
 
   // On the heap, since creators nest.
   const std::unique_ptr<FunctionBuilder> builder(
@@ -64,9 +66,12 @@ absl::StatusOr<std::shared_ptr<const Definition>> FunctionBuilder::build(GraphFu
       builder->add_input(argument.name, argument.type.graph_type());
     }
   }
-  const absl::Status returned = creator(*builder);
+  const absl::Status returned = source.creator(*builder);
   // The creator's own error comes first: it may be the builder's, with more said.
-  COCO_RETURN_IF_ERROR(returned.ok() ? builder->status() : returned);
+  const absl::Status& status = builder->status();
+  if (!returned.ok() && returned != status) return returned;
+  if (!status.ok())
+    return builder->has_refused_ || builder->location().is_known() ? status : placed(status);
   builder->move_parameters_last();
   return finish(std::move(builder->graph_), std::move(builder->parameters_));
 }
@@ -88,6 +93,7 @@ std::string FunctionBuilder::here() const {
 }
 
 absl::Status FunctionBuilder::refuse(const absl::Status& status) {
+  has_refused_ |= this->status().ok();
   fail(status);
   return status;
 }
@@ -174,7 +180,8 @@ FunctionBuilder::Results FunctionBuilder::emit(Function& callee, const std::stri
     COCO_ASSIGN_OR_RETURN(const FunctionSchema schema, callee.schema());
     signature = internal::signature_of(name, schema);
   } else if (const auto& declared = graph_function->declared_schema_;
-             !inlines && !callee.is_method() && declared && !declared->results.empty()) {
+             !inlines && !callee.is_method() && declared && !declared->results.empty() &&
+             graph_function->state() != GraphFunction::State::kFailed) {
     signature = internal::signature_of(name, *declared);
   } else {
     COCO_ASSIGN_OR_RETURN(definition,

@@ -65,8 +65,8 @@ class FunctionBuilder : public Builder {
   friend class internal::Unit;
 
   FunctionBuilder(GraphFunction& function, std::shared_ptr<Graph> graph);
-  static absl::StatusOr<std::shared_ptr<const internal::Definition>> build(GraphFunction& function,
-                                                                           const Creator& creator);
+  static absl::StatusOr<std::shared_ptr<const internal::Definition>> build(
+      GraphFunction& function, const GraphFunction::Source& source);
   void move_parameters_last();
 
   Results emit(absl::string_view name, Operands arguments, bool inlines);
@@ -83,6 +83,7 @@ class FunctionBuilder : public Builder {
   GraphFunction& function_;
   std::shared_ptr<Graph> graph_;
   std::shared_ptr<Object> self_;
+  bool has_refused_ = false;  // Whether status() is from refuse(), and so says where.
   std::vector<NamedParameter> parameters_;
   absl::flat_hash_map<Parameter, Value*> parameter_inputs_;
 };

@@ -31,8 +31,9 @@ class Future::Task {
   Task(std::function<Result()> work, std::shared_ptr<State> state)
       : work_(std::move(work)), state_(std::move(state)) {}
   ~Task() {
-    if (!has_started_)
-      state_->complete(absl::CancelledError("the launcher dropped the task without running it"));
+    if (has_started_) return;
+    work_ = nullptr;
+    state_->complete(absl::CancelledError("the launcher dropped the task without running it"));
   }
 
   void run() {

@@ -28,7 +28,7 @@ GraphFunction::State GraphFunction::state() const {
 }
 
 absl::StatusOr<std::shared_ptr<const Definition>> GraphFunction::definition() {
-  const std::lock_guard lock(unit_->definition_mutex());
+  const internal::Unit::Lock lock(*unit_);
   COCO_RETURN_IF_ERROR(unit_->define(*this));
   return published_.definition;
 }
@@ -38,7 +38,7 @@ absl::StatusOr<std::shared_ptr<const internal::Runnable>> GraphFunction::runnabl
     const std::lock_guard lock(mutex_);
     if (published_.runnable) return published_.runnable;
   }
-  const std::lock_guard lock(unit_->definition_mutex());
+  const internal::Unit::Lock lock(*unit_);
   COCO_RETURN_IF_ERROR(unit_->compile(*this));
   return published_.runnable;
 }
@@ -70,7 +70,7 @@ absl::StatusOr<FunctionSchema> GraphFunction::find_schema(bool with_hidden_input
 }
 
 absl::Status GraphFunction::set_schema(FunctionSchema schema) {
-  const std::lock_guard lock(unit_->definition_mutex());
+  const internal::Unit::Lock lock(*unit_);
   COCO_ASSIGN_OR_RETURN(const auto current, definition());
   const auto next = Definition::make(current->graph, std::move(schema), current->parameters);
   if (!next.ok()) return internal::within(qualname().str(), next.status());
@@ -81,7 +81,8 @@ absl::Status GraphFunction::set_schema(FunctionSchema schema) {
 }
 
 absl::Status GraphFunction::update(absl::FunctionRef<absl::Status(Graph&)> edit) {
-  const std::lock_guard lock(unit_->definition_mutex());
+  const internal::Unit::Lock lock(*unit_);
+  COCO_RETURN_IF_ERROR(unit_->check_idle(*this, "updated"));
   COCO_ASSIGN_OR_RETURN(const auto current, definition());
   const std::shared_ptr<Graph> copy = current->graph->clone();
   COCO_RETURN_IF_ERROR(edit(*copy));
@@ -91,16 +92,16 @@ absl::Status GraphFunction::update(absl::FunctionRef<absl::Status(Graph&)> edit)
   const std::string& name = qualname().str();
   COCO_RETURN_IF_ERROR(internal::check_signature(internal::signature_of(name, *current->graph),
                                                  internal::signature_of(name, *copy)));
-  COCO_ASSIGN_OR_RETURN(auto next, Definition::make(copy, current->schema, current->parameters));
-  COCO_RETURN_IF_ERROR(unit_->check_new_calls(*this, *next));
-  publish({State::kDefined, absl::OkStatus(), std::move(next), nullptr});
+  const auto next = Definition::make(copy, current->schema, current->parameters);
+  if (!next.ok()) return internal::within(name, next.status());
+  COCO_RETURN_IF_ERROR(unit_->check_new_calls(*this, **next));
+  publish({State::kDefined, absl::OkStatus(), *next, nullptr});
   unit_->forget_code_of_callers(name);
   return absl::OkStatus();
 }
 
 void GraphFunction::retire(const char* how) {
-  const Creator old = std::exchange(creator_, nullptr);
-  given_graph_ = nullptr;
+  const Source old = std::exchange(source_, {});
   publish({State::kFailed, internal::retired_error(*this, how), nullptr, nullptr});
 }
 

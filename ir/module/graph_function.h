@@ -42,13 +42,19 @@ class GraphFunction final : public Function {
   absl::StatusOr<std::shared_ptr<const Code>> code();
 
   // Edits a copy of the graph, verifies it and swaps it in, or changes nothing. The signature must
-  // stay. Functions that reach it through Call ops follow; those that inlined it do not.
+  // stay. Functions that reach it through Call ops follow; those that inlined it do not. A creator
+  // or the hook of the same unit cannot do this.
   absl::Status update(absl::FunctionRef<absl::Status(Graph&)> edit);
 
  private:
   friend class FunctionBuilder;
   friend class internal::Unit;
 
+  // What it is defined from: one or the other, until that has begun.
+  struct Source {
+    Creator creator;
+    std::shared_ptr<const Graph> graph;
+  };
   // What other threads may read without the unit's lock.
   struct Published {
     State state = State::kDeclared;
@@ -70,8 +76,7 @@ class GraphFunction final : public Function {
   const std::shared_ptr<internal::Unit> unit_;
 
   // Guarded by the unit's lock.
-  Creator creator_;
-  std::shared_ptr<const Graph> given_graph_;  // In place of a creator.
+  Source source_;
   std::optional<FunctionSchema> declared_schema_;
   bool is_compiling_ = false;
 

@@ -18,7 +18,8 @@ struct NamedModule;
 
 // An Object with parameters, submodules, methods and a unit of its own. A Module is a reference:
 // copies are the same module, and when the last one and the last Method go, its functions are
-// dropped. Members are added from one thread at a time; everything else is safe from many.
+// dropped. Adding a parameter or a submodule needs the module to itself; all else is safe from
+// many threads.
 //
 // A *path* reaches into submodules: "layer1.conv.weight".
 class Module {

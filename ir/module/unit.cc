@@ -11,6 +11,17 @@
 
 namespace coco::internal {
 
+Unit::Lock::Lock(Unit& unit) : unit_(unit) {
+  unit_.definition_mutex_.lock();
+  ++unit_.locks_;
+}
+
+Unit::Lock::~Lock() {
+  while (unit_.locks_ == 1 && std::exchange(unit_.is_to_drop_, false)) unit_.retire_all();
+  --unit_.locks_;
+  unit_.definition_mutex_.unlock();
+}
+
 Unit::FunctionPtr Unit::find(absl::string_view name) const {
   const std::lock_guard lock(table_mutex_);
   const auto found = table_.find(name);
@@ -64,8 +75,7 @@ absl::StatusOr<Unit::FunctionPtr> Unit::make_function(Declaration declaration, b
         new BuiltinFunction(std::move(header), *std::move(d.schema), std::move(d.builtin)));
   }
   std::shared_ptr<GraphFunction> function(new GraphFunction(std::move(header), shared_from_this()));
-  function->creator_ = std::move(d.creator);
-  function->given_graph_ = std::move(d.graph);
+  function->source_ = {std::move(d.creator), std::move(d.graph)};
   function->declared_schema_ = std::move(d.schema);
   return function;
 }
@@ -88,7 +98,7 @@ void Unit::take_out(const FunctionPtr& function, const char* how) {
 }
 
 absl::StatusOr<Unit::FunctionPtr> Unit::declare(Declaration declaration, bool is_method) {
-  const std::lock_guard lock(definition_mutex_);
+  const Lock lock(*this);
   if (const FunctionPtr first = find(declaration.name)) {
     const Location& place = first->location();
     return located(declaration.location, absl::AlreadyExistsError(absl::StrCat(
@@ -97,44 +107,51 @@ absl::StatusOr<Unit::FunctionPtr> Unit::declare(Declaration declaration, bool is
   }
   COCO_ASSIGN_OR_RETURN(FunctionPtr function, make_function(std::move(declaration), is_method));
   put(function);
-  if (open_batches_ > 0) {
+  if (is_in_batch_) {
     function->is_provisional_ = true;
-    undo_.push_back({function, /*was_declared=*/false, nullptr});
+    undo_.push_back({function, /*was_declared=*/false, {}});
   }
   return function;
 }
 
 absl::Status Unit::define_batch(std::vector<Declaration> batch, bool are_methods) {
-  const std::lock_guard lock(definition_mutex_);
-  const size_t first = undo_.size();
-  if (open_batches_++ == 0) open_below_batch_ = open_.size();
+  const Lock lock(*this);
+  if (is_in_batch_)
+    return absl::FailedPreconditionError("a batch cannot be defined inside another");
+  is_in_batch_ = true;
+  open_below_batch_ = open_.size();
+  undo_.reserve(batch.size());
   absl::Status status;
   for (size_t i = 0; i < batch.size() && status.ok(); ++i) {
     status = declare(std::move(batch[i]), are_methods).status();
   }
-  for (size_t i = 0; i < batch.size() && status.ok(); ++i)
-    status = undo_[first + i].function->ensure_defined();
-
-  if (--open_batches_ > 0 && status.ok()) return status;
-  for (; undo_.size() > first; undo_.pop_back()) {
-    const FunctionPtr function = undo_.back().function;
-    function->is_provisional_ = false;
-    if (status.ok()) continue;
-    if (undo_.back().was_declared) {
-      as_graph_function(function.get())->creator_ = std::move(undo_.back().creator);
-      as_graph_function(function.get())->publish({});
-    } else {
-      take_out(function, "withdrawn, because its batch failed");
-    }
+  for (size_t i = 0; i < batch.size() && status.ok(); ++i) {
+    if (GraphFunction* function = as_graph_function(undo_[i].function.get()))
+      status = define(*function);
   }
+  end_batch(status.ok());
   return status;
 }
 
-absl::Status Unit::check_idle(const Function& function) const {
-  if (is_idle()) return absl::OkStatus();
-  return absl::FailedPreconditionError(
-      absl::StrCat(function.qualname().str(),
-                   " cannot be removed or replaced while its unit defines or compiles"));
+void Unit::end_batch(bool succeeded) {
+  is_in_batch_ = false;
+  for (Undo& undo : std::exchange(undo_, {})) {
+    undo.function->is_provisional_ = false;
+    if (succeeded) continue;
+    if (undo.was_declared) {
+      GraphFunction& function = *as_graph_function(undo.function.get());
+      function.source_ = std::move(undo.source);
+      function.publish({});
+    } else {
+      take_out(undo.function, "withdrawn, because its batch failed");
+    }
+  }
+}
+
+absl::Status Unit::check_idle(const Function& function, const char* how) const {
+  if (open_.empty() && compiling_.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(function.qualname().str(), " cannot be ", how,
+                                                    " while its unit defines or compiles"));
 }
 
 std::vector<std::pair<Unit::FunctionPtr, const Call*>> Unit::callers_of(
@@ -142,23 +159,39 @@ std::vector<std::pair<Unit::FunctionPtr, const Call*>> Unit::callers_of(
   std::vector<std::pair<FunctionPtr, const Call*>> callers;
   for (const FunctionPtr& function : functions()) {
     const GraphFunction* caller = as_graph_function(function.get());
-    if (!caller || !caller->published_.definition) continue;
-    for (const Call* call : caller->published_.definition->calls) {
+    if (!caller) continue;
+    const Definition* definition = caller->published_.definition.get();
+    if (!definition && !caller->source_.graph) continue;
+    for (const Call* call : definition ? definition->calls : calls_in(*caller->source_.graph)) {
       if (call->attributes().callee == name) callers.emplace_back(function, call);
     }
   }
   return callers;
 }
 
+std::vector<Parameter> Unit::parameters_of(Function& function) {
+  std::vector<Parameter> parameters;
+  const GraphFunction* graph_function = as_graph_function(&function);
+  if (!graph_function || !graph_function->published_.definition) return parameters;
+  for (const NamedParameter& named : graph_function->published_.definition->parameters) {
+    parameters.push_back(named.parameter);
+  }
+  return parameters;
+}
+
 absl::StatusOr<Unit::FunctionPtr> Unit::replace(Declaration declaration) {
-  const std::lock_guard lock(definition_mutex_);
+  const Lock lock(*this);
   COCO_ASSIGN_OR_RETURN(const FunctionPtr old, get(declaration.name));
-  COCO_RETURN_IF_ERROR(check_idle(*old));
+  COCO_RETURN_IF_ERROR(check_idle(*old, "replaced"));
   COCO_ASSIGN_OR_RETURN(FunctionPtr function,
                         make_function(std::move(declaration), old->is_method()));
   COCO_ASSIGN_OR_RETURN(const Call::Attributes signature, signature_of(*function));
   for (const auto& [caller, call] : callers_of(signature.callee)) {
-    const absl::Status status = check_signature(call->attributes(), signature);
+    absl::Status status = check_signature(call->attributes(), signature);
+    if (status.ok() && parameters_of(*function) != parameters_of(*old)) {
+      status =
+          error("the new ", signature.callee, " reads other parameters than those passed here");
+    }
     if (!status.ok()) return within(caller->qualname().str(), error_at(call, status));
   }
   if (const GraphFunction* graph_function = as_graph_function(function.get())) {
@@ -171,9 +204,9 @@ absl::StatusOr<Unit::FunctionPtr> Unit::replace(Declaration declaration) {
 }
 
 absl::Status Unit::remove(absl::string_view name) {
-  const std::lock_guard lock(definition_mutex_);
+  const Lock lock(*this);
   COCO_ASSIGN_OR_RETURN(const FunctionPtr function, get(name));
-  COCO_RETURN_IF_ERROR(check_idle(*function));
+  COCO_RETURN_IF_ERROR(check_idle(*function, "removed"));
   std::vector<std::string> callers;
   for (const auto& caller : callers_of(name)) callers.push_back(caller.first->qualname().str());
   callers.erase(std::unique(callers.begin(), callers.end()), callers.end());
@@ -186,9 +219,11 @@ absl::Status Unit::remove(absl::string_view name) {
 }
 
 void Unit::drop_all() {
-  const std::lock_guard lock(definition_mutex_);
-  COCO_CHECK(is_idle(), "CompilationUnit::drop_all_functions",
-             "the unit is defining or compiling a function");
+  const Lock lock(*this);
+  is_to_drop_ = true;
+}
+
+void Unit::retire_all() {
   decltype(table_) dropped;
   {
     const std::lock_guard table_lock(table_mutex_);
@@ -197,9 +232,8 @@ void Unit::drop_all() {
   for (const auto& named : dropped) named.second.function->retire("dropped");
 }
 
-void Unit::copy_from(const Unit& source,
-                     absl::FunctionRef<Parameter(const std::string& path)> rebind) {
-  const std::lock_guard lock(source.definition_mutex_);
+void Unit::copy_from(Unit& source, absl::FunctionRef<Parameter(const std::string& path)> rebind) {
+  const Lock lock(source);
   COCO_CHECK(source.open_.empty(), "Module::clone", "one of the module's methods is being defined");
   for (const FunctionPtr& function : source.functions()) {
     const GraphFunction* from = as_graph_function(function.get());
@@ -208,8 +242,7 @@ void Unit::copy_from(const Unit& source,
       continue;
     }
     const std::shared_ptr<GraphFunction> to(new GraphFunction(from->header_, shared_from_this()));
-    to->creator_ = from->creator_;
-    to->given_graph_ = from->given_graph_;
+    to->source_ = from->source_;
     to->declared_schema_ = from->declared_schema_;
     to->published_ = {from->published_.state, from->published_.failure, nullptr, nullptr};
     if (from->published_.definition) {

@@ -14,17 +14,29 @@ namespace coco::internal {
 
 // The state of a CompilationUnit. Its functions share it, so that they can outlive the unit.
 //
-// definition_mutex() guards all but the table, which has a lock of its own that is never held
+// The definition lock guards all but the table, which has a lock of its own that is never held
 // across a call. A creator takes the definition locks only of its own unit and its submodules', so
 // they cannot deadlock.
 class Unit final : public SymbolTable, public std::enable_shared_from_this<Unit> {
  public:
   using FunctionPtr = std::shared_ptr<Function>;
 
+  // Holds the definition lock, which is re-entrant. A closure that runs or is freed under it may
+  // drop the unit, so that waits until the outermost Lock goes.
+  class Lock {
+   public:
+    explicit Lock(Unit& unit);
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock();
+
+   private:
+    Unit& unit_;
+  };
+
   explicit Unit(UnitOptions options) : options_(std::move(options)) {}
 
   const UnitOptions& options() const { return options_; }
-  std::recursive_mutex& definition_mutex() const { return definition_mutex_; }
   // The module whose unit this is, if there is one and it is alive.
   std::shared_ptr<Object> self() const { return self_.lock(); }
   void set_self(const std::shared_ptr<Object>& self) { self_ = self; }
@@ -39,22 +51,24 @@ class Unit final : public SymbolTable, public std::enable_shared_from_this<Unit>
   absl::Status remove(absl::string_view name);
   void drop_all();
   // Copies every function of `source`. `rebind` gives the parameter that a path means here.
-  void copy_from(const Unit& source, absl::FunctionRef<Parameter(const std::string& path)> rebind);
+  void copy_from(Unit& source, absl::FunctionRef<Parameter(const std::string& path)> rebind);
   // Never defines anything, so it takes no definition lock.
   absl::StatusOr<std::shared_ptr<const Graph>> graph_of(absl::string_view name) const override;
 
-  // Defining and compiling, in unit_definition.cc. The caller holds definition_mutex().
+  // Defining and compiling, in unit_definition.cc. The caller holds a Lock.
   absl::Status define(GraphFunction& function);
   absl::Status compile(GraphFunction& function);
   // Checks the calls of what is to become `function`'s definition, cycles included.
   absl::Status check_new_calls(const Function& function, const Definition& definition);
   void forget_code_of_callers(const std::string& name);
+  // Fails, saying that `function` cannot be `how`, from inside a creator or the hook.
+  absl::Status check_idle(const Function& function, const char* how) const;
 
  private:
   // A function on the chain of those that are being defined.
   struct Open {
     GraphFunction* function;
-    Creator creator;  // Put back if a batch that it depends on fails.
+    GraphFunction::Source source;  // Put back if a batch that it depends on fails.
     std::shared_ptr<const Definition> definition;
     size_t calls_checked;
     bool uses_batch;
@@ -63,7 +77,13 @@ class Unit final : public SymbolTable, public std::enable_shared_from_this<Unit>
   struct Undo {
     FunctionPtr function;
     bool was_declared;
-    Creator creator;
+    GraphFunction::Source source;
+  };
+  // A function on the chain of those that are being compiled.
+  struct Compiling {
+    GraphFunction* function;
+    std::shared_ptr<const Graph> graph;  // After the hook.
+    std::vector<const Call*> calls_left;
   };
   struct Entry {
     FunctionPtr function;
@@ -73,8 +93,9 @@ class Unit final : public SymbolTable, public std::enable_shared_from_this<Unit>
   absl::StatusOr<FunctionPtr> make_function(Declaration declaration, bool is_method);
   void put(const FunctionPtr& function);
   void take_out(const FunctionPtr& function, const char* how);
-  bool is_idle() const { return open_.empty() && open_batches_ == 0 && compiling_ == 0; }
-  absl::Status check_idle(const Function& function) const;
+  void retire_all();
+  static std::vector<Parameter> parameters_of(Function& function);
+  void end_batch(bool succeeded);
   std::vector<std::pair<FunctionPtr, const Call*>> callers_of(absl::string_view name) const;
 
   absl::Status begin_definition(GraphFunction& function);
@@ -83,8 +104,8 @@ class Unit final : public SymbolTable, public std::enable_shared_from_this<Unit>
   void end_definition(const absl::Status& status);
   void note_use_of(const Function& function);
   absl::Status cycle_error(const GraphFunction& function) const;
-  absl::StatusOr<std::shared_ptr<const Code>> compile_graph(const std::string& name,
-                                                            const Definition& definition);
+  absl::Status begin_compiling(GraphFunction& function);
+  absl::Status continue_compiling();
   static absl::StatusOr<Call::Attributes> signature_of(Function& function);
 
   const UnitOptions options_;
@@ -94,11 +115,13 @@ class Unit final : public SymbolTable, public std::enable_shared_from_this<Unit>
   absl::flat_hash_map<absl::string_view, Entry> table_;  // Keyed by the function's own name.
   size_t declared_ = 0;
 
-  mutable std::recursive_mutex definition_mutex_;
+  std::recursive_mutex definition_mutex_;
+  int locks_ = 0;
+  bool is_to_drop_ = false;
   std::vector<Open> open_;
-  int compiling_ = 0;
-  int open_batches_ = 0;
-  size_t open_below_batch_ = 0;  // How many of open_ were there before the outermost batch.
+  std::vector<Compiling> compiling_;
+  bool is_in_batch_ = false;
+  size_t open_below_batch_ = 0;  // How many of open_ were there before the batch.
   std::vector<Undo> undo_;
 };
 

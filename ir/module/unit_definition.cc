@@ -56,14 +56,14 @@ absl::Status Unit::define(GraphFunction& function) {
 // Opens the function and builds its graph.
 absl::Status Unit::begin_definition(GraphFunction& function) {
   const size_t level = open_.size();
-  open_.push_back({&function, nullptr, nullptr, 0, function.is_provisional_});
+  open_.push_back({&function, {}, nullptr, 0, function.is_provisional_});
   function.publish({State::kDefining, absl::OkStatus(), nullptr, nullptr});
 
-  Creator creator = std::exchange(function.creator_, nullptr);
+  GraphFunction::Source source = std::exchange(function.source_, {});
   ++running_creators;
-  auto definition = FunctionBuilder::build(function, creator);
+  auto definition = FunctionBuilder::build(function, source);
   --running_creators;
-  open_[level].creator = std::move(creator);
+  open_[level].source = std::move(source);
   COCO_ASSIGN_OR_RETURN(open_[level].definition, std::move(definition));
   return absl::OkStatus();
 }
@@ -97,12 +97,13 @@ void Unit::end_definition(const absl::Status& status) {
   GraphFunction& function = *top.function;
   function.publish({status.ok() ? State::kDefined : State::kFailed, status,
                     status.ok() ? std::move(top.definition) : nullptr, nullptr});
-  if (top.uses_batch && !function.is_provisional_) {
+  // A failure may be for want of a function that the corrected batch will have.
+  const bool depends_on_batch = top.uses_batch || (is_in_batch_ && !status.ok());
+  if (depends_on_batch && !function.is_provisional_) {
     function.is_provisional_ = true;
     undo_.push_back(
-        {find(function.qualname().str()), /*was_declared=*/true, std::move(top.creator)});
+        {find(function.qualname().str()), /*was_declared=*/true, std::move(top.source)});
   }
-  if (!function.is_provisional_) function.given_graph_ = nullptr;
 }
 
 // An earlier function that comes to depend on a batch must be declared again if the batch fails.
@@ -185,43 +186,27 @@ void Unit::forget_code_of_callers(const std::string& name) {
 absl::Status Unit::compile(GraphFunction& function) {
   COCO_RETURN_IF_ERROR(define(function));
   if (function.published_.runnable) return absl::OkStatus();
-  if (function.is_compiling_)
-    return error(function.qualname().str(), " is needed while it is being compiled");
 
-  // Callees first, so that linking finds them ready.
-  struct Visit {
-    GraphFunction* function;
-    std::shared_ptr<const Definition> definition;
-    size_t next;
-  };
-  std::vector<Visit> path = {{&function, function.published_.definition, 0}};
-  while (!path.empty()) {
-    Visit& top = path.back();
-    if (top.next < top.definition->calls.size()) {
-      GraphFunction* callee =
-          as_graph_function(find(top.definition->calls[top.next++]->attributes().callee).get());
-      if (callee && !callee->published_.runnable)
-        path.push_back({callee, callee->published_.definition, 0});
-      continue;
-    }
-    const std::string& name = top.function->qualname().str();
-    ++compiling_;
-    top.function->is_compiling_ = true;
-    const absl::StatusOr<std::shared_ptr<const Code>> code = compile_graph(name, *top.definition);
-    top.function->is_compiling_ = false;
-    --compiling_;
-    if (!code.ok())
-      return {code.status().code(), absl::StrCat(code.status().message(), "\n  in ", name)};
-    top.function->publish({State::kDefined, absl::OkStatus(), top.definition,
-                           make_runnable(name, top.definition, *code)});
-    path.pop_back();
+  const size_t base = compiling_.size();
+  absl::Status status = begin_compiling(function);
+  while (status.ok() && compiling_.size() > base) status = continue_compiling();
+  if (compiling_.size() == base) return status;
+  status = {status.code(), absl::StrCat(status.message(), "\n  in ",
+                                        compiling_.back().function->qualname().str())};
+  for (; compiling_.size() > base; compiling_.pop_back()) {
+    compiling_.back().function->is_compiling_ = false;
   }
-  return absl::OkStatus();
+  return status;
 }
 
-absl::StatusOr<std::shared_ptr<const Code>> Unit::compile_graph(const std::string& name,
-                                                                const Definition& definition) {
-  std::shared_ptr<const Graph> graph = definition.graph;
+// Opens the function and runs the hook. That comes first, since it decides which calls remain.
+absl::Status Unit::begin_compiling(GraphFunction& function) {
+  const std::string& name = function.qualname().str();
+  if (function.is_compiling_) return error(name, " is needed while it is being compiled");
+  COCO_RETURN_IF_ERROR(define(function));
+  function.is_compiling_ = true;
+  std::shared_ptr<const Graph> graph = function.published_.definition->graph;
+  compiling_.push_back({&function, nullptr, {}});
   if (options_.pre_optimize) {
     const std::shared_ptr<Graph> copy = graph->clone();
     COCO_RETURN_IF_ERROR(options_.pre_optimize(*copy, *this));
@@ -229,14 +214,37 @@ absl::StatusOr<std::shared_ptr<const Code>> Unit::compile_graph(const std::strin
         check_signature(internal::signature_of(name, *graph), internal::signature_of(name, *copy)));
     graph = copy;
   }
+  compiling_.back() = {&function, graph, calls_in(*graph)};
+  return absl::OkStatus();
+}
+
+// Opens a callee of the top function, or compiles that once linking would find them all ready.
+absl::Status Unit::continue_compiling() {
+  Compiling& top = compiling_.back();
+  while (!top.calls_left.empty()) {
+    GraphFunction* callee =
+        as_graph_function(find(top.calls_left.back()->attributes().callee).get());
+    top.calls_left.pop_back();
+    if (callee && !callee->published_.runnable) return begin_compiling(*callee);
+  }
+
   CompileOptions options;
   options.link = [&](const std::string& callee) -> absl::StatusOr<Callee> {
     COCO_ASSIGN_OR_RETURN(const FunctionPtr function, get(callee));
     COCO_ASSIGN_OR_RETURN(const auto runnable, function->runnable());
     return runnable->callee();
   };
-  if (options_.backend) return Code::compile(*graph, *options_.backend, options);
-  return Code::compile(*graph, Backend(), options);
+  const Backend no_kernels;
+  COCO_ASSIGN_OR_RETURN(
+      auto code,
+      Code::compile(*top.graph, options_.backend ? *options_.backend : no_kernels, options));
+  GraphFunction& function = *top.function;
+  const std::shared_ptr<const Definition>& definition = function.published_.definition;
+  function.publish({State::kDefined, absl::OkStatus(), definition,
+                    make_runnable(function.qualname().str(), definition, std::move(code))});
+  function.is_compiling_ = false;
+  compiling_.pop_back();
+  return absl::OkStatus();
 }
 
 }  // namespace coco::internal

@@ -17,13 +17,7 @@
 namespace coco {
 namespace {
 
-std::vector<const Call*> calls_in(const Graph& graph) {
-  std::vector<const Call*> calls;
-  walk(graph.body(), [&](const Op* op) {
-    if (const auto* call = dyn_cast<Call>(op)) calls.push_back(call);
-  });
-  return calls;
-}
+using internal::calls_in;
 
 class Inliner {
  public:
@@ -162,10 +156,20 @@ class Inliner {
 
 }  // namespace
 
+std::vector<const Call*> internal::calls_in(const Graph& graph) {
+  std::vector<const Call*> calls;
+  walk(graph.body(), [&](const Op* op) {
+    if (const auto* call = dyn_cast<Call>(op)) calls.push_back(call);
+  });
+  return calls;
+}
+
 absl::Status inline_calls(Graph& graph, const SymbolTable& symbols, const InlineOptions& options) {
   if (calls_in(graph).empty()) return absl::OkStatus();
   Inliner inliner(symbols, options);
   COCO_RETURN_IF_ERROR(inliner.plan(graph, 0));
+  // Only the sweep itself can tell whether it will fail, so it is tried on a copy first.
+  COCO_RETURN_IF_ERROR(Inliner(inliner).sweep(graph.clone()->body()->front(), nullptr, 0));
   return inliner.sweep(graph.body()->front(), nullptr, 0);
 }
 

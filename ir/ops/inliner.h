@@ -20,14 +20,18 @@ struct InlineOptions {
 
 // Inlines the graph's calls, and theirs, and infers types again with what that reveals. It takes
 // time in proportion to the result, and does not recurse on the chain of calls. If a callee's op
-// turns out not to accept its operands, the error names the calls that led there, and the graph is
-// left partly inlined.
+// turns out not to accept its operands, the error names the calls that led there. A failure
+// changes nothing.
 absl::Status inline_calls(Graph& graph, const SymbolTable& symbols,
                           const InlineOptions& options = {});
 
 namespace internal {
 
-// The same for one attached call, to `callee`. Returns the values that stand for its results.
+// In order, those in nested blocks too.
+std::vector<const Call*> calls_in(const Graph& graph);
+
+// Inlines one attached call, to `callee`, and returns the values that stand for its results. A
+// failure may leave part of the copy behind.
 absl::StatusOr<std::vector<Value*>> inline_call(Call* call, const Graph& callee,
                                                 const SymbolTable& symbols,
                                                 const InlineOptions& options);
