@@ -107,13 +107,16 @@ TESTS = {
         "data": ["cpu/cases/*.txt"],
         "deps": ["//:cpu", "//:exec", "//:ir"],
     },
+    "exec": {"deps": ["//:exec", "//:ir", "//:text"]},
     "graph": {"deps": ["//:ir"]},
+    "module": {"deps": ["//:module"]},
     "ops": {"deps": ["//:ir"]},
     "text": {"deps": ["//:text"]},
+    "threads": {"deps": ["//:module"]},
 }
 
 # What test/support needs besides GoogleTest.
-TEST_SUPPORT_DEPS = ["//:ir"]
+TEST_SUPPORT_DEPS = ["//:exec", "//:ir"]
 
 # What //bench:ir_bench needs besides Google Benchmark.
 BENCHMARK_DEPS = ["//:ir", "//:text"]
