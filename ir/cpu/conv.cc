@@ -106,6 +106,56 @@ absl::Status conv(KernelContext& context, const Attributes& attributes) {
   return conv(context, Sliding(attributes), attributes.group);
 }
 
+// The product gives the patches, which are added to the result.
+template <class T>
+absl::Status convolve_transposed(const KernelContext& context, const WindowAxes& axes,
+                                 int64_t groups, const Arrays<T>& arrays) {
+  const Sizes weight_shape = context.input(Conv2D::kWeight).shape();
+  const auto shape = context.result_shape();
+  fill_with_bias(shape, arrays.input(Conv2D::kBias), arrays.result);
+  const int64_t channels = weight_shape[0] / groups;
+  if (channels == 0) return absl::OkStatus();
+
+  const int64_t filters = weight_shape[1];
+  const int64_t rows = filters * axes.total(&WindowAxis::taps);
+  const int64_t columns = axes.total(&WindowAxis::positions);
+  Tensor owner;
+  COCO_ASSIGN_OR_RETURN(T* const weights, scratch<T>(context, weight_shape, owner));
+  for (int64_t offset = 0; offset < owner.num_elements(); offset += channels * rows) {
+    transpose_matrix(channels, rows, arrays.input(Conv2D::kWeight) + offset, weights + offset);
+  }
+  std::vector<T> buffer;
+  for (int64_t i = 0; i < shape[0] * groups; ++i) {
+    const T* input = arrays.input(Conv2D::kInput) + i * channels * columns;
+    const T* weight = weights + i % groups * channels * rows;
+    T* image = arrays.result + i * filters * axes.total(&WindowAxis::input);
+    for_each_tile(rows, columns, buffer, [&](IndexRange tile, T* patches) {
+      multiply_add<T>(rows, channels, tile.size(), {weight, channels},
+                      {input + tile.begin, columns}, {patches, tile.size()});
+      for_each_patch_element(axes, filters, tile,
+                             [=](int64_t patch, int64_t pixel) { image[pixel] += patches[patch]; });
+    });
+  }
+  return absl::OkStatus();
+}
+
+absl::Status conv_transpose(KernelContext& context, const WindowAxes& axes, int64_t groups) {
+  return compute_widened<kFloatTypes>(
+      context, [&](auto arrays) { return convolve_transposed(context, axes, groups, arrays); });
+}
+
+template <class Attributes>
+absl::Status conv_transpose(KernelContext& context, const Attributes& attributes) {
+  WindowAxes axes(Sliding(attributes), context.result_shape(),
+                  context.input(Conv2D::kWeight).shape(), context.input(Conv2D::kInput).shape());
+  if (attributes.auto_pad != AutoPad::kExplicit || !attributes.output_shape.empty()) {
+    WindowAxis* axis = &axes[axes.size() - attributes.output_padding.size()];
+    for (const int64_t extra : attributes.output_padding)
+      axis++->pad_to_fit(attributes.auto_pad, extra);
+  }
+  return conv_transpose(context, axes, attributes.group);
+}
+
 }  // namespace
 
 template <>
@@ -119,6 +169,19 @@ absl::Status cpu_kernel<Conv2D>(KernelContext& context) {
 template <>
 absl::Status cpu_kernel<Conv3D>(KernelContext& context) {
   return conv(context, context.attributes<Conv3D>());
+}
+
+template <>
+absl::Status cpu_kernel<ConvTranspose1D>(KernelContext& context) {
+  return conv_transpose(context, context.attributes<ConvTranspose1D>());
+}
+template <>
+absl::Status cpu_kernel<ConvTranspose2D>(KernelContext& context) {
+  return conv_transpose(context, context.attributes<ConvTranspose2D>());
+}
+template <>
+absl::Status cpu_kernel<ConvTranspose3D>(KernelContext& context) {
+  return conv_transpose(context, context.attributes<ConvTranspose3D>());
 }
 
 }  // namespace coco::internal

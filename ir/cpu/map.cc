@@ -33,7 +33,7 @@ absl::Status map_chunks(KernelContext& context, DType from, DType to, ChunkFunct
     COCO_ASSIGN_OR_RETURN(const Converter convert, converter(input.dtype(), from));
     sources[i] = {static_cast<const char*>(aligned_elements(input)), bit_width(input.dtype()) / 8,
                   convert, input.dtype() == from};
-    strides[i] = broadcast_strides(input.shape(), shape.size());
+    if (input.num_elements() != 1) strides[i] = broadcast_strides(input.shape(), shape.size());
   }
   const DType dtype = context.result_type().dtype();
   const int64_t result_size = bit_width(dtype) / 8;

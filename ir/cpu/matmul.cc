@@ -79,18 +79,54 @@ void matmul(const KernelContext& context, const T* a, const T* b, T* result) {
                });
 }
 
+// One of MatMulInteger's matrices, less its zero point.
+absl::StatusOr<double*> centered(const KernelContext& context, size_t matrix, Tensor& owner) {
+  const Tensor& input = context.input(matrix);
+  COCO_ASSIGN_OR_RETURN(double* const x, scratch<double>(context, input.shape(), owner));
+  COCO_ASSIGN_OR_RETURN(const Converter convert, converter(input.dtype(), DType::kF64));
+  convert(aligned_elements(input), 1, input.num_elements(), x);
+  const size_t operand = matrix + MatMulInteger::kAZeroPoint;
+  if (!context.has(operand)) return x;
+
+  COCO_ASSIGN_OR_RETURN(const Tensor zero_point,
+                        converted(context, context.input(operand), DType::kF64));
+  Strides shape(zero_point.shape().begin(), zero_point.shape().end());
+  if (matrix == MatMulInteger::kA && input.rank() > 1 && shape.size() == 1) shape.push_back(1);
+  for_each_run(input.shape(), {broadcast_strides(shape, input.rank())}, [&](const StridedRun& run) {
+    const double* zero = zero_point.values<double>().data() + run.offsets[0];
+    for (int64_t i = 0; i < run.length; ++i) x[run.position + i] -= zero[i * run.steps[0]];
+  });
+  return x;
+}
+
 }  // namespace
 
 template <>
 absl::Status cpu_kernel<Gemm>(KernelContext& context) {
-  return compute_widened<kMatrixTypes>(context, [&](auto arrays) { return gemm(context, arrays); });
+  return compute_widened<kNumberTypes>(context, [&](auto arrays) { return gemm(context, arrays); });
 }
 
 template <>
 absl::Status cpu_kernel<MatMul>(KernelContext& context) {
-  return compute_widened<kMatrixTypes>(context, [&](auto arrays) {
+  return compute_widened<kNumberTypes>(context, [&](auto arrays) {
     matmul(context, arrays.input(0), arrays.input(1), arrays.result);
   });
+}
+
+// Goes through the product of doubles, which is fast, and exact for fewer than 2^37 terms.
+template <>
+absl::Status cpu_kernel<MatMulInteger>(KernelContext& context) {
+  COCO_ASSIGN_OR_RETURN(int32_t* result, context.allocate<int32_t>());
+  const auto shape = context.result_shape();
+  if (num_elements(shape) == 0) return absl::OkStatus();
+  Tensor owners[3];
+  COCO_ASSIGN_OR_RETURN(const double* a, centered(context, MatMulInteger::kA, owners[0]));
+  COCO_ASSIGN_OR_RETURN(const double* b, centered(context, MatMulInteger::kB, owners[1]));
+  COCO_ASSIGN_OR_RETURN(double* sums, scratch<double>(context, shape, owners[2]));
+  matmul(context, a, b, sums);
+  std::transform(sums, sums + num_elements(shape), result,
+                 [](double sum) { return static_cast<int32_t>(static_cast<int64_t>(sum)); });
+  return absl::OkStatus();
 }
 
 }  // namespace coco::internal

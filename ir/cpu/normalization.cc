@@ -1,5 +1,6 @@
 #include "coco/ir/ops/normalization.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -56,18 +57,36 @@ Groups trailing_groups(const Tensor& x, int64_t axis) {
   return Groups(x.shape(), axes_from(from_front(axis, x.rank())));
 }
 
-// The kernel of an op for which f(elements, results) computes each line along its `axis`.
-template <class Op, class F>
-absl::Status transform_lines(KernelContext& context, F f) {
+// The kernel of an op for which f(elements, results) computes each group along `axes`.
+template <class F>
+absl::Status transform_groups(KernelContext& context, Sizes axes, F f) {
   const Tensor& x = context.input(0);
-  const Groups lines(x.shape(), axis_set({context.attributes<Op>().axis}, x.rank()));
+  const Groups groups(x.shape(), axes.empty() ? axes_from(0) : axis_set(axes, x.rank()));
   return compute_widened<kFloatTypes>(
-      context, [&](auto arrays) { lines.transform(arrays.input(0), arrays.result, f); });
+      context, [&](auto arrays) { groups.transform(arrays.input(0), arrays.result, f); });
 }
 
 template <class T>
 T largest_of(absl::Span<const T> line) {
   return std::accumulate(line.begin(), line.end(), line[0], larger<T>);
+}
+
+template <class T>
+double sum_of_squares(absl::Span<const T> group) {
+  double sum = 0;
+  for (const double x : group) sum += x * x;
+  return sum;
+}
+
+absl::Status group_norm(KernelContext& context, int64_t groups, float epsilon) {
+  const Tensor& input = context.input(0);
+  return compute_widened<kFloatTypes>(context, [&](auto arrays) {
+    const AroundAxis channels(input.shape(), 1);
+    const int64_t count = channels.outer * groups;
+    standardize(Groups({count, input.num_elements() / count}, axes_from(1)), epsilon, arrays);
+    scale_and_shift({channels.outer, channels.size, channels.inner}, {channels.size, 1},
+                    {channels.size, 1}, arrays);
+  });
 }
 
 }  // namespace
@@ -122,12 +141,93 @@ absl::Status cpu_kernel<LayerNormStatistics>(KernelContext& context) {
 }
 
 template <>
+absl::Status cpu_kernel<RMSNorm>(KernelContext& context) {
+  const auto& attributes = context.attributes<RMSNorm>();
+  const Tensor& input = context.input(0);
+  const DType dtype = context.input(1).dtype() == DType::kF64 ? DType::kF64 : input.dtype();
+  return compute_widened<kFloatTypes>(context, dtype, [&](auto arrays) {
+    trailing_groups(input, attributes.axis)
+        .transform(arrays.input(0), arrays.result, [&](auto group, auto* y) {
+          const double factor =
+              1 / std::sqrt(sum_of_squares(group) / group.size() + attributes.epsilon);
+          for (const double x : group) *y++ = x * factor;
+        });
+    scale_and_shift(input.shape(), context.input(1).shape(), {}, arrays);
+  });
+}
+
+template <>
+absl::Status cpu_kernel<InstanceNorm>(KernelContext& context) {
+  return group_norm(context, context.input(0).shape()[1],
+                    context.attributes<InstanceNorm>().epsilon);
+}
+
+template <>
+absl::Status cpu_kernel<GroupNorm>(KernelContext& context) {
+  const auto& attributes = context.attributes<GroupNorm>();
+  return group_norm(context, attributes.num_groups, attributes.epsilon);
+}
+
+template <>
+absl::Status cpu_kernel<MeanVarianceNorm>(KernelContext& context) {
+  return transform_groups(context, context.attributes<MeanVarianceNorm>().axes,
+                          [](auto group, auto* y) {
+                            const Moments moments = moments_of(group);
+                            const double deviation = std::sqrt(moments.variance) + 1e-9;
+                            for (const double x : group) *y++ = (x - moments.mean) / deviation;
+                          });
+}
+
+template <>
+absl::Status cpu_kernel<LpNorm>(KernelContext& context) {
+  const auto& attributes = context.attributes<LpNorm>();
+  return transform_groups(context, {attributes.axis}, [&](auto line, auto* y) {
+    double norm = 0;
+    for (const double x : line) norm += attributes.p == 1 ? std::abs(x) : x * x;
+    if (attributes.p == 2) norm = std::sqrt(norm);
+    for (const double x : line) *y++ = norm == 0 ? 0 : x / norm;
+  });
+}
+
+template <>
+absl::Status cpu_kernel<LRN>(KernelContext& context) {
+  const auto& a = context.attributes<LRN>();
+  return transform_groups(context, {1}, [&](auto x, auto* y) {
+    for (size_t i = 0; i < x.size(); ++i) {
+      const size_t before = std::min<size_t>(i, (a.size - 1) / 2);
+      const double sum = sum_of_squares(x.subspan(i - before, before + 1 + a.size / 2));
+      y[i] = x[i] / std::pow(a.bias + a.alpha * sum / a.size, a.beta);
+    }
+  });
+}
+
+template <>
 absl::Status cpu_kernel<Softmax>(KernelContext& context) {
-  return transform_lines<Softmax>(context, [](auto x, auto* y) {
+  return transform_groups(context, {context.attributes<Softmax>().axis}, [](auto x, auto* y) {
     const auto largest = largest_of(x);
     double sum = 0;
     for (size_t i = 0; i < x.size(); ++i) sum += y[i] = std::exp(x[i] - largest);
     for (size_t i = 0; i < x.size(); ++i) y[i] /= sum;
+  });
+}
+
+template <>
+absl::Status cpu_kernel<LogSoftmax>(KernelContext& context) {
+  return transform_groups(context, {context.attributes<LogSoftmax>().axis}, [](auto line, auto* y) {
+    const double largest = largest_of(line);
+    double sum = 0;
+    for (const double x : line) sum += std::exp(x - largest);
+    const double log_sum = std::log(sum);
+    for (const double x : line) *y++ = x - largest - log_sum;
+  });
+}
+
+template <>
+absl::Status cpu_kernel<Hardmax>(KernelContext& context) {
+  return transform_groups(context, {context.attributes<Hardmax>().axis}, [](auto x, auto* y) {
+    const auto ranks_below = [](auto a, auto b) { return ranks_above(b, a); };
+    std::fill_n(y, x.size(), 0);
+    y[std::max_element(x.begin(), x.end(), ranks_below) - x.begin()] = 1;
   });
 }
 

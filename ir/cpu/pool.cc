@@ -1,8 +1,10 @@
 #include "coco/ir/ops/pool.h"
 
 #include <array>
+#include <cmath>
 #include <limits>
 
+#include "coco/ir/cpu/conversion.h"
 #include "coco/ir/cpu/kernel.h"
 #include "coco/ir/cpu/scalar.h"
 #include "coco/ir/cpu/strides.h"
@@ -100,6 +102,50 @@ absl::Status max_pool(KernelContext& context, const Pooling& pooling) {
   });
 }
 
+absl::Status lp_pool(KernelContext& context, const Pooling& pooling, double p) {
+  return pool(context, pooling, [=](const Placement& placement, const auto* x) {
+    double sum = 0;
+    placement.for_each_tap([&](int64_t offset) { sum += std::pow(std::abs(x[offset]), p); });
+    return std::pow(sum, 1 / p);
+  });
+}
+
+template <class Attributes>
+absl::Status lp_pool(KernelContext& context, const Attributes& attributes) {
+  return lp_pool(context, Pooling(attributes), attributes.p);
+}
+
+int64_t to_column_major(int64_t offset, Sizes shape) {
+  int64_t result = 0;
+  for (size_t axis = shape.size(); axis-- > 0; offset /= shape[axis]) {
+    result = result * shape[axis] + offset % shape[axis];
+  }
+  return result;
+}
+
+// A window that sees only padding gives -1.
+absl::Status max_pool_indices(KernelContext& context, const Pooling& pooling,
+                              bool is_column_major) {
+  COCO_ASSIGN_OR_RETURN(int64_t* result, context.allocate<int64_t>());
+  if (num_elements(context.result_shape()) == 0) return absl::OkStatus();
+  COCO_ASSIGN_OR_RETURN(const Tensor input, converted(context, context.input(0), DType::kF64));
+  slide(context, pooling, result, [&](const Placement& placement, int64_t channel) {
+    const double* x = input.values<double>().data() + channel;
+    int64_t best = -1;
+    placement.for_each_tap([&](int64_t offset) {
+      if (best < 0 || ranks_above(x[offset], x[best])) best = offset;
+    });
+    if (best < 0) return best;
+    return channel + (is_column_major ? to_column_major(best, input.shape().subspan(2)) : best);
+  });
+  return absl::OkStatus();
+}
+
+template <class Attributes>
+absl::Status max_pool_indices(KernelContext& context, const Attributes& attributes) {
+  return max_pool_indices(context, Pooling(attributes), attributes.storage_order == 1);
+}
+
 }  // namespace
 
 template <>
@@ -126,6 +172,32 @@ absl::Status cpu_kernel<MaxPool2D>(KernelContext& context) {
 template <>
 absl::Status cpu_kernel<MaxPool3D>(KernelContext& context) {
   return max_pool(context, Pooling(context.attributes<MaxPool3D>()));
+}
+
+template <>
+absl::Status cpu_kernel<MaxPoolIndices1D>(KernelContext& context) {
+  return max_pool_indices(context, context.attributes<MaxPoolIndices1D>());
+}
+template <>
+absl::Status cpu_kernel<MaxPoolIndices2D>(KernelContext& context) {
+  return max_pool_indices(context, context.attributes<MaxPoolIndices2D>());
+}
+template <>
+absl::Status cpu_kernel<MaxPoolIndices3D>(KernelContext& context) {
+  return max_pool_indices(context, context.attributes<MaxPoolIndices3D>());
+}
+
+template <>
+absl::Status cpu_kernel<LpPool1D>(KernelContext& context) {
+  return lp_pool(context, context.attributes<LpPool1D>());
+}
+template <>
+absl::Status cpu_kernel<LpPool2D>(KernelContext& context) {
+  return lp_pool(context, context.attributes<LpPool2D>());
+}
+template <>
+absl::Status cpu_kernel<LpPool3D>(KernelContext& context) {
+  return lp_pool(context, context.attributes<LpPool3D>());
 }
 
 }  // namespace coco::internal

@@ -46,6 +46,12 @@ T smaller(T a, T b) {
   return std::isnan(b) ? b : least;
 }
 
+// a > b, in an order that puts a NaN above every number.
+template <class T>
+bool ranks_above(T a, T b) {
+  return a > b || (std::isnan(a) && !std::isnan(b));
+}
+
 }  // namespace coco::internal
 
 #endif  // COCO_IR_CPU_SCALAR_H_

@@ -41,6 +41,10 @@ struct WindowAxis {
     return steps_within(at(0, tap), stride, positions, input);
   }
 
+  // Pads as much as the last position needs, and `extra` more. Only kSameUpper puts an odd unit
+  // after.
+  void pad_to_fit(AutoPad auto_pad, int64_t extra = 0);
+
   int64_t input = 1;
   int64_t taps = 1;
   int64_t positions = 1;

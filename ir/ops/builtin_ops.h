@@ -6,16 +6,21 @@
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/op_set.h"
 #include "coco/ir/ops/activation.h"
+#include "coco/ir/ops/bitwise.h"
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/conv.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/einsum.h"
 #include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/math.h"
 #include "coco/ir/ops/matmul.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/normalization.h"
 #include "coco/ir/ops/pool.h"
+#include "coco/ir/ops/quantization.h"
+#include "coco/ir/ops/ranking.h"
 #include "coco/ir/ops/reduction.h"
 #include "coco/ir/ops/reshape.h"
 // IWYU pragma: end_exports
@@ -36,25 +41,39 @@ using StructuralOps = OpList<Constant, If, Loop, Call>;
 // Those that a backend computes, a line or more for each family.
 // clang-format off
 using ComputedOps = OpList<
-    Conv1D, Conv2D, Conv3D,
+    Conv1D, Conv2D, Conv3D, ConvTranspose1D, ConvTranspose2D, ConvTranspose3D,
 
-    Add, Sub, Mul, Div,
+    Add, Sub, Mul, Div, Mod, Pow, Neg, Abs, Sign, Min, Max, Sum, Mean, Clip,
 
-    Sqrt, Erf, Tanh,
+    Sqrt, Erf, Tanh, Exp, Log, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Asinh, Acosh, Atanh,
+    Ceil, Floor, Round, Reciprocal,
 
-    ReLU, HardSigmoid, HardSwish, Gelu,
+    Equal, Less, LessOrEqual, Greater, GreaterOrEqual, Not, And, Or, Xor, IsNaN, IsInf, Where,
+
+    BitwiseNot, BitwiseAnd, BitwiseOr, BitwiseXor, BitShift,
+
+    ReLU, LeakyReLU, PReLU, ThresholdedReLU, Elu, Selu, Celu, Shrink, Sigmoid, Softplus, Softsign,
+    Swish, Mish, HardSigmoid, HardSwish, Gelu,
 
     Cast, CastLike,
 
-    ReduceMean,
+    QuantizeLinear, DequantizeLinear, DynamicQuantizeLinear,
 
-    Gemm, MatMul,
+    ReduceSum, ReduceProd, ReduceMean, ReduceMin, ReduceMax, ReduceL1, ReduceL2, ReduceSumSquare,
+    ReduceLogSum, ReduceLogSumExp, CumSum, CumProd,
+
+    ArgMax, ArgMin, TopK,
+
+    Gemm, MatMul, MatMulInteger, Einsum,
 
     Concat, Pad,
 
-    BatchNorm, LayerNorm, LayerNormStatistics, Softmax,
+    BatchNorm, LayerNorm, LayerNormStatistics, RMSNorm, InstanceNorm, GroupNorm, MeanVarianceNorm,
+    LpNorm, LRN, Softmax, LogSoftmax, Hardmax,
 
-    AvgPool1D, AvgPool2D, AvgPool3D, MaxPool1D, MaxPool2D, MaxPool3D, GlobalAvgPool,
+    AvgPool1D, AvgPool2D, AvgPool3D, MaxPool1D, MaxPool2D, MaxPool3D, MaxPoolIndices1D,
+    MaxPoolIndices2D, MaxPoolIndices3D, LpPool1D, LpPool2D, LpPool3D, GlobalAvgPool, GlobalMaxPool,
+    GlobalLpPool,
 
     Reshape, Flatten>;
 // clang-format on

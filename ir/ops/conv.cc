@@ -3,6 +3,17 @@
 #include <utility>
 
 namespace coco::internal {
+namespace {
+
+absl::Status check_bias(const TypeContext& context, const Dim& channels) {
+  if (!context.has(Conv2D::kBias)) return absl::OkStatus();
+  COCO_ASSIGN_OR_RETURN(const Shape bias, context.shape(Conv2D::kBias, 1));
+  if (!never_equal(bias[0], channels)) return absl::OkStatus();
+  return context.mismatch(Conv2D::kBias, "[", channels.to_string(),
+                          "], one for each output channel");
+}
+
+}  // namespace
 
 absl::StatusOr<Type> infer_conv(const TypeContext& context, const Sliding& sliding, int64_t group) {
   COCO_RETURN_IF_ERROR(sliding.validate());
@@ -21,17 +32,53 @@ absl::StatusOr<Type> infer_conv(const TypeContext& context, const Sliding& slidi
                             group);
   }
   shape[1] = weight[0];
-  if (context.has(Conv2D::kBias)) {
-    COCO_ASSIGN_OR_RETURN(const Shape bias, context.shape(Conv2D::kBias, 1));
-    if (never_equal(bias[0], weight[0])) {
-      return context.mismatch(Conv2D::kBias, "[", weight[0].to_string(),
-                              "], one for each output channel");
-    }
-  }
+  COCO_RETURN_IF_ERROR(check_bias(context, shape[1]));
   for (size_t axis = 0; axis < sliding.rank(); ++axis) {
     if (weight[axis + 2] == 0) return context.mismatch(Conv2D::kWeight, "a window of at least 1");
     COCO_ASSIGN_OR_RETURN(shape[axis + 2],
                           sliding.positions(axis, shape[axis + 2], weight[axis + 2]));
+  }
+  return Type(dtype, std::move(shape));
+}
+
+absl::StatusOr<Type> infer_conv_transpose(const TypeContext& context, const Sliding& sliding,
+                                          int64_t group, Sizes output_padding, Sizes output_shape) {
+  const size_t rank = sliding.rank();
+  COCO_RETURN_IF_ERROR(sliding.validate());
+  COCO_RETURN_IF_ERROR(check_at_least("output_padding", output_padding, 0));
+  if (group < 1) return error("group is ", group, ", expected at least 1");
+  if (!output_shape.empty() && output_shape.size() != rank) {
+    return error("output_shape has ", count_of(output_shape.size(), "size"), ", expected ", rank);
+  }
+  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kFloatTypes));
+  COCO_ASSIGN_OR_RETURN(Shape shape, context.shape(Conv2D::kInput, rank + 2));
+  COCO_ASSIGN_OR_RETURN(const Shape weight, context.shape(Conv2D::kWeight, rank + 2));
+
+  if (never_equal(shape[1], weight[0])) {
+    return context.mismatch(Conv2D::kInput, weight[0].to_string(), " channels for weight ",
+                            to_string(weight));
+  }
+  if (weight[0].is_static() && weight[0].value() % group != 0) {
+    return context.mismatch(Conv2D::kWeight, "its input channels to be a multiple of group ",
+                            group);
+  }
+  shape[1] = weight[1] * group;
+  COCO_RETURN_IF_ERROR(check_bias(context, shape[1]));
+  for (size_t axis = 0; axis < rank; ++axis) {
+    if (weight[axis + 2] == 0) return context.mismatch(Conv2D::kWeight, "a window of at least 1");
+    Dim& size = shape[axis + 2];
+    const Dim span = (weight[axis + 2] - 1) * sliding.dilation[axis] + 1;
+    const Dim full = (size - 1) * sliding.stride[axis] + span + output_padding[axis];
+    if (full.is_overflow()) {
+      return error("the result overflows on axis ", axis + 2, ", expected sizes below 2^63");
+    }
+    if (!output_shape.empty()) {
+      size = output_shape[axis];
+    } else if (sliding.auto_pad != AutoPad::kExplicit) {
+      size = size * sliding.stride[axis];
+    } else {
+      size = full - sliding.padding[axis] - sliding.padding[rank + axis];
+    }
   }
   return Type(dtype, std::move(shape));
 }

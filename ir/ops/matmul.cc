@@ -14,23 +14,7 @@ absl::Status check_inner(const TypeContext& context, const Dim& of_a, const Dim&
                           context.type(0).to_string());
 }
 
-}  // namespace
-
-absl::StatusOr<Type> Gemm::infer(const TypeContext& context, const Attributes& attributes) {
-  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(internal::kMatrixTypes));
-  COCO_ASSIGN_OR_RETURN(Shape a, context.shape(kA, 2));
-  COCO_ASSIGN_OR_RETURN(Shape b, context.shape(kB, 2));
-  if (attributes.trans_a) std::swap(a[0], a[1]);
-  if (attributes.trans_b) std::swap(b[0], b[1]);
-  COCO_RETURN_IF_ERROR(check_inner(context, a[1], b[0]));
-
-  Shape result = {a[0], b[1]};
-  COCO_RETURN_IF_ERROR(internal::check_stretches(context, kC, result));
-  return Type(dtype, std::move(result));
-}
-
-absl::StatusOr<Type> MatMul::infer(const TypeContext& context) {
-  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(internal::kMatrixTypes));
+absl::StatusOr<Type> product_type(const TypeContext& context, DType dtype) {
   for (const size_t operand : {0, 1}) {
     if (!context.type(operand).has_rank()) return Type::unranked(dtype);
     if (context.type(operand).rank() == 0) return context.mismatch(operand, "rank 1 or more");
@@ -45,6 +29,41 @@ absl::StatusOr<Type> MatMul::infer(const TypeContext& context) {
   if (a.size() > 1) result.push_back(a[a_batch]);
   if (b.size() > 1) result.push_back(b.back());
   return Type(dtype, std::move(result));
+}
+
+}  // namespace
+
+absl::StatusOr<Type> Gemm::infer(const TypeContext& context, const Attributes& attributes) {
+  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(internal::kWideNumberTypes));
+  COCO_ASSIGN_OR_RETURN(Shape a, context.shape(kA, 2));
+  COCO_ASSIGN_OR_RETURN(Shape b, context.shape(kB, 2));
+  if (attributes.trans_a) std::swap(a[0], a[1]);
+  if (attributes.trans_b) std::swap(b[0], b[1]);
+  COCO_RETURN_IF_ERROR(check_inner(context, a[1], b[0]));
+
+  Shape result = {a[0], b[1]};
+  COCO_RETURN_IF_ERROR(internal::check_stretches(context, kC, result));
+  return Type(dtype, std::move(result));
+}
+
+absl::StatusOr<Type> MatMul::infer(const TypeContext& context) {
+  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(internal::kWideNumberTypes));
+  return product_type(context, dtype);
+}
+
+absl::StatusOr<Type> MatMulInteger::infer(const TypeContext& context) {
+  for (const size_t matrix : {kA, kB}) {
+    const size_t zero_point = matrix + kAZeroPoint;
+    COCO_RETURN_IF_ERROR(context.dtype({DType::kI8, DType::kU8}, {matrix, zero_point}).status());
+    const bool has_ranks = context.has(zero_point) && context.type(zero_point).has_rank() &&
+                           context.type(matrix).has_rank();
+    if (!has_ranks) continue;
+    absl::Span<const Dim> shape = context.type(matrix).shape();
+    if (matrix == kA && shape.size() > 1 && context.type(zero_point).rank() == 1)
+      shape.remove_suffix(1);
+    COCO_RETURN_IF_ERROR(internal::check_stretches(context, zero_point, shape));
+  }
+  return product_type(context, DType::kI32);
 }
 
 }  // namespace coco

@@ -5,10 +5,6 @@
 #include "coco/ir/ops/pure_op.h"
 
 namespace coco {
-namespace internal {
-inline constexpr DTypeSet kMatrixTypes =
-    kFloatTypes | DTypeSet{DType::kI32, DType::kI64, DType::kU32, DType::kU64};
-}
 
 // alpha * a [M, K] * b [K, N] + beta * c, where a and b may be given transposed and c broadcasts.
 struct Gemm : internal::PureOp<Gemm> {
@@ -30,6 +26,15 @@ struct Gemm : internal::PureOp<Gemm> {
 struct MatMul : internal::PureOp<MatMul> {
   static constexpr char kName[] = "coco.MatMul";
   static constexpr char kOperands[] = "a, b";
+  static absl::StatusOr<Type> infer(const TypeContext& context);
+};
+
+// MatMul(a - a_zero_point, b - b_zero_point), from 8-bit integers to i32. A zero point broadcasts
+// to its matrix, except that a list has one for each row of a.
+struct MatMulInteger : internal::PureOp<MatMulInteger> {
+  static constexpr char kName[] = "coco.MatMulInteger";
+  static constexpr char kOperands[] = "a, b, a_zero_point?, b_zero_point?";
+  enum Operand { kA, kB, kAZeroPoint, kBZeroPoint };
   static absl::StatusOr<Type> infer(const TypeContext& context);
 };
 

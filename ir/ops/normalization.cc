@@ -24,6 +24,18 @@ absl::Status check_trailing_norm(const TypeContext& context,
   return resolve_axis(attributes.axis, x.rank()).status();
 }
 
+// The length of every operand after the first, each of which lists a value for each channel.
+absl::StatusOr<Dim> shared_channels(const TypeContext& context, Dim channels) {
+  for (size_t operand = 1; operand < context.num_operands(); ++operand) {
+    COCO_ASSIGN_OR_RETURN(const Shape shape, context.shape(operand, 1));
+    const std::optional<Dim> shared = unify(channels, shape[0]);
+    if (!shared)
+      return context.mismatch(operand, "[", channels.to_string(), "], one for each channel");
+    channels = *shared;
+  }
+  return channels;
+}
+
 }  // namespace
 
 absl::StatusOr<Type> BatchNorm::infer(const TypeContext& context) {
@@ -33,14 +45,8 @@ absl::StatusOr<Type> BatchNorm::infer(const TypeContext& context) {
 
   const Type& input = context.type(kInput);
   if (input.has_rank() && input.rank() == 0) return context.mismatch(kInput, "rank 1 or more");
-  Dim channels = !input.has_rank() ? Dim() : input.rank() == 1 ? Dim(1) : input.shape()[1];
-  for (const size_t operand : {kScale, kBias, kMean, kVariance}) {
-    COCO_ASSIGN_OR_RETURN(const Shape shape, context.shape(operand, 1));
-    const std::optional<Dim> shared = unify(channels, shape[0]);
-    if (!shared)
-      return context.mismatch(operand, "[", channels.to_string(), "], one for each channel");
-    channels = *shared;
-  }
+  const Dim channels = !input.has_rank() ? Dim() : input.rank() == 1 ? Dim(1) : input.shape()[1];
+  COCO_RETURN_IF_ERROR(shared_channels(context, channels).status());
   return input.with_dtype(dtype);
 }
 
@@ -60,10 +66,56 @@ absl::StatusOr<std::vector<Type>> LayerNormStatistics::infer(const TypeContext& 
   return std::vector(2, Type(attributes.stash_type, shape));
 }
 
-absl::StatusOr<Type> Softmax::infer(const TypeContext& context, const Attributes& attributes) {
+absl::StatusOr<Type> RMSNorm::infer(const TypeContext& context, const Attributes& attributes) {
+  COCO_RETURN_IF_ERROR(context.dtype(kFloatTypes, {0}).status());
+  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kFloatTypes, {1}));
+  COCO_RETURN_IF_ERROR(check_trailing_norm(context, attributes));
+  return context.type(0).with_dtype(dtype);
+}
+
+absl::StatusOr<Type> InstanceNorm::infer(const TypeContext& context) {
+  return GroupNorm::infer(context, {});
+}
+
+absl::StatusOr<Type> GroupNorm::infer(const TypeContext& context, const Attributes& attributes) {
+  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kFloatTypes));
+  COCO_RETURN_IF_ERROR(check_stash_type(attributes.stash_type));
+  const Type& input = context.type(0);
+  if (input.has_rank() && input.rank() < 2) return context.mismatch(0, "rank 2 or more");
+  COCO_ASSIGN_OR_RETURN(const Dim channels,
+                        shared_channels(context, input.has_rank() ? input.shape()[1] : Dim()));
+  const int64_t groups = attributes.num_groups;
+  if (groups < 1 || (channels.is_static() && channels.value() % groups != 0)) {
+    return error("num_groups is ", groups, ", expected a divisor of the ", channels.to_string(),
+                 " channels");
+  }
+  return input.with_dtype(dtype);
+}
+
+absl::StatusOr<Type> MeanVarianceNorm::infer(const TypeContext& context,
+                                             const Attributes& attributes) {
+  return internal::infer_along(context, attributes.axes);
+}
+
+absl::StatusOr<Type> LpNorm::infer(const TypeContext& context, const Attributes& attributes) {
+  if (attributes.p != 1 && attributes.p != 2)
+    return error("p is ", attributes.p, ", expected 1 or 2");
+  return internal::infer_along(context, {attributes.axis});
+}
+
+absl::StatusOr<Type> LRN::infer(const TypeContext& context, const Attributes& attributes) {
+  if (attributes.size < 1) return error("size is ", attributes.size, ", expected at least 1");
+  const Type& x = context.type(0);
+  if (x.has_rank() && x.rank() < 2) return context.mismatch(0, "rank 2 or more");
+  return internal::infer_along(context, {});
+}
+
+absl::StatusOr<Type> internal::infer_along(const TypeContext& context, Sizes axes) {
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kFloatTypes));
   const Type& x = context.type(0);
-  if (x.has_rank()) COCO_RETURN_IF_ERROR(resolve_axis(attributes.axis, x.rank()).status());
+  for (const int64_t axis : axes) {
+    if (x.has_rank()) COCO_RETURN_IF_ERROR(resolve_axis(axis, x.rank()).status());
+  }
   return x.with_dtype(dtype);
 }
 

@@ -73,4 +73,12 @@ std::vector<Value*> LayerNormStatistics::expand(Builder& builder, Operands opera
           cast_to(builder, inverse, attributes.stash_type)};
 }
 
+std::vector<Value*> RMSNorm::expand(Builder& builder, Operands operands,
+                                    const Attributes& attributes) {
+  Value* axes = trailing_axes(builder, operands[0], attributes.axis);
+  Value* x = stashed(builder, operands[0], attributes.stash_type);
+  Value* y = builder.apply<Div>({x, root_mean_square(builder, x, axes, attributes.epsilon)});
+  return {builder.apply<Mul>({cast_like(builder, y, operands[1]), operands[1]})};
+}
+
 }  // namespace coco

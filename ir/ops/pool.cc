@@ -17,6 +17,10 @@ absl::StatusOr<Type> internal::infer_pool(const TypeContext& context, DTypeSet a
   return Type(dtype, std::move(shape));
 }
 
+absl::Status internal::check_norm_order(int64_t p) {
+  return p >= 1 ? absl::OkStatus() : error("p is ", p, ", expected at least 1");
+}
+
 absl::StatusOr<Type> GlobalAvgPool::infer(const TypeContext& context) {
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kFloatTypes));
   if (!context.type(0).has_rank()) return Type::unranked(dtype);
@@ -24,6 +28,15 @@ absl::StatusOr<Type> GlobalAvgPool::infer(const TypeContext& context) {
   if (shape.size() < 2) return context.mismatch(0, "rank 2 or more");
   std::fill(shape.begin() + 2, shape.end(), 1);
   return Type(dtype, std::move(shape));
+}
+
+absl::StatusOr<Type> GlobalMaxPool::infer(const TypeContext& context) {
+  return GlobalAvgPool::infer(context);
+}
+
+absl::StatusOr<Type> GlobalLpPool::infer(const TypeContext& context, const Attributes& attributes) {
+  COCO_RETURN_IF_ERROR(internal::check_norm_order(attributes.p));
+  return GlobalAvgPool::infer(context);
 }
 
 }  // namespace coco

@@ -42,4 +42,21 @@ absl::StatusOr<Type> internal::infer_reduction(const TypeContext& context, DType
   return Type(dtype, std::move(shape));
 }
 
+std::optional<Shape> ReduceProd::integers(const TypeContext& context,
+                                          const Attributes& attributes) {
+  const std::optional<Shape> elements = context.integers(0);
+  const std::optional<Shape> axes = context.has(1) ? context.integers(1) : Shape();
+  if (!elements || !axes) return std::nullopt;
+  return axes->empty() && attributes.noop_with_empty_axes ? *elements : Shape{product(*elements)};
+}
+
+absl::StatusOr<Type> internal::infer_cumulative(const TypeContext& context) {
+  COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kWideNumberTypes, {0}));
+  COCO_RETURN_IF_ERROR(context.dtype({DType::kI32, DType::kI64}, {1}).status());
+  COCO_RETURN_IF_ERROR(check_one_element(context, 1));
+  const Type& x = context.type(0);
+  if (x.has_rank()) COCO_RETURN_IF_ERROR(axes_operand(context, 1, x.rank()).status());
+  return x.with_dtype(dtype);
+}
+
 }  // namespace coco

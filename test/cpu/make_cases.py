@@ -24,7 +24,12 @@ ONNX_ATTRIBUTES = {
     "trans_b": "transB",
 }
 # Ops that give the later results of an ONNX op: that op, and the inputs that it needs besides.
-LATER_RESULTS = {"LayerNormStatistics": ("LayerNorm", [np.ones(1, "float32")], 2)}
+LATER_RESULTS = {
+    "LayerNormStatistics": ("LayerNorm", [np.ones(1, "float32")], 2),
+    **{f"MaxPoolIndices{rank}D": ("MaxPool", [], 1) for rank in (1, 2, 3)},
+}
+# For ops that ONNX Runtime lacks in later opsets, which only add element types.
+OLDER_OPSETS = {"GlobalLpPool": 21, "LpNormalization": 21}
 
 _random = np.random.default_rng(0)
 
@@ -85,7 +90,7 @@ def _run(head: str, inputs: list[Any]) -> list[Any]:
     outputs = [onnx.ValueInfoProto(name=name) for name in results[1 if later else 0 :]]
     model = onnx.helper.make_model(
         onnx.helper.make_graph([node], "case", declared, outputs),
-        opset_imports=[onnx.helper.make_opsetid("", 24)],
+        opset_imports=[onnx.helper.make_opsetid("", OLDER_OPSETS.get(op, 24))],
         ir_version=11,
     )
     return list(onnxruntime.InferenceSession(model.SerializeToString()).run(None, feeds))
