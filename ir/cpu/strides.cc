@@ -28,7 +28,10 @@ void for_each_index(Sizes shape, absl::FunctionRef<void(Sizes)> f) {
   Strides index(shape.size());
   for (int64_t left = num_elements(shape); left > 0; --left) {
     f(index);
-    for (size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+    for (size_t axis = shape.size(); axis-- > 0;) {
+      if (++index[axis] < shape[axis]) break;
+      index[axis] = 0;
+    }
   }
 }
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
+from numpy.typing import NDArray
 
 DTYPES = {"bool": "bool"} | {
     f"{name[0]}{bits}": f"{name}{bits}"
@@ -34,7 +35,7 @@ OLDER_OPSETS = {"GlobalLpPool": 21, "LpNormalization": 21}
 _random = np.random.default_rng(0)
 
 
-def _tensor(text: str) -> Any:
+def _tensor(text: str) -> NDArray[Any]:
     """Reads "f32[2] 1 2". Elements that are left out are random, and above 0 after a "+"."""
     head, *elements = text.split()
     name, sizes = head.rstrip("]+").split("[")
@@ -46,7 +47,7 @@ def _tensor(text: str) -> Any:
     return np.asarray(values / 4 if name[0] == "f" else values).astype(DTYPES[name])
 
 
-def _text(tensor: Any) -> str:
+def _text(tensor: NDArray[Any]) -> str:
     name = next(short for short, long in DTYPES.items() if long == tensor.dtype.name)
     elements = (str(int(x) if name == "bool" else x).removesuffix(".0") for x in tensor.flat)
     return " ".join([f"{name}[{','.join(map(str, tensor.shape))}]", *elements])
