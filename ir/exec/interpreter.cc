@@ -13,8 +13,18 @@
 namespace coco::internal {
 namespace {
 
+// The usual case, in which there is nothing to bind or to report.
+bool plainly_fits(const Code::Input& input, const Datum& datum) {
+  const Type& declared = input.type;
+  if (!datum.is_tensor()) return false;
+  if (declared.has_rank()) return declared == datum.type();
+  return !declared.is_known() ||
+         (declared.is_tensor() &&
+          (declared.dtype() == DType::kUnknown || declared.dtype() == datum.type().dtype()));
+}
+
 // Fills in the defaults, and checks the types.
-absl::Status complete_inputs(const Code& code, Data& data) {
+[[gnu::noinline]] absl::Status complete_inputs(const Code& code, Data& data) {
   const std::vector<Code::Input>& inputs = code.inputs();
   if (data.size() > inputs.size()) {
     return error("found ", count_of(data.size(), "input"), ", expected ", inputs.size());
@@ -25,7 +35,7 @@ absl::Status complete_inputs(const Code& code, Data& data) {
     const Type& declared = inputs[i].type;
     const bool is_optional = declared.kind() == Type::Kind::kOptional;
     if (!data[i]) data[i] = inputs[i].default_value;
-    if (data[i] ? !declared.is_known() || declared == data[i].type() : is_optional) continue;
+    if (!data[i] && is_optional) continue;
     const absl::Status status = data[i] ? bindings.bind(declared, data[i].type())
                                         : error("is missing, expected ", declared.to_string());
     if (status.ok()) continue;
@@ -42,18 +52,17 @@ class Interpreter {
   Interpreter(Data& data, const RunOptions& options) : data_(data), options_(options) {}
 
   absl::Status run(const Code& code) {
-    absl::Status status = enter_code(code);
-    while (status.ok()) {
-      Frame& frame = frames_.back();
-      if (frame.next != frame.end) {
-        status = start(*frame.next);
-        continue;
+    COCO_RETURN_IF_ERROR(check_inputs(code));
+    begin(code, code.body(), add_registers(code));
+    while (true) {
+      const bool has_ended = frame_.next == frame_.end;
+      if (has_ended) {
+        end_routine();
+        if (outer_.empty()) return absl::OkStatus();
       }
-      leave_routine();
-      if (frames_.empty()) return status;
-      status = resume(*frames_.back().next);
+      const absl::Status status = has_ended ? resume() : start(*frame_.next);
+      if (!status.ok()) return with_trace(status);
     }
-    return with_trace(status);
   }
 
  private:
@@ -67,43 +76,53 @@ class Interpreter {
     std::unique_ptr<LoopState> loop;  // While `next` is a Loop.
   };
 
-  Datum& at(Register index) { return registers_[frames_.back().base + index]; }
+  Datum& at(Register index) { return registers_[frame_.base + index]; }
 
-  absl::Status enter_code(const Code& code) {
-    COCO_RETURN_IF_ERROR(complete_inputs(code, data_));
-    const size_t base = registers_.size();
-    for (size_t i = 0; i < code.num_registers(); ++i) registers_.emplace_back();
-    enter_routine(code, code.body(), base);
-    return absl::OkStatus();
+  absl::Status check_inputs(const Code& code) {
+    const std::vector<Code::Input>& inputs = code.inputs();
+    const bool fit =
+        std::equal(inputs.begin(), inputs.end(), data_.begin(), data_.end(), plainly_fits);
+    return fit ? absl::OkStatus() : complete_inputs(code, data_);
   }
 
-  void enter_routine(const Code& code, const Routine& routine, size_t base) {
-    const Instruction* first = routine.instructions.data();
-    frames_.push_back({&code, &routine, first, first + routine.instructions.size(), base, nullptr});
+  // Returns their base.
+  size_t add_registers(const Code& code) {
+    const size_t base = registers_.size();
+    for (size_t i = 0; i < code.num_registers(); ++i) registers_.emplace_back();
+    return base;
+  }
+
+  void begin(const Code& code, const Routine& routine, size_t base) {
+    frame_.code = &code;
+    frame_.routine = &routine;
+    frame_.next = routine.instructions.data();
+    frame_.end = frame_.next + routine.instructions.size();
+    frame_.base = base;
     store(routine.arguments);
   }
 
-  void enter_block(const Instruction& instruction, size_t index) {
-    const Frame& frame = frames_.back();
-    enter_routine(*frame.code, frame.code->routines()[instruction.blocks[index]], frame.base);
+  absl::Status enter_callee(const Code& code) {
+    COCO_RETURN_IF_ERROR(check_inputs(code));
+    outer_.push_back(std::move(frame_));
+    begin(code, code.body(), add_registers(code));
+    return absl::OkStatus();
   }
 
-  void leave_routine() {
-    const Frame& frame = frames_.back();
-    const Routine& routine = *frame.routine;
-    const bool is_body = &routine == &frame.code->body();
-    if (is_body && routine.outputs.size() == 1) {
+  void enter_block(const Instruction& instruction, size_t index) {
+    const Frame& outer = outer_.emplace_back(std::move(frame_));
+    begin(*outer.code, outer.code->routines()[instruction.blocks[index]], outer.base);
+  }
+
+  void end_routine() {
+    const Routine& routine = *frame_.routine;
+    if (routine.outputs.size() == 1 && is_in_body()) {
       data_.push_back(std::move(at(routine.outputs[0])));  // Saves two atomic operations.
     } else {
       load(routine.outputs);
     }
-    if (is_body) {
-      while (registers_.size() > frame.base) registers_.pop_back();
-    } else {
-      for (const Register index : routine.released) at(index) = Datum();
-    }
-    frames_.pop_back();
   }
+
+  bool is_in_body() const { return frame_.routine == &frame_.code->body(); }
 
   void load(const std::vector<Register>& indices) {
     for (const Register index : indices)
@@ -121,10 +140,10 @@ class Interpreter {
         absl::StrCat("the run passed its limit of ", options_.max_steps, " steps"));
   }
 
-  absl::Status start(const Instruction& instruction) {
+  [[gnu::noinline]] absl::Status start(const Instruction& instruction) {
     COCO_RETURN_IF_ERROR(take_step());
     load(instruction.operands);
-    if (instruction.callee) return enter_code(*instruction.callee);
+    if (instruction.callee) return enter_callee(*instruction.callee);
     if (instruction.kernel) {
       results_.assign(instruction.results.size(), Datum());
       COCO_RETURN_IF_ERROR(
@@ -139,22 +158,27 @@ class Interpreter {
       enter_block(instruction, condition ? If::kThen : If::kElse);
       return absl::OkStatus();
     } else {
-      const Routine& block = frames_.back().code->routines()[instruction.blocks[0]];
-      COCO_ASSIGN_OR_RETURN(frames_.back().loop, LoopState::start(block, data_));
+      const Routine& block = frame_.code->routines()[instruction.blocks[0]];
+      COCO_ASSIGN_OR_RETURN(frame_.loop, LoopState::start(block, data_));
       return iterate(instruction);
     }
     return finish(instruction);
   }
 
-  // A routine that `instruction` entered has ended.
-  absl::Status resume(const Instruction& instruction) {
-    if (!frames_.back().loop) return finish(instruction);
-    COCO_RETURN_IF_ERROR(frames_.back().loop->end_iteration(data_, options_));
+  // Goes back to the instruction that entered the routine that has ended.
+  [[gnu::noinline]] absl::Status resume() {
+    for (const Register index : frame_.routine->released) at(index) = Datum();
+    if (is_in_body()) registers_.resize(frame_.base);
+    frame_ = std::move(outer_.back());
+    outer_.pop_back();
+    const Instruction& instruction = *frame_.next;
+    if (!frame_.loop) return finish(instruction);
+    COCO_RETURN_IF_ERROR(frame_.loop->end_iteration(data_, options_));
     return iterate(instruction);
   }
 
   absl::Status iterate(const Instruction& instruction) {
-    std::unique_ptr<LoopState>& loop = frames_.back().loop;
+    std::unique_ptr<LoopState>& loop = frame_.loop;
     if (loop->begin_iteration(data_)) {
       COCO_RETURN_IF_ERROR(take_step());
       enter_block(instruction, 0);
@@ -167,28 +191,28 @@ class Interpreter {
   absl::Status finish(const Instruction& instruction) {
     store(instruction.results);
     for (const Register index : instruction.released) at(index) = Datum();
-    ++frames_.back().next;
+    ++frame_.next;
     return absl::OkStatus();
   }
 
   // Names the op that failed, and then the nearest few that were running it.
-  absl::Status with_trace(const absl::Status& status) const {
+  [[gnu::cold]] absl::Status with_trace(const absl::Status& status) const {
     constexpr size_t kLongestTrace = 8;
-    if (frames_.empty()) return status;
-    std::string message = absl::StrCat(frames_.back().next->label, ": ", status.message());
-    const size_t shown = std::min(frames_.size() - 1, kLongestTrace);
+    std::string message = absl::StrCat(frame_.next->label, ": ", status.message());
+    const size_t shown = std::min(outer_.size(), kLongestTrace);
     for (size_t i = 0; i < shown; ++i) {
-      absl::StrAppend(&message, "\n  run by ", frames_[frames_.size() - 2 - i].next->label);
+      absl::StrAppend(&message, "\n  run by ", outer_[outer_.size() - 1 - i].next->label);
     }
-    if (shown + 1 < frames_.size())
-      absl::StrAppend(&message, "\n  and ", frames_.size() - 1 - shown, " more");
+    if (shown < outer_.size())
+      absl::StrAppend(&message, "\n  and ", outer_.size() - shown, " more");
     return {status.code(), message};
   }
 
   Data& data_;
   const RunOptions& options_;
   absl::InlinedVector<Datum, 16> registers_;
-  absl::InlinedVector<Frame, 4> frames_;
+  Frame frame_{};
+  std::vector<Frame> outer_;
   std::vector<Datum> results_;
   int64_t steps_ = 0;
 };

@@ -55,7 +55,10 @@ class CompiledGraph final : public Runnable {
  public:
   CompiledGraph(std::string name, std::shared_ptr<const Definition> definition,
                 std::shared_ptr<const Code> code)
-      : name_(std::move(name)), definition_(std::move(definition)), code_(std::move(code)) {}
+      : name_(std::move(name)), definition_(std::move(definition)), code_(std::move(code)) {
+    const std::vector<StackType>& results = definition_->schema.results;
+    returns_tensor_ = results.size() == 1 && results[0].kind() == StackValue::Kind::kTensor;
+  }
 
   const FunctionSchema& schema() const override { return definition_->schema; }
   Callee callee() const override { return {code_, nullptr}; }
@@ -68,28 +71,38 @@ class CompiledGraph final : public Runnable {
   absl::Status run(Stack& stack, const RunOptions& options) const override {
     const std::vector<Code::Input>& inputs = code_->inputs();
     if (stack.size() < inputs.size()) return check_depth(name_, stack, inputs.size());
-    const size_t base = stack.size() - inputs.size();
+    const auto arguments = stack.end() - static_cast<std::ptrdiff_t>(inputs.size());
     Data data;
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const StackValue& value = stack[base + i];
-      if (value.kind() == StackValue::Kind::kTensor) {
-        data.emplace_back(value.to_tensor());
-        continue;
+    for (auto value = arguments; value != stack.end(); ++value) {
+      if (value->kind() == StackValue::Kind::kTensor) {
+        data.emplace_back(value->to_tensor());
+      } else {
+        COCO_RETURN_IF_ERROR(convert(*value, data));
       }
-      absl::StatusOr<Datum> datum = to_datum(value, inputs[i].type);
-      if (!datum.ok()) return error("input ", i, " of ", name_, " ", datum.status().message());
-      data.push_back(*std::move(datum));
     }
     if (const absl::Status status = interpret(*code_, data, options); !status.ok()) {
       return {status.code(), absl::StrCat(status.message(), "\n  in ", name_)};
     }
-    while (stack.size() > base) stack.pop_back();
-    stack.push_back(pack(data));
+    for (size_t count = inputs.size(); count > 0; --count) stack.pop_back();
+    if (returns_tensor_ && data[0].is_tensor()) {
+      stack.emplace_back(std::move(data[0]).tensor());
+    } else {
+      stack.push_back(pack(data));
+    }
     return absl::OkStatus();
   }
 
  private:
-  StackValue pack(Data& outputs) const {
+  // Adds the next input to `data`.
+  [[gnu::noinline]] absl::Status convert(const StackValue& value, Data& data) const {
+    absl::StatusOr<Datum> datum = to_datum(value, code_->inputs()[data.size()].type);
+    if (!datum.ok())
+      return error("input ", data.size(), " of ", name_, " ", datum.status().message());
+    data.push_back(*std::move(datum));
+    return absl::OkStatus();
+  }
+
+  [[gnu::noinline]] StackValue pack(Data& outputs) const {
     const std::vector<StackType>& types = definition_->schema.results;
     if (outputs.empty()) return {};
     if (outputs.size() == 1) return to_stack_value(std::move(outputs[0]), types[0]);
@@ -102,6 +115,7 @@ class CompiledGraph final : public Runnable {
   std::string name_;
   std::shared_ptr<const Definition> definition_;
   std::shared_ptr<const Code> code_;
+  bool returns_tensor_;
 };
 
 }  // namespace

@@ -6,6 +6,11 @@
 
 namespace coco {
 
+// Not inline: GCC 12 then warns, wrongly, that `Stack stack = {tensor}` reads uninitialised memory.
+StackValue::StackValue(Tensor value) {
+  if (value) value_.emplace<Tensor>(std::move(value));
+}
+
 StackValue StackValue::tuple(std::vector<StackValue> elements) {
   StackValue tuple;
   tuple.value_ = std::make_shared<const std::vector<StackValue>>(std::move(elements));

@@ -32,9 +32,7 @@ class StackValue {
   StackValue(std::string value) : value_(std::make_shared<const std::string>(std::move(value))) {}
   StackValue(const char* value) : StackValue(std::string(value)) {}
   // A null tensor or object is none.
-  StackValue(Tensor value) {
-    if (value) value_.emplace<Tensor>(std::move(value));
-  }
+  StackValue(Tensor value);
   StackValue(std::shared_ptr<Object> value) {
     if (value) value_ = std::move(value);
   }

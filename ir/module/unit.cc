@@ -56,8 +56,7 @@ absl::StatusOr<std::shared_ptr<const Graph>> Unit::graph_of(absl::string_view na
   return published.failure.ok() ? error(name, " is not defined yet") : published.failure;
 }
 
-absl::StatusOr<Unit::FunctionPtr> Unit::make_function(Declaration declaration, bool is_method) {
-  Declaration& d = declaration;
+absl::StatusOr<Unit::FunctionPtr> Unit::make_function(Declaration&& d, bool is_method) {
   COCO_CHECK(int{!!d.creator} + int{!!d.graph} + int{!!d.builtin} == 1, "Declaration",
              d.name + " needs exactly one of a creator, a graph and a builtin");
   COCO_CHECK(d.schema || !d.builtin, "Declaration", "the builtin " + d.name + " needs a schema");
@@ -82,10 +81,12 @@ absl::StatusOr<Unit::FunctionPtr> Unit::make_function(Declaration declaration, b
 
 void Unit::put(const FunctionPtr& function) {
   const std::lock_guard lock(table_mutex_);
+  const absl::string_view name = function->qualname().str();
+  const auto [entry, is_new] = table_.try_emplace(name, Entry{function, declared_++});
+  if (is_new) return;
   // The key views the old function's name, so a replacement needs a new one.
-  const auto old = table_.extract(function->qualname().str());
-  table_.emplace(function->qualname().str(),
-                 Entry{function, old ? old.mapped().order : declared_++});
+  const size_t order = table_.extract(entry).mapped().order;
+  table_.emplace(name, Entry{function, order});
 }
 
 void Unit::take_out(const FunctionPtr& function, const char* how) {
@@ -97,7 +98,7 @@ void Unit::take_out(const FunctionPtr& function, const char* how) {
   function->retire(how);
 }
 
-absl::StatusOr<Unit::FunctionPtr> Unit::declare(Declaration declaration, bool is_method) {
+absl::StatusOr<Unit::FunctionPtr> Unit::declare(Declaration&& declaration, bool is_method) {
   const Lock lock(*this);
   if (const FunctionPtr first = find(declaration.name)) {
     const Location& place = first->location();
@@ -229,7 +230,10 @@ void Unit::retire_all() {
     const std::lock_guard table_lock(table_mutex_);
     dropped.swap(table_);
   }
-  for (const auto& named : dropped) named.second.function->retire("dropped");
+  for (const auto& [name, entry] : dropped) {
+    // One that nobody else holds goes with the table, and needs no error to give.
+    if (entry.function.use_count() > 1) entry.function->retire("dropped");
+  }
 }
 
 void Unit::copy_from(Unit& source, absl::FunctionRef<Parameter(const std::string& path)> rebind) {

@@ -45,7 +45,7 @@ class Unit final : public SymbolTable, public std::enable_shared_from_this<Unit>
   FunctionPtr find(absl::string_view name) const;
   absl::StatusOr<FunctionPtr> get(absl::string_view name) const;
   std::vector<FunctionPtr> functions() const;
-  absl::StatusOr<FunctionPtr> declare(Declaration declaration, bool is_method);
+  absl::StatusOr<FunctionPtr> declare(Declaration&& declaration, bool is_method);
   absl::Status define_batch(std::vector<Declaration> batch, bool are_methods);
   absl::StatusOr<FunctionPtr> replace(Declaration declaration);
   absl::Status remove(absl::string_view name);
@@ -90,7 +90,7 @@ class Unit final : public SymbolTable, public std::enable_shared_from_this<Unit>
     size_t order;
   };
 
-  absl::StatusOr<FunctionPtr> make_function(Declaration declaration, bool is_method);
+  absl::StatusOr<FunctionPtr> make_function(Declaration&& d, bool is_method);
   void put(const FunctionPtr& function);
   void take_out(const FunctionPtr& function, const char* how);
   void retire_all();
