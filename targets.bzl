@@ -119,4 +119,4 @@ TESTS = {
 TEST_SUPPORT_DEPS = ["//:exec", "//:ir"]
 
 # What //bench:ir_bench needs besides Google Benchmark.
-BENCHMARK_DEPS = ["//:ir", "//:text"]
+BENCHMARK_DEPS = ["//:cpu", "//:ir", "//:module", "//:text"]

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "bench/coco/module_bench.h"
 #include "bench/text_workloads.h"
 #include "bench/workloads.h"
 #include "coco/ir/ir.h"
@@ -119,5 +120,6 @@ int main(int argc, char** argv) {
   coco::bench::register_clone<coco::bench::Coco>("coco");
   coco::bench::register_typed<coco::bench::Coco>("coco");
   coco::bench::register_text<coco::bench::Coco>("coco");
+  coco::bench::register_modules();
   return coco::bench::run(argc, argv);
 }
