@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/config.h"
 #include "coco/test/support/creators.h"
 #include "coco/test/support/small_stack.h"
 #include "coco/test/support/status.h"
@@ -261,14 +262,19 @@ TEST(ScaleTest, AChainOfCallsNeedsNoStack) {
 }
 
 TEST(ScaleTest, CreatorsNestToTheLimitAndNoFurther) {
-  on_small_stack([] {
+  const auto nest = [] {
     const int limit = UnitOptions().max_creator_depth;
     CompilationUnit unit(tiny_options());
     EXPECT_THAT(unit.define(chain_of(limit + 1, /*inlined=*/true)),
                 FailsWith("would nest creators more than 64 deep"));
     ASSERT_OK(unit.define(chain_of(limit, /*inlined=*/true)));
     EXPECT_EQ(number(run(unit, "f0", 1)), 2);
-  });
+  };
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  nest();  // Its red zones make frames several times larger.
+#else
+  on_small_stack(nest);
+#endif
 }
 
 TEST(ScaleTest, DeepModulesNeedNoStack) {
