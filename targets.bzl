@@ -6,6 +6,7 @@ Bazel labels; naming an Abseil library in any row is all that it takes to use it
 
 # folders: each gives its *.h and *.cc files, and may include the folders before it, not after.
 # headers: optional single headers, which may include all of the folders.
+# copts: optional compiler flags for its own sources.
 LIBRARIES = {
     "core": {
         "folders": ["core"],
@@ -95,6 +96,24 @@ LIBRARIES = {
             "@abseil-cpp//absl/strings",
             "@abseil-cpp//absl/types:span",
             "@eigen",
+        ],
+    },
+    "onnx": {
+        "folders": ["ir/onnx"],
+        "copts": ["-fexceptions"],  # protozero throws, and wire.cc catches.
+        "deps": [
+            "//:core",
+            "//:ir",
+            "//:module",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/container:inlined_vector",
+            "@abseil-cpp//absl/functional:function_ref",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/types:span",
+            "@protozero",
         ],
     },
 }

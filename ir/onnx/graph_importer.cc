@@ -1,0 +1,258 @@
+#include "coco/ir/onnx/graph_importer.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "coco/core/text.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/opaque.h"
+#include "coco/ir/graph/refine.h"
+#include "coco/ir/onnx/attributes.h"
+#include "coco/ir/onnx/carry.h"
+#include "coco/ir/onnx/fields.h"
+#include "coco/ir/onnx/types.h"
+
+namespace coco::internal::onnx {
+namespace {
+
+template <class Holder>
+absl::Status carry_to(Holder* holder, const Fields& fields, Proto proto, absl::string_view prefix) {
+  if (fields.empty()) return absl::OkStatus();
+  Metadata metadata = holder->metadata();
+  COCO_RETURN_IF_ERROR(carry(fields, proto, prefix, metadata));
+  holder->set_metadata(std::move(metadata));
+  return absl::OkStatus();
+}
+
+// What inference knows stands, and the declaration gives the rest.
+absl::Status declare(Value* value, absl::string_view type_proto) {
+  if (value->type().is_static() && value->type().dtype() != DType::kUnknown)
+    return absl::OkStatus();
+  COCO_ASSIGN_OR_RETURN(const Type declared, read_type(type_proto));
+  const Type type = refine(value->type(), declared);
+  if (type.validate().ok()) value->set_type(type);
+  return absl::OkStatus();
+}
+
+absl::Status about(absl::string_view what, absl::string_view name, const absl::Status& status) {
+  return status.ok() ? status : within(absl::StrCat(what, " ", quote(name)), status);
+}
+
+}  // namespace
+
+GraphImporter::GraphImporter(const ImportContext& context, const ModelOutline& model)
+    : context_(context),
+      outline_(model.graph),
+      graph_(std::make_shared<Graph>(std::string(outline_.name))),
+      nodes_(context, model.opsets, function_) {}
+
+GraphImporter::GraphImporter(const ImportContext& context, Specialization function)
+    : context_(context),
+      outline_(function.function->body),
+      function_(std::move(function)),
+      graph_(std::make_shared<Graph>()),
+      nodes_(context, function_.function->opsets, function_) {}
+
+absl::StatusOr<std::shared_ptr<Graph>> GraphImporter::resume() {
+  if (scopes_.empty()) COCO_RETURN_IF_ERROR(open(outline_, graph_->body()));
+  while (!scopes_.empty()) {
+    const Scope& scope = scopes_.back();
+    if (scope.next_node == scope.outline->nodes.size()) {
+      COCO_RETURN_IF_ERROR(locate(close()));
+      continue;
+    }
+    const absl::StatusOr<bool> has_advanced = advance(scope.outline->nodes[scope.next_node]);
+    if (!has_advanced.ok()) return locate(has_advanced.status());
+    if (!*has_advanced) return nullptr;
+  }
+  if (!function_.function)
+    COCO_RETURN_IF_ERROR(carry(outline_.notes, Proto::kGraph, kOfGraph, metadata_));
+  if (has_value_info_) metadata_.emplace_back(kValueInfoKey, "");
+  graph_->set_metadata(std::move(metadata_));
+  return graph_;
+}
+
+absl::Status GraphImporter::locate(absl::Status problem) const {
+  for (auto scope = scopes_.rbegin(); !problem.ok() && scope != scopes_.rend(); ++scope) {
+    if (scope->next_node < scope->outline->nodes.size())
+      problem = within(scope->outline->nodes[scope->next_node].describe(), problem);
+  }
+  return problem;
+}
+
+absl::Status GraphImporter::open(const GraphOutline& outline, Block* block) {
+  scopes_.push_back({&outline, block});
+  Scope& scope = scopes_.back();
+  scope.next_node = outline.nodes.size();  // So that errors are not put down to the first.
+  scope.values.reserve(outline.nodes.size() + outline.initializers.size());
+  for (const ValueOutline& value : outline.value_info) scope.declared[value.name] = &value;
+  for (const ValueOutline& value : outline.outputs) scope.output_types[value.name] = value.type;
+  has_value_info_ |= !outline.value_info.empty();
+  COCO_RETURN_IF_ERROR(add_inputs());
+  for (const InitializerOutline& initializer : outline.initializers)
+    COCO_RETURN_IF_ERROR(about("initializer", initializer.name, add_initializer(initializer)));
+  scope.next_node = 0;
+  return absl::OkStatus();
+}
+
+absl::Status GraphImporter::add_inputs() {
+  Scope& scope = scopes_.back();
+  // Until IR version 4 every initializer had to be listed as an input, and was a constant.
+  absl::flat_hash_set<absl::string_view> constants;
+  if (context_.ir_version < 4) {
+    for (const InitializerOutline& tensor : scope.outline->initializers)
+      constants.insert(tensor.name);
+  }
+  for (size_t i = 0; i < scope.outline->inputs.size(); ++i) {
+    const ValueOutline& input = scope.outline->inputs[i];
+    if (constants.contains(input.name)) {
+      scope.declared[input.name] = &input;
+      continue;
+    }
+    if (!scope.values.emplace(input.name, nullptr).second)
+      return error("two inputs are named ", quote(input.name));
+    absl::StatusOr<Type> type = read_type(input.type);
+    COCO_RETURN_IF_ERROR(about("input", input.name, type.status()));
+    if (function_.function && is_outermost()) {
+      if (i >= function_.inputs.size() || !function_.inputs[i]) continue;
+      type = *function_.inputs[i];
+    } else if (!is_outermost()) {
+      type = refine(*type, NodeImporter::argument_type(scope.block, i));
+    }
+    Value* value = scope.block->add_argument(*type);
+    COCO_RETURN_IF_ERROR(define(input.name, value));
+    Metadata metadata = value->metadata();
+    COCO_RETURN_IF_ERROR(carry(input.notes, Proto::kValueInfo, kOwn, metadata));
+    if (is_outermost())
+      COCO_RETURN_IF_ERROR(carry_declared_type(input.type, *type, kOwn, metadata));
+    value->set_metadata(std::move(metadata));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status GraphImporter::add_initializer(const InitializerOutline& initializer) {
+  Scope& scope = scopes_.back();
+  COCO_ASSIGN_OR_RETURN(const Message proto, Message::parse(initializer.proto));
+  Tensor tensor;
+  if (!initializer.is_sparse) {
+    COCO_ASSIGN_OR_RETURN(tensor, read_tensor(proto, context_.source));
+  }
+  if (const auto input = scope.values.find(initializer.name); input != scope.values.end()) {
+    if (!is_outermost()) return error("it is also an input, which a subgraph's may not be");
+    if (!tensor) {  // The graph keeps it as it is, as it does any field that coco does not know.
+      Output field;
+      field.add_bytes(initializer.is_sparse ? InGraph::kSparseInitializer : InGraph::kInitializer,
+                      initializer.proto);
+      const std::string encoded = field.to_string();
+      return carry({Field{0, false, 0, "", encoded}}, Proto::kGraph, kOfGraph, metadata_);
+    }
+    graph_->set_input_default(input->second->index(), tensor);
+    return carry_to(input->second, tensor_notes(proto), Proto::kTensor, kOfTensor);
+  }
+
+  Op* op = nullptr;
+  if (tensor) {
+    op = graph_->ops().create<Constant>({}, {tensor}, tensor.type());
+    COCO_RETURN_IF_ERROR(carry_to(op->result(), tensor_notes(proto), Proto::kTensor, kOfTensor));
+  } else {
+    COCO_ASSIGN_OR_RETURN(const Attribute bytes, carried_bytes(initializer.proto, context_.source));
+    op = graph_->ops().create<Opaque>(
+        {}, {initializer.is_sparse ? kSparseInitializer : kOtherInitializer, {{"value", bytes}}});
+    op->add_result({});
+  }
+  scope.block->append(op);
+  return define(initializer.name, op->result());
+}
+
+absl::Status GraphImporter::close() {
+  const Scope& scope = scopes_.back();
+  for (const ValueOutline& output : scope.outline->outputs)
+    COCO_RETURN_IF_ERROR(about("output", output.name, add_output(output)));
+  if (Op* holder = scope.block->parent()) {
+    const std::string prefix = of_block(holder->num_blocks() - 1);
+    Metadata metadata = holder->metadata();
+    if (!scope.outline->name.empty()) metadata.emplace_back(prefix + "name", scope.outline->name);
+    COCO_RETURN_IF_ERROR(carry(scope.outline->notes, Proto::kGraph, prefix, metadata));
+    holder->set_metadata(std::move(metadata));
+  }
+  scopes_.pop_back();
+  return absl::OkStatus();
+}
+
+absl::Status GraphImporter::add_output(const ValueOutline& output) {
+  Block* block = scopes_.back().block;
+  COCO_ASSIGN_OR_RETURN(Value * value, find(output.name));
+  if (!value) return error("it is absent, expected a value");
+  if (!is_outermost()) {
+    block->add_output(value);
+    return carry_to(value, output.notes, Proto::kValueInfo, kOwn);
+  }
+  const auto is_output = [&](const Use* use) { return use->output_of() == block; };
+  if (std::any_of(value->uses().begin(), value->uses().end(), is_output)) {
+    block->add_output(value);  // coco's outputs have distinct names.
+    if (!find_key(metadata_, kRepeatsOutputsKey)) metadata_.emplace_back(kRepeatsOutputsKey, "");
+    return absl::OkStatus();
+  }
+  block->add_output(value, std::string(output.name));
+  const std::string prefix = of_output(output.name);
+  COCO_RETURN_IF_ERROR(carry(output.notes, Proto::kValueInfo, prefix, metadata_));
+  return carry_declared_type(output.type, value->type(), prefix, metadata_);
+}
+
+absl::StatusOr<bool> GraphImporter::advance(const NodeOutline& node) {
+  Scope& scope = scopes_.back();
+  NodeImporter::Results results;
+  if (!scope.holder) {
+    absl::InlinedVector<Value*, 4> operands;
+    for (const absl::string_view name : node.inputs) {
+      COCO_ASSIGN_OR_RETURN(operands.emplace_back(), find(name));
+    }
+    COCO_ASSIGN_OR_RETURN(const bool is_done, nodes_.import(node, operands, scope.block, results));
+    if (!is_done) return false;
+    scope.subgraphs.clear();
+    for (const AttributeOutline& attribute : node.attributes) {
+      for (const GraphOutline& nested : attribute.graphs) scope.subgraphs.push_back(&nested);
+    }
+    if (!scope.subgraphs.empty()) scope.holder = scope.block->back();
+  }
+  if (Op* holder = scope.holder) {
+    if (const size_t done = holder->num_blocks(); done < scope.subgraphs.size()) {
+      COCO_RETURN_IF_ERROR(open(*scope.subgraphs[done], holder->add_block()));
+      return true;
+    }
+    Op* op = nodes_.model_control_flow(std::exchange(scope.holder, nullptr));
+    results.assign(op->results().begin(), op->results().end());
+  }
+  for (size_t i = 0; i < std::min(node.outputs.size(), results.size()); ++i) {
+    if (!node.outputs[i].empty()) COCO_RETURN_IF_ERROR(define(node.outputs[i], results[i]));
+  }
+  ++scope.next_node;
+  return true;
+}
+
+absl::Status GraphImporter::define(absl::string_view name, Value* value) {
+  Scope& scope = scopes_.back();
+  scope.values[name] = value;
+  value->set_name(std::string(name));
+  if (!value->producer()) return absl::OkStatus();
+  if (const auto output = scope.output_types.find(name); output != scope.output_types.end())
+    COCO_RETURN_IF_ERROR(about("output", name, declare(value, output->second)));
+  const auto found = scope.declared.find(name);
+  if (found == scope.declared.end()) return absl::OkStatus();
+  COCO_RETURN_IF_ERROR(about("value", name, declare(value, found->second->type)));
+  return carry_to(value, found->second->notes, Proto::kValueInfo, kOwn);
+}
+
+absl::StatusOr<Value*> GraphImporter::find(absl::string_view name) const {
+  if (name.empty()) return nullptr;
+  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+    if (const auto found = scope->values.find(name); found != scope->values.end())
+      return found->second;
+  }
+  return error(quote(name), " is not defined by any input, initializer or node");
+}
+
+}  // namespace coco::internal::onnx

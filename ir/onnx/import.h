@@ -1,0 +1,34 @@
+// Reading ONNX files. See docs/onnx.md.
+#ifndef COCO_IR_ONNX_IMPORT_H_
+#define COCO_IR_ONNX_IMPORT_H_
+
+#include <cstddef>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "coco/ir/graph/op_set.h"
+#include "coco/ir/module/module.h"
+
+namespace coco {
+
+struct OnnxImportOptions {
+  // By default builtin_ops(). A node of another domain becomes the op "DOMAIN.OP_TYPE", if there
+  // is one that takes its attributes.
+  const OpSet* ops = nullptr;
+  UnitOptions unit{};
+  // The most nodes that all specialisations of the model's functions may have together.
+  size_t max_function_nodes = 500'000;
+};
+
+// A module whose `forward` is the model's graph. Weights are mapped, so the files must not be
+// changed in place while any is in use. Whatever coco does not model becomes an Opaque op.
+absl::StatusOr<Module> load_onnx(const std::string& path, const OnnxImportOptions& options = {});
+// The same for a model with no external data. Its tensors keep `bytes` alive, and point into them.
+absl::StatusOr<Module> parse_onnx(std::string bytes, const OnnxImportOptions& options = {});
+
+// Reads a file that holds one TensorProto, such as "input_0.pb".
+absl::StatusOr<Tensor> load_onnx_tensor(const std::string& path);
+
+}  // namespace coco
+
+#endif  // COCO_IR_ONNX_IMPORT_H_
