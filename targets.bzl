@@ -83,6 +83,19 @@ LIBRARIES = {
             "@abseil-cpp//absl/types:span",
         ],
     },
+    "script": {
+        "folders": ["ir/script"],
+        "deps": [
+            "//:core",
+            "//:exec",
+            "//:ir",
+            "//:module",
+            "//:text",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/strings",
+        ],
+    },
     "cpu": {
         "folders": ["ir/cpu"],
         "deps": [
@@ -130,6 +143,7 @@ TESTS = {
     "graph": {"deps": ["//:ir"]},
     "module": {"deps": ["//:module"]},
     "ops": {"deps": ["//:ir"]},
+    "script": {"deps": ["//:cpu", "//:ir", "//:module", "//:script"]},
     "text": {"deps": ["//:text"]},
     "threads": {"deps": ["//:module"]},
 }

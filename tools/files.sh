@@ -11,8 +11,8 @@ list_files() {
 cpp_files() { list_files '*.h' '*.cc'; }
 bazel_files() { list_files '*.bazel' '*.bzl' '*WORKSPACE'; }
 
-# Includes the scripts that have no extension.
+# Includes the scripts that have no extension, and leaves out files in coco's own script language.
 python_files() {
-  list_files '*.py'
+  list_files '*.py' ':!examples/script/*' ':!test/golden/*'
   git grep --untracked -l '^#!/usr/bin/env python' -- ':!*.*' || true
 }

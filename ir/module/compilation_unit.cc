@@ -26,7 +26,7 @@ absl::StatusOr<std::shared_ptr<Function>> CompilationUnit::create_function(
 }
 
 absl::Status CompilationUnit::define(std::vector<Declaration> batch) {
-  return unit_->define_batch(std::move(batch), /*are_methods=*/false);
+  return unit_->define_batch(std::move(batch), {});
 }
 
 std::shared_ptr<Function> CompilationUnit::find_function(absl::string_view name) const {

@@ -107,9 +107,10 @@ absl::StatusOr<Method> Module::create_method(Declaration declaration) const {
   return Method(object_, std::move(function));
 }
 
-absl::Status Module::define(std::vector<Declaration> batch) const {
-  for (Declaration& declaration : batch) COCO_RETURN_IF_ERROR(qualify(declaration));
-  return unit().unit_->define_batch(std::move(batch), /*are_methods=*/true);
+absl::Status Module::define(std::vector<Declaration> methods,
+                            std::vector<Declaration> functions) const {
+  for (Declaration& declaration : methods) COCO_RETURN_IF_ERROR(qualify(declaration));
+  return unit().unit_->define_batch(std::move(functions), std::move(methods));
 }
 
 absl::StatusOr<std::shared_ptr<Object>> Module::member(absl::string_view name, Role role) const {

@@ -45,8 +45,9 @@ class Module {
   // Each declares a method, which is defined when it is first needed.
   absl::StatusOr<Method> create_method(std::string name, Creator creator) const;
   absl::StatusOr<Method> create_method(Declaration declaration) const;
-  // Declares these methods, and then defines them all, or else none of them.
-  absl::Status define(std::vector<Declaration> batch) const;
+  // Declares these methods and free functions, and then defines them all, or else none of them.
+  absl::Status define(std::vector<Declaration> methods,
+                      std::vector<Declaration> functions = {}) const;
 
   // Each takes a path, and fails with a near name if there is nothing there.
   absl::StatusOr<Parameter> parameter(absl::string_view path) const;

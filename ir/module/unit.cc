@@ -115,18 +115,22 @@ absl::StatusOr<Unit::FunctionPtr> Unit::declare(Declaration&& declaration, bool 
   return function;
 }
 
-absl::Status Unit::define_batch(std::vector<Declaration> batch, bool are_methods) {
+absl::Status Unit::define_batch(std::vector<Declaration> functions,
+                                std::vector<Declaration> methods) {
   const Lock lock(*this);
   if (is_in_batch_)
     return absl::FailedPreconditionError("a batch cannot be defined inside another");
   is_in_batch_ = true;
   open_below_batch_ = open_.size();
-  undo_.reserve(batch.size());
+  const size_t count = functions.size() + methods.size();
+  undo_.reserve(count);
   absl::Status status;
-  for (size_t i = 0; i < batch.size() && status.ok(); ++i) {
-    status = declare(std::move(batch[i]), are_methods).status();
+  for (size_t i = 0; i < count && status.ok(); ++i) {
+    const bool is_method = i >= functions.size();
+    status = declare(std::move(is_method ? methods[i - functions.size()] : functions[i]), is_method)
+                 .status();
   }
-  for (size_t i = 0; i < batch.size() && status.ok(); ++i) {
+  for (size_t i = 0; i < count && status.ok(); ++i) {
     if (GraphFunction* function = as_graph_function(undo_[i].function.get()))
       status = define(*function);
   }

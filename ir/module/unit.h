@@ -46,7 +46,7 @@ class Unit final : public SymbolTable, public std::enable_shared_from_this<Unit>
   absl::StatusOr<FunctionPtr> get(absl::string_view name) const;
   std::vector<FunctionPtr> functions() const;
   absl::StatusOr<FunctionPtr> declare(Declaration&& declaration, bool is_method);
-  absl::Status define_batch(std::vector<Declaration> batch, bool are_methods);
+  absl::Status define_batch(std::vector<Declaration> functions, std::vector<Declaration> methods);
   absl::StatusOr<FunctionPtr> replace(Declaration declaration);
   absl::Status remove(absl::string_view name);
   void drop_all();
