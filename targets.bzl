@@ -133,17 +133,23 @@ LIBRARIES = {
 
 # The row NAME makes //test:NAME_test from test/NAME/*.cc, test/support and GoogleTest.
 # data: optional globs, relative to test/, of the files that the test reads.
+# pages: optional files of docs/ that it reads.
 TESTS = {
     "core": {"deps": ["//:core"]},
     "cpu": {
         "data": ["cpu/cases/*.txt"],
         "deps": ["//:cpu", "//:exec", "//:ir"],
     },
+    "docs": {
+        "deps": ["//:ir"],
+        "pages": ["ops.md"],
+    },
     "exec": {"deps": ["//:exec", "//:ir", "//:text"]},
     "graph": {"deps": ["//:ir"]},
     "module": {"deps": ["//:module"]},
     "ops": {"deps": ["//:ir"]},
     "script": {"deps": ["//:cpu", "//:ir", "//:module", "//:script"]},
+    "shapes": {"deps": ["//:cpu", "//:exec", "//:ir", "//:text"]},
     "text": {"deps": ["//:text"]},
     "threads": {"deps": ["//:module"]},
 }

@@ -10,6 +10,7 @@
 #include "coco/ir/graph/op_manager.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/printer.h"
+#include "coco/ir/graph/symbols.h"
 #include "coco/ir/graph/verifier.h"
 #include "coco/ir/ops/builtin_ops.h"
 // IWYU pragma: end_exports

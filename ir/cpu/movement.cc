@@ -1,14 +1,14 @@
 #include "coco/ir/ops/movement.h"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "coco/ir/cpu/conversion.h"
 #include "coco/ir/cpu/copy.h"
 #include "coco/ir/cpu/kernel.h"
-#include "coco/ir/cpu/strides.h"
+#include "coco/ir/cpu/rearrange.h"
 
 namespace coco::internal {
 namespace {
@@ -42,14 +42,11 @@ struct PaddedAxis {
 absl::StatusOr<std::vector<PaddedAxis>> padded_axes(const KernelContext& context, PadMode mode) {
   const Sizes shape = context.input(Pad::kX).shape();
   const Sizes pads = context.input(Pad::kPads).values<int64_t>();
-  Tensor listed;
-  if (context.has(Pad::kAxes)) {
-    COCO_ASSIGN_OR_RETURN(listed, converted(context, context.input(Pad::kAxes), DType::kI64));
-  }
+  COCO_ASSIGN_OR_RETURN(const Integers listed, integers_in(context, Pad::kAxes));
   std::vector<PaddedAxis> axes(shape.size());
   for (size_t axis = 0; axis < shape.size(); ++axis) axes[axis].kept = shape[axis];
   for (size_t i = 0; i < pads.size() / 2; ++i) {
-    const size_t axis = listed ? from_front(listed.values<int64_t>()[i], shape.size()) : i;
+    const size_t axis = listed.empty() ? i : from_front(listed[i], shape.size());
     const auto crop = [&](int64_t pad) { return -std::clamp<int64_t>(pad, -shape[axis], 0); };
     const int64_t kept = shape[axis] - crop(pads[i]) - crop(pads[pads.size() / 2 + i]);
     if (kept <= 0 && mode != PadMode::kConstant) {
@@ -64,20 +61,10 @@ absl::StatusOr<std::vector<PaddedAxis>> padded_axes(const KernelContext& context
 
 template <>
 absl::Status cpu_kernel<Concat>(KernelContext& context) {
-  COCO_ASSIGN_OR_RETURN(const int64_t size, element_size(context.result_type().dtype()));
-  COCO_ASSIGN_OR_RETURN(void* result, context.allocate());
-  const auto shape = context.result_shape();
-  const size_t axis = from_front(context.attributes<Concat>().axis, shape.size());
-  const Strides strides = dense_strides(shape);
-  char* next = static_cast<char*>(result);
-  for (size_t i = 0; i < context.num_inputs(); ++i) {
-    const Tensor& part = context.input(i);
-    if (part.num_elements() == 0) continue;
-    copy_strided(size, part.shape(), part.bytes().data(), dense_strides(part.shape()), next,
-                 strides);
-    next += part.shape()[axis] * strides[axis] * size;
-  }
-  return absl::OkStatus();
+  std::vector<Tensor> parts(context.num_inputs());
+  for (size_t i = 0; i < parts.size(); ++i) parts[i] = context.input(i);
+  return set_result_joined(context, parts, context.attributes<Concat>().axis,
+                           context.result_shape());
 }
 
 template <>
@@ -112,6 +99,74 @@ absl::Status cpu_kernel<Pad>(KernelContext& context) {
                next);
     }
   });
+  return absl::OkStatus();
+}
+
+template <>
+absl::Status cpu_kernel<Transpose>(KernelContext& context) {
+  std::vector<int64_t> order = context.attributes<Transpose>().perm;
+  if (order.empty()) {
+    order.resize(context.input(0).rank());
+    std::iota(order.rbegin(), order.rend(), 0);
+  }
+  return set_result_from(context, View(context.input(0).shape()).transposed(order));
+}
+
+template <>
+absl::Status cpu_kernel<Expand>(KernelContext& context) {
+  View view(context.result_shape());
+  view.strides = broadcast_strides(context.input(Expand::kX).shape(), view.shape.size());
+  return set_result_from(context, view);
+}
+
+template <>
+absl::Status cpu_kernel<Tile>(KernelContext& context) {
+  View view(context.input(Tile::kX).shape());
+  const Sizes repeats = context.input(Tile::kRepeats).values<int64_t>();
+  for (size_t axis = 0; axis < repeats.size(); ++axis) {
+    view.shape.insert(view.shape.begin() + 2 * axis, repeats[axis]);
+    view.strides.insert(view.strides.begin() + 2 * axis, 0);
+  }
+  return set_result_from(context, view);
+}
+
+template <>
+absl::Status cpu_kernel<DepthToSpace>(KernelContext& context) {
+  const auto [side, mode] = context.attributes<DepthToSpace>();
+  const Sizes x = context.input(0).shape();
+  if (num_elements(x) == 0) return context.allocate().status();
+  const int64_t depth = context.result_shape()[1];
+  return set_result_from(
+      context, mode == DepthOrder::kDcr
+                   ? View({x[0], side, side, depth, x[2], x[3]}).transposed({0, 3, 4, 1, 5, 2})
+                   : View({x[0], depth, side, side, x[2], x[3]}).transposed({0, 1, 4, 2, 5, 3}));
+}
+
+template <>
+absl::Status cpu_kernel<SpaceToDepth>(KernelContext& context) {
+  const int64_t side = context.attributes<SpaceToDepth>().blocksize;
+  const Sizes x = context.input(0).shape();
+  if (num_elements(x) == 0) return context.allocate().status();
+  const View blocks({x[0], x[1], x[2] / side, side, x[3] / side, side});
+  return set_result_from(context, blocks.transposed({0, 3, 5, 1, 2, 4}));
+}
+
+template <>
+absl::Status cpu_kernel<Trilu>(KernelContext& context) {
+  const Tensor& x = context.input(Trilu::kX);
+  COCO_ASSIGN_OR_RETURN(const int64_t size, element_size(x.dtype()));
+  COCO_ASSIGN_OR_RETURN(void* data, context.allocate());
+  char* result = static_cast<char*>(data);
+  if (x.num_elements() == 0) return absl::OkStatus();
+  const bool upper = context.attributes<Trilu>().upper;
+  const AroundAxis rows(x.shape(), -2);
+  const int64_t given = context.has(Trilu::kK) ? context.input(Trilu::kK).values<int64_t>()[0] : 0;
+  const int64_t k = std::clamp(given, -rows.size, rows.inner);
+  std::copy(x.bytes().begin(), x.bytes().end(), result);
+  for (int64_t row = 0; row < rows.outer * rows.size; ++row, result += rows.inner * size) {
+    const int64_t edge = std::clamp<int64_t>(row % rows.size + k + (upper ? 0 : 1), 0, rows.inner);
+    std::fill(result + (upper ? 0 : edge) * size, result + (upper ? edge : rows.inner) * size, 0);
+  }
   return absl::OkStatus();
 }
 

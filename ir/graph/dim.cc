@@ -215,21 +215,27 @@ std::optional<Dim> cancel(const Dim& dividend, const Factors& factors) {
   return Polynomial::sum(std::move(terms));
 }
 
-// Looks through min and max `depth` deep, since the search is exponential in that.
-bool at_most(const Dim& a, const Dim& b, int depth) {
-  if (!a.is_known() || !b.is_known()) return false;
-  if (a.is_static() && b.is_static()) return a.value() <= b.value();
-  if (b == kLargest || is_nonnegative(b - a)) return true;
-  if (depth-- == 0) return false;
-  if (const Atom* atom = as_atom(a); atom && atom->kind >= Atom::kMin) {
-    const int below = int{at_most(atom->left, b, depth)} + int{at_most(atom->right, b, depth)};
-    if (below >= (atom->kind == Atom::kMin ? 1 : 2)) return true;
+// is_nonnegative, which also tries each side of up to `depth` terms that are a min or a max. The
+// search is exponential in that.
+bool is_nonnegative_by_cases(const Dim& dim, int depth) {
+  if (is_nonnegative(dim)) return true;
+  if (depth == 0 || !dim.is_symbolic()) return false;
+  // A term that adds the lesser side needs both sides to pass. It loses nothing, so it goes first.
+  const Term* chosen = nullptr;
+  bool needs_both = false;
+  for (const Term& term : Polynomial::of(dim).terms) {
+    if (needs_both || term.factors.size() != 1 || term.factors[0]->kind < Atom::kMin) continue;
+    chosen = &term;
+    needs_both = (term.coefficient > 0) == (term.factors[0]->kind == Atom::kMin);
   }
-  if (const Atom* atom = as_atom(b); atom && atom->kind >= Atom::kMin) {
-    const int above = int{at_most(a, atom->left, depth)} + int{at_most(a, atom->right, depth)};
-    if (above >= (atom->kind == Atom::kMax ? 1 : 2)) return true;
-  }
-  return false;
+  if (!chosen) return false;
+  const Dim rest = dim - Polynomial::sum({*chosen});
+  const auto passes = [&](const Dim& side) {
+    return is_nonnegative_by_cases(rest + chosen->coefficient * side, depth - 1);
+  };
+  const Atom& atom = *chosen->factors[0];
+  return needs_both ? passes(atom.left) && passes(atom.right)
+                    : passes(atom.left) || passes(atom.right);
 }
 
 }  // namespace
@@ -340,7 +346,11 @@ Dim max_of(const Dim& a, const Dim& b) {
   return always_at_most(a, b) ? b : always_at_most(b, a) ? a : make_atom(Atom::kMax, a, b);
 }
 
-bool always_at_most(const Dim& a, const Dim& b) { return at_most(a, b, /*depth=*/3); }
+bool always_at_most(const Dim& a, const Dim& b) {
+  if (!a.is_known() || !b.is_known()) return false;
+  if (a.is_static() && b.is_static()) return a.value() <= b.value();
+  return b == kLargest || is_nonnegative_by_cases(b - a, /*depth=*/4);
+}
 
 bool never_equal(const Dim& a, const Dim& b) {
   if (a.is_static() && b.is_static()) return a != b;

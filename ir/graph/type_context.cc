@@ -12,6 +12,15 @@ constexpr DTypeSet kListedTypes = {DType::kI64, DType::kI32, DType::kBool};
 // Bounds the time and the stack that one look at shape arithmetic takes.
 constexpr int kMostProducersFollowed = 96;
 
+// Whether `a` and `b` broadcast to `a` if they do at all, because `a` is 1 only if `b` is. That
+// holds of seq and min(seq,512).
+bool prevails(const Dim& a, const Dim& b) {
+  if (const std::optional<absl::string_view> symbol = a.symbol_name()) {
+    return b.substitute([&](auto name) { return name == *symbol ? 1 : Dim::symbol(name); }) == 1;
+  }
+  return never_equal(a, 1) || (always_at_most(b, a) && always_at_most(min_of(a, 1), b));
+}
+
 }  // namespace
 
 absl::StatusOr<DType> TypeContext::dtype(DTypeSet allowed,
@@ -117,8 +126,8 @@ absl::StatusOr<Shape> broadcast(absl::Span<const Dim> a, absl::Span<const Dim> b
     }
     if (dim == 1 || other.is_static()) {
       dim = other;
-    } else if (!dim.is_static()) {
-      dim = Dim();
+    } else if (!dim.is_static() && !prevails(dim, other)) {
+      dim = prevails(other, dim) ? other : Dim();
     }
   }
   return result;

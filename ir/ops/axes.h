@@ -1,4 +1,4 @@
-// Operands that list axes.
+// Operands and attributes that list axes.
 #ifndef COCO_IR_OPS_AXES_H_
 #define COCO_IR_OPS_AXES_H_
 
@@ -11,6 +11,9 @@
 namespace coco::internal {
 
 using Axes = absl::InlinedVector<size_t, 4>;
+
+// `listed` counted from the front. Fails unless they are distinct axes of `rank`.
+absl::StatusOr<Axes> resolve_axes(absl::string_view name, Sizes listed, size_t rank);
 
 // The distinct axes, of `rank`, that an operand lists: all of them if it is absent, and nothing if
 // its value is not known.

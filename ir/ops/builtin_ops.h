@@ -11,8 +11,10 @@
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/conv.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/creation.h"
 #include "coco/ir/ops/einsum.h"
 #include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/indexing.h"
 #include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/math.h"
 #include "coco/ir/ops/matmul.h"
@@ -23,6 +25,9 @@
 #include "coco/ir/ops/ranking.h"
 #include "coco/ir/ops/reduction.h"
 #include "coco/ir/ops/reshape.h"
+#include "coco/ir/ops/resize.h"
+#include "coco/ir/ops/sequence.h"
+#include "coco/ir/ops/slicing.h"
 // IWYU pragma: end_exports
 
 namespace coco {
@@ -66,7 +71,7 @@ using ComputedOps = OpList<
 
     Gemm, MatMul, MatMulInteger, Einsum,
 
-    Concat, Pad,
+    Concat, Pad, Transpose, Expand, Tile, DepthToSpace, SpaceToDepth, Trilu,
 
     BatchNorm, LayerNorm, LayerNormStatistics, RMSNorm, InstanceNorm, GroupNorm, MeanVarianceNorm,
     LpNorm, LRN, Softmax, LogSoftmax, Hardmax,
@@ -75,7 +80,18 @@ using ComputedOps = OpList<
     MaxPoolIndices2D, MaxPoolIndices3D, LpPool1D, LpPool2D, LpPool3D, GlobalAvgPool, GlobalMaxPool,
     GlobalLpPool,
 
-    Reshape, Flatten>;
+    Reshape, Flatten, Squeeze, Unsqueeze, Identity, Dropout,
+
+    ShapeOf, Size, ConstantOfShape, coco::Range, OneHot, EyeLike,
+
+    Slice, Split,
+
+    Gather, GatherElements, GatherND, ScatterElements, ScatterND, NonZero,
+
+    Resize,
+
+    SequenceEmpty, SequenceConstruct, SplitToSequence, ConcatFromSequence, SequenceLength,
+    SequenceAt, SequenceInsert, SequenceErase>;
 // clang-format on
 
 }  // namespace internal

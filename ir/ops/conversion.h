@@ -37,6 +37,7 @@ struct CastLike : internal::PureOp<CastLike> {
     COCO_ATTRIBUTES(saturate, round_mode);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context);
+  static std::optional<Shape> integers(const TypeContext& context);
 };
 
 namespace internal {

@@ -1,10 +1,24 @@
 #include "coco/ir/ops/movement.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "coco/ir/ops/axes.h"
+#include "coco/ir/ops/operands.h"
 
 namespace coco {
+namespace {
+
+absl::StatusOr<Shape> blocked_image(const TypeContext& context, int64_t blocksize) {
+  if (blocksize < 1) return error("blocksize is ", blocksize, ", expected at least 1");
+  return context.shape(0, 4);
+}
+
+bool never_divides(const Dim& divisor, const Dim& size) {
+  return never_equal(floor_div(size, divisor) * divisor, size);
+}
+
+}  // namespace
 
 absl::StatusOr<Type> Concat::infer(const TypeContext& context, const Attributes& attributes) {
   if (context.num_operands() == 0) return error("found 0 operands, expected at least 1");
@@ -29,19 +43,24 @@ absl::StatusOr<Type> Concat::infer(const TypeContext& context, const Attributes&
   return Type(dtype, std::move(result));
 }
 
+std::optional<Shape> Concat::integers(const TypeContext& context) {
+  Shape elements;
+  for (size_t i = 0; i < context.num_operands(); ++i) {
+    const std::optional<Shape> part = context.integers(i);
+    if (!part) return std::nullopt;
+    elements.insert(elements.end(), part->begin(), part->end());
+  }
+  return elements;
+}
+
 absl::StatusOr<Type> Pad::infer(const TypeContext& context) {
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(DTypeSet::all(), {kX, kValue}));
-  COCO_RETURN_IF_ERROR(context.dtype({DType::kI64}, {kPads}).status());
-  COCO_RETURN_IF_ERROR(context.shape(kPads, 1).status());
-  if (context.has(kValue) && context.type(kValue).has_rank() &&
-      never_equal(product(context.type(kValue).shape()), 1)) {
-    return context.mismatch(kValue, "one element");
-  }
+  COCO_ASSIGN_OR_RETURN(const auto pads, internal::list_operand(context, kPads));
+  COCO_RETURN_IF_ERROR(internal::check_one_element(context, kValue, DTypeSet::all()));
   if (!context.type(kX).has_rank()) return Type::unranked(dtype);
 
   Shape shape = context.type(kX).shape();
   COCO_ASSIGN_OR_RETURN(const auto axes, internal::axes_operand(context, kAxes, shape.size()));
-  const std::optional<Shape> pads = context.integers(kPads);
   if (!axes || !pads) return Type(dtype, Shape(shape.size()));
   if (pads->size() != 2 * axes->size()) {
     return context.mismatch(kPads, 2 * axes->size(), " amounts, two for each axis");
@@ -51,6 +70,70 @@ absl::StatusOr<Type> Pad::infer(const TypeContext& context) {
     dim = dim + (*pads)[i] + (*pads)[axes->size() + i];
   }
   return Type(dtype, std::move(shape));
+}
+
+absl::StatusOr<Type> Transpose::infer(const TypeContext& context, const Attributes& attributes) {
+  const Type& x = context.type(0);
+  const std::vector<int64_t>& perm = attributes.perm;
+  if (perm.empty()) {
+    if (!x.has_rank()) return Type::unranked(x.dtype());
+    return Type(x.dtype(), Shape(x.shape().rbegin(), x.shape().rend()));
+  }
+  COCO_ASSIGN_OR_RETURN(const Shape input, context.shape(0, std::min(perm.size(), kMaxRank)));
+  COCO_ASSIGN_OR_RETURN(const auto axes, internal::resolve_axes("perm", perm, input.size()));
+  Shape shape;
+  for (const size_t axis : axes) shape.push_back(input[axis]);
+  return Type(x.dtype(), std::move(shape));
+}
+
+absl::StatusOr<Type> Expand::infer(const TypeContext& context) {
+  const Type& x = context.type(kX);
+  COCO_ASSIGN_OR_RETURN(const auto wanted, internal::sizes_operand(context, kShape));
+  if (!wanted || !x.has_rank()) return Type::unranked(x.dtype());
+  COCO_ASSIGN_OR_RETURN(Shape shape, broadcast(x.shape(), *wanted));
+  return Type(x.dtype(), std::move(shape));
+}
+
+std::optional<Shape> Expand::integers(const TypeContext& context) {
+  std::optional<Shape> elements = context.integers(kX);
+  if (!elements || elements->size() != 1) return elements;
+  return internal::repeated(elements->front(), context.integers(kShape));
+}
+
+absl::StatusOr<Type> Tile::infer(const TypeContext& context) {
+  const Type& x = context.type(kX);
+  COCO_ASSIGN_OR_RETURN(const auto repeats, internal::sizes_operand(context, kRepeats));
+  if (!repeats) return x.has_rank() ? Type(x.dtype(), Shape(x.rank())) : Type::unranked(x.dtype());
+  COCO_ASSIGN_OR_RETURN(Shape shape, context.shape(kX, repeats->size()));
+  for (size_t axis = 0; axis < shape.size(); ++axis) shape[axis] = shape[axis] * (*repeats)[axis];
+  return Type(x.dtype(), std::move(shape));
+}
+
+absl::StatusOr<Type> DepthToSpace::infer(const TypeContext& context, const Attributes& attributes) {
+  COCO_ASSIGN_OR_RETURN(const Shape x, blocked_image(context, attributes.blocksize));
+  const Dim side = attributes.blocksize;
+  if (never_divides(side * side, x[1])) {
+    return context.mismatch(0, "a multiple of ", (side * side).to_string(), " channels");
+  }
+  return Type(context.type(0).dtype(),
+              {x[0], floor_div(x[1], side * side), x[2] * side, x[3] * side});
+}
+
+absl::StatusOr<Type> SpaceToDepth::infer(const TypeContext& context, const Attributes& attributes) {
+  COCO_ASSIGN_OR_RETURN(const Shape x, blocked_image(context, attributes.blocksize));
+  const Dim side = attributes.blocksize;
+  if (never_divides(side, x[2]) || never_divides(side, x[3])) {
+    return context.mismatch(0, "a height and a width that are multiples of ", side.value());
+  }
+  return Type(context.type(0).dtype(),
+              {x[0], x[1] * side * side, floor_div(x[2], side), floor_div(x[3], side)});
+}
+
+absl::StatusOr<Type> Trilu::infer(const TypeContext& context) {
+  COCO_RETURN_IF_ERROR(internal::check_one_element(context, kK, {DType::kI64}));
+  const Type& x = context.type(kX);
+  if (x.has_rank() && x.rank() < 2) return context.mismatch(kX, "rank 2 or more");
+  return x.with_dtype(x.dtype());
 }
 
 }  // namespace coco

@@ -2,6 +2,9 @@
 #ifndef COCO_IR_OPS_MOVEMENT_H_
 #define COCO_IR_OPS_MOVEMENT_H_
 
+#include <optional>
+#include <vector>
+
 #include "coco/ir/ops/pure_op.h"
 
 namespace coco {
@@ -15,6 +18,7 @@ struct Concat : internal::PureOp<Concat> {
     COCO_ATTRIBUTES(axis);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+  static std::optional<Shape> integers(const TypeContext& context);
 };
 
 enum class PadMode : uint8_t { kConstant, kReflect, kEdge, kWrap };
@@ -29,6 +33,74 @@ struct Pad : internal::PureOp<Pad> {
   struct Attributes {
     PadMode mode = PadMode::kConstant;
     COCO_ATTRIBUTES(mode);
+  };
+  static absl::StatusOr<Type> infer(const TypeContext& context);
+};
+
+// Axis i of the result is axis perm[i] of `x`. With no `perm`, it reverses them.
+struct Transpose : internal::PureOp<Transpose> {
+  static constexpr char kName[] = "coco.Transpose";
+  static constexpr char kOperands[] = "x";
+  struct Attributes {
+    std::vector<int64_t> perm;
+    COCO_ATTRIBUTES(perm);
+  };
+  static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+};
+
+// Broadcasts `x` with `shape`, so a 1 in either gives way to the other.
+struct Expand : internal::PureOp<Expand> {
+  static constexpr char kName[] = "coco.Expand";
+  static constexpr char kOperands[] = "x, shape";
+  enum Operand { kX, kShape };
+  static absl::StatusOr<Type> infer(const TypeContext& context);
+  static std::optional<Shape> integers(const TypeContext& context);
+};
+
+// Repeats the whole of `x` along each axis.
+struct Tile : internal::PureOp<Tile> {
+  static constexpr char kName[] = "coco.Tile";
+  static constexpr char kOperands[] = "x, repeats";
+  enum Operand { kX, kRepeats };
+  static absl::StatusOr<Type> infer(const TypeContext& context);
+};
+
+// Whether the channels run over a block's positions and then the depth, or the other way round.
+enum class DepthOrder : uint8_t { kDcr, kCrd };
+constexpr const char* enum_names(DepthOrder /*unused*/) { return "dcr, crd"; }
+
+// Spreads the channels of an NCHW image over square blocks.
+struct DepthToSpace : internal::PureOp<DepthToSpace> {
+  static constexpr char kName[] = "coco.DepthToSpace";
+  static constexpr char kOperands[] = "x";
+  struct Attributes {
+    int64_t blocksize = 0;
+    DepthOrder mode = DepthOrder::kDcr;
+    COCO_ATTRIBUTES(blocksize, mode);
+  };
+  static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+};
+
+// Undoes a DepthToSpace whose mode is dcr.
+struct SpaceToDepth : internal::PureOp<SpaceToDepth> {
+  static constexpr char kName[] = "coco.SpaceToDepth";
+  static constexpr char kOperands[] = "x";
+  struct Attributes {
+    int64_t blocksize = 0;
+    COCO_ATTRIBUTES(blocksize);
+  };
+  static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+};
+
+// Keeps the upper or lower triangle of each matrix, from `k` diagonals above the main one, and
+// zeroes the rest.
+struct Trilu : internal::PureOp<Trilu> {
+  static constexpr char kName[] = "coco.Trilu";
+  static constexpr char kOperands[] = "x, k?";
+  enum Operand { kX, kK };
+  struct Attributes {
+    bool upper = true;
+    COCO_ATTRIBUTES(upper);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context);
 };

@@ -56,7 +56,7 @@ def _text(tensor: NDArray[Any]) -> str:
 def _attribute(name: str, text: str) -> tuple[str, Any]:
     if name == "divisor":
         return "count_include_pad", int(text == "padding_included")
-    value: Any = text.upper() if name in ("auto_pad", "direction") else text
+    value: Any = text.upper() if name in ("auto_pad", "direction") or text == "crd" else text
     if text in DTYPES:
         value = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(DTYPES[text]))
     elif text in ("true", "false"):

@@ -134,7 +134,7 @@ def main() -> int:
         for name, target in buck.targets.items()
         if target.rule in ("binary", "test")
     }
-    test_data = tree.files("test", ":!*.cc", ":!*.h")
+    test_data = tree.files("test", "docs", ":!*.cc", ":!*.h")
     tests = [
         jobs.Job(name, ["env", str(program.result), "--gtest_brief=1"], test_data)
         for name, program in programs.items()
