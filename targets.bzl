@@ -74,6 +74,7 @@ LIBRARIES = {
         "deps": [
             "//:core",
             "//:ir",
+            "//:module",
             "@abseil-cpp//absl/container:flat_hash_map",
             "@abseil-cpp//absl/container:flat_hash_set",
             "@abseil-cpp//absl/container:inlined_vector",
@@ -150,7 +151,7 @@ TESTS = {
     "ops": {"deps": ["//:ir"]},
     "script": {"deps": ["//:cpu", "//:ir", "//:module", "//:script"]},
     "shapes": {"deps": ["//:cpu", "//:exec", "//:ir", "//:text"]},
-    "text": {"deps": ["//:text"]},
+    "text": {"deps": ["//:cpu", "//:text"]},
     "threads": {"deps": ["//:module"]},
 }
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "coco/core/text.h"
+#include "coco/ir/graph/spelling.h"
 
 namespace coco {
 namespace {
@@ -63,6 +64,18 @@ std::string elements_text(const Tensor& tensor, const PrintOptions& options) {
 }
 
 }  // namespace
+
+std::string internal::double_text(double value) { return float_text(value); }
+
+std::string internal::location_text(const Location& location) {
+  std::string out;
+  for (const Location::Place& place : location.places()) {
+    absl::StrAppend(&out, out.empty() ? " at " : ", ", quote_if_needed(place.name));
+    if (place.line != 0 || place.column != 0) absl::StrAppend(&out, ":", place.line);
+    if (place.column != 0) absl::StrAppend(&out, ":", place.column);
+  }
+  return out;
+}
 
 std::string to_string(const Tensor& tensor, const PrintOptions& options) {
   if (!tensor) return "none";

@@ -1,9 +1,11 @@
 #include "coco/ir/graph/printer.h"
 
+#include <charconv>
 #include <cstdint>
 #include <cstdio>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
@@ -12,6 +14,7 @@
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/graph/spelling.h"
 
 namespace coco {
 namespace {
@@ -65,6 +68,8 @@ class Printer {
 
  private:
   static constexpr uint32_t kUnnumbered = ~uint32_t{0};
+  // From here up, a value's number is an index into labels_.
+  static constexpr uint32_t kNamed = uint32_t{1} << 31;
 
   // The text on either side of an op's operands.
   struct Head {
@@ -127,12 +132,21 @@ class Printer {
   void print_value(const Value* value) {
     if (!value) return put("_");
     if (!numbers_) return put(internal::describe(value));
-    const bool is_named = Access::has_notes(value) && !value->name().empty();
     uint32_t& number = (*numbers_)[value];
-    if (number == kUnnumbered) number = is_named ? namesakes_[value->name()]++ : unnamed_++;
-    if (!is_named) return put("%", number);
-    put("%", quote_if_needed(value->name()));
-    if (number > 0) put("~", number);
+    if (number == kUnnumbered) number = number_for(value);
+    if (number >= kNamed) {
+      out_ += labels_[number - kNamed];
+      return;
+    }
+    char text[16] = "%";
+    out_.append(text, std::to_chars(text + 1, std::end(text), number).ptr - text);
+  }
+
+  uint32_t number_for(const Value* value) {
+    if (!Access::has_notes(value) || value->name().empty()) return unnamed_++;
+    std::string& label = labels_.emplace_back("%" + quote_if_needed(value->name()));
+    if (const uint32_t earlier = namesakes_[value->name()]++) absl::StrAppend(&label, "~", earlier);
+    return kNamed + static_cast<uint32_t>(labels_.size() - 1);
   }
 
   void print_type(const Value* value) {
@@ -157,12 +171,7 @@ class Printer {
 
   void print_notes(const Op* op) {
     if (!op->name().empty()) put(" name ", quote_if_needed(op->name()));
-    if (op->location().is_known()) out_ += " at ";
-    print_list(op->location().places(), [&](const Location::Place& place) {
-      put(quote_if_needed(place.name));
-      if (place.line != 0 || place.column != 0) put(":", place.line);
-      if (place.column != 0) put(":", place.column);
-    });
+    out_ += internal::location_text(op->location());
     print_metadata(op->metadata());
   }
 
@@ -178,6 +187,7 @@ class Printer {
   std::string out_;
   std::optional<internal::ValueMap<uint32_t>> numbers_;
   uint32_t unnamed_ = 0;
+  std::vector<std::string> labels_;
   absl::flat_hash_map<absl::string_view, uint32_t> namesakes_;
   absl::flat_hash_map<const internal::InternedType*, std::string> types_;
   absl::flat_hash_map<const internal::AttributeRecord*, Head> heads_;

@@ -30,17 +30,17 @@ absl::Status parse_position(Lexer& lexer, int& position) {
   return lexer.source().error(offset, "the integer does not fit in i32");
 }
 
-absl::StatusOr<Location> parse_location(Lexer& lexer) {
-  absl::InlinedVector<Location, 1> places;
-  do {
-    COCO_ASSIGN_OR_RETURN(const std::string name, lexer.take_name("the name of a file or a layer"));
-    int line = 0;
-    int column = 0;
-    COCO_RETURN_IF_ERROR(parse_position(lexer, line));
-    COCO_RETURN_IF_ERROR(parse_position(lexer, column));
-    places.emplace_back(name, line, column);
-  } while (lexer.accept(","));
-  return places.size() == 1 ? places[0] : Location::fuse(places);
+// Reads `meta {"key": "value"}`, if that comes next.
+absl::Status parse_metadata(Lexer& lexer, Metadata& metadata) {
+  if (!lexer.accept("meta")) return absl::OkStatus();
+  COCO_RETURN_IF_ERROR(lexer.expect("{"));
+  return parse_list(lexer, "}", [&]() -> absl::Status {
+    auto& [key, value] = metadata.emplace_back();
+    COCO_ASSIGN_OR_RETURN(key, lexer.take_string());
+    COCO_RETURN_IF_ERROR(lexer.expect(":"));
+    COCO_ASSIGN_OR_RETURN(value, lexer.take_string());
+    return absl::OkStatus();
+  });
 }
 
 // Networks repeat their layers, so kinds, attributes and types are each parsed once per spelling,
@@ -411,16 +411,17 @@ absl::StatusOr<std::unique_ptr<Graph>> parse_graph(Lexer& lexer, const ParseOpti
   return graph;
 }
 
-absl::Status parse_metadata(Lexer& lexer, Metadata& metadata) {
-  if (!lexer.accept("meta")) return absl::OkStatus();
-  COCO_RETURN_IF_ERROR(lexer.expect("{"));
-  return parse_list(lexer, "}", [&]() -> absl::Status {
-    auto& [key, value] = metadata.emplace_back();
-    COCO_ASSIGN_OR_RETURN(key, lexer.take_string());
-    COCO_RETURN_IF_ERROR(lexer.expect(":"));
-    COCO_ASSIGN_OR_RETURN(value, lexer.take_string());
-    return absl::OkStatus();
-  });
+absl::StatusOr<Location> parse_location(Lexer& lexer) {
+  absl::InlinedVector<Location, 1> places;
+  do {
+    COCO_ASSIGN_OR_RETURN(const std::string name, lexer.take_name("the name of a file or a layer"));
+    int line = 0;
+    int column = 0;
+    COCO_RETURN_IF_ERROR(parse_position(lexer, line));
+    COCO_RETURN_IF_ERROR(parse_position(lexer, column));
+    places.emplace_back(name, line, column);
+  } while (lexer.accept(","));
+  return places.size() == 1 ? places[0] : Location::fuse(places);
 }
 
 }  // namespace coco::internal

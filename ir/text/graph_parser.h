@@ -15,8 +15,8 @@ namespace coco::internal {
 absl::StatusOr<std::unique_ptr<Graph>> parse_graph(Lexer& lexer, const ParseOptions& options,
                                                    const SharedBytes* weights);
 
-// Reads `meta {"key": "value"}`, if that comes next.
-absl::Status parse_metadata(Lexer& lexer, Metadata& metadata);
+// What follows the word `at`: "net.py:3:7, stem".
+absl::StatusOr<Location> parse_location(Lexer& lexer);
 
 }  // namespace coco::internal
 

@@ -17,7 +17,7 @@ namespace coco {
 namespace {
 
 // `text` as part of an HTML-like label: visible, of a bounded length, and never taken as markup.
-// Graphviz expands a backslash even there.
+// Graphviz expands a backslash even there, and refuses a text that is only ']'.
 std::string escape(absl::string_view text) {
   constexpr size_t kLongest = 60;
   std::string shown;

@@ -290,7 +290,6 @@ absl::StatusOr<T> Lexer::take_float() {
   T value = 0;
   const char* end = digits.data() + digits.size();
   const absl::from_chars_result result = absl::from_chars(digits.data(), end, value);
-  if (result.ptr != end) return expected("a decimal number");
   // What is too small rounds to zero, like any other rounding.
   if (result.ec != std::errc() && value != 0) {
     return source_->error(token_.offset, "the number does not fit in f", sizeof(T) * 8);

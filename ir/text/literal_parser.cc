@@ -110,6 +110,17 @@ absl::StatusOr<absl::string_view> parse_reference(Lexer& lexer, const SharedByte
 
 }  // namespace
 
+bool at_integer(const Lexer& lexer) {
+  return (lexer.at("-") ? lexer.peek() : lexer.token()).kind == Token::kInteger;
+}
+
+bool at_float(const Lexer& lexer) {
+  if (lexer.at("-")) return !at_integer(lexer);
+  return lexer.at(Token::kFloat) || lexer.at("inf") || lexer.at("nan");
+}
+
+absl::StatusOr<double> parse_double(Lexer& lexer) { return parse_float<double>(lexer); }
+
 absl::StatusOr<Tensor> parse_tensor(Lexer& lexer, const SharedBytes* weights) {
   COCO_ASSIGN_OR_RETURN(const Type type, parse_type(lexer));
   return parse_elements(lexer, type, weights);
@@ -176,11 +187,8 @@ absl::StatusOr<Attribute> parse_attribute(Lexer& lexer, const SharedBytes* weigh
     return Attribute(std::move(list));
   }
 
-  const Token number = lexer.at("-") ? lexer.peek() : lexer.token();
-  if (number.kind == Token::kInteger) return lexer.take_integer(/*negative=*/lexer.accept("-"));
-  if (number.kind == Token::kFloat || lexer.at("-") || lexer.at("inf") || lexer.at("nan")) {
-    return parse_float<float>(lexer);
-  }
+  if (at_integer(lexer)) return lexer.take_integer(/*negative=*/lexer.accept("-"));
+  if (at_float(lexer)) return parse_float<float>(lexer);
   if (!starts_type(lexer.token())) {
     return lexer.expected("a number, a string, a list, a type, a tensor, true, false or none");
   }

@@ -15,6 +15,13 @@ absl::StatusOr<Tensor> parse_tensor(Lexer& lexer, const SharedBytes* weights = n
 absl::StatusOr<Tensor> parse_elements(Lexer& lexer, const Type& type,
                                       const SharedBytes* weights = nullptr);
 
+// Whether such a number comes next, with or without a sign.
+bool at_integer(const Lexer& lexer);
+bool at_float(const Lexer& lexer);
+
+// "-0.5", "inf" or "nan".
+absl::StatusOr<double> parse_double(Lexer& lexer);
+
 // "none", "true", "3", "0.5", a string, a type, a tensor, or a list of these in brackets.
 absl::StatusOr<Attribute> parse_attribute(Lexer& lexer, const SharedBytes* weights = nullptr);
 
