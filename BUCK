@@ -45,3 +45,10 @@ cxx_binary(
     headers = glob(["bench/*.h", "bench/coco/*.h"]),
     deps = buck_deps(BENCHMARK_DEPS + [BENCHMARK]),
 )
+
+cxx_binary(
+    name = "coco",
+    srcs = ["ir/cli/main.cc"],
+    headers = [],
+    deps = ["//:command"],
+)

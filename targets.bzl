@@ -130,6 +130,24 @@ LIBRARIES = {
             "@protozero",
         ],
     },
+    "command": {
+        "folders": ["ir/command"],
+        "deps": [
+            "//:core",
+            "//:cpu",
+            "//:exec",
+            "//:ir",
+            "//:module",
+            "//:text",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/strings:str_format",
+            "@abseil-cpp//absl/types:span",
+        ],
+    },
 }
 
 # The row NAME makes //test:NAME_test from test/NAME/*.cc, test/support and GoogleTest.
@@ -146,6 +164,10 @@ TESTS = {
         "pages": ["ops.md"],
     },
     "exec": {"deps": ["//:exec", "//:ir", "//:text"]},
+    "golden": {
+        "data": ["golden/cases/*.txt"],
+        "deps": ["//:command"],
+    },
     "graph": {"deps": ["//:ir"]},
     "module": {"deps": ["//:module"]},
     "ops": {"deps": ["//:ir"]},

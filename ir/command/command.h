@@ -1,0 +1,42 @@
+// The `coco` command as a library, for building it with your own ops and backend.
+#ifndef COCO_IR_COMMAND_COMMAND_H_
+#define COCO_IR_COMMAND_COMMAND_H_
+
+#include <functional>
+#include <iosfwd>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "coco/ir/cpu/cpu.h"
+#include "coco/ir/graph/symbol_table.h"
+#include "coco/ir/ops/builtin_ops.h"
+
+namespace coco {
+
+struct CommandOptions {
+  // What help and messages call the program.
+  std::string name = "coco";
+  OpSet ops = builtin_ops();
+  Backend backend = cpu::backend();
+  // Edits a copy of each graph before it is compiled to run.
+  std::function<absl::Status(Graph&, const SymbolTable&)> pre_optimize;
+};
+
+// The whole of main(). Returns 0 for success, 1 for bad input and 2 for bad usage.
+int command_main(int argc, const char* const* argv, const CommandOptions& options = {});
+
+struct Console {
+  std::istream& in;
+  std::ostream& out;
+  std::ostream& err;
+  bool colors_errors = false;
+};
+
+// The same on any streams. `arguments` are those after the program's name.
+int run_command(absl::Span<const std::string> arguments, const Console& console,
+                const CommandOptions& options = {});
+
+}  // namespace coco
+
+#endif  // COCO_IR_COMMAND_COMMAND_H_

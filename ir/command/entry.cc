@@ -1,0 +1,68 @@
+#include "coco/ir/command/entry.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "coco/core/text.h"
+#include "coco/ir/command/formats.h"
+#include "coco/ir/ops/inliner.h"
+
+namespace coco::internal {
+namespace {
+
+std::string some_of(const std::vector<std::string>& names) {
+  constexpr size_t kMostListed = 10;
+  const auto append = [](std::string* out, const std::string& name) {
+    *out += quote_if_needed(name);
+  };
+  return absl::StrJoin(absl::MakeSpan(names).subspan(0, kMostListed), ", ", append) +
+         (names.size() > kMostListed ? ", ..." : "");
+}
+
+}  // namespace
+
+absl::StatusOr<Entry> Entry::read(Invocation& invocation) {
+  COCO_ASSIGN_OR_RETURN(const Module module, read_model(invocation));
+  std::vector<std::string> names;
+  for (const Method& method : module.methods()) names.emplace_back(method.name());
+  const size_t methods = names.size();
+  for (const std::shared_ptr<Function>& function : module.unit().functions()) {
+    if (!function->is_method()) names.push_back(function->qualname().str());
+  }
+
+  const bool has_forward = std::find(names.begin(), names.end(), "forward") != names.end();
+  const bool has_one = !has_forward && (methods == 1 || names.size() == 1);
+  const std::string name = invocation.value("method", has_one ? names[0] : "forward");
+  if (module.method(name).ok()) return Entry(module, name, nullptr);
+  std::shared_ptr<Function> function = module.unit().find_function(name);
+  if (function && !function->is_method()) return Entry(module, name, std::move(function));
+
+  if (invocation.has("method")) {
+    return error("the model has no method or function ", quote(name), did_you_mean(name, names));
+  }
+  if (names.empty()) return error("the model has no method or function");
+  return invocation.misuse("the model has no forward, so --method must name one of: ",
+                           some_of(names));
+}
+
+absl::StatusOr<FunctionSchema> Entry::schema() const {
+  return function_ ? function_->schema() : module_.method(name_)->schema();
+}
+
+absl::StatusOr<StackValue> Entry::run(Stack arguments) const {
+  return function_ ? (*function_)(std::move(arguments))
+                   : (*module_.method(name_))(std::move(arguments));
+}
+
+absl::StatusOr<std::unique_ptr<Graph>> Entry::flat_graph() const {
+  if (!function_) return module_.freeze(name_);
+  COCO_ASSIGN_OR_RETURN(const std::shared_ptr<const Graph> original,
+                        module_.unit().graph_of(name_));
+  if (!original) return error(name_, " is a builtin, and has no graph");
+  std::unique_ptr<Graph> graph = original->clone();
+  COCO_RETURN_IF_ERROR(inline_calls(*graph, module_.unit()));
+  return graph;
+}
+
+}  // namespace coco::internal

@@ -1,0 +1,95 @@
+#include "coco/ir/command/formats.h"
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "coco/core/text.h"
+#include "coco/ir/text/module_text.h"
+
+namespace coco::internal {
+namespace {
+
+// What messages call the file.
+std::string display_name(const std::string& path) { return path == "-" ? "<stdin>" : path; }
+
+UnitOptions unit_options(const CommandOptions& options) {
+  UnitOptions unit;
+  unit.backend = std::make_shared<Backend>(options.backend);
+  unit.pre_optimize = options.pre_optimize;
+  return unit;
+}
+
+absl::StatusOr<Module> read_coco(Invocation& invocation, const std::string& path) {
+  LoadOptions options;
+  options.text.ops = invocation.options().ops;
+  options.unit = unit_options(invocation.options());
+  if (path != "-") return load(path, options);
+  options.text.file_name = display_name(path);
+  options.weights_folder = "";
+  COCO_ASSIGN_OR_RETURN(const std::string text, invocation.read(path));
+  return parse_module(text, options);
+}
+
+absl::Status write_coco(const Module& module, const std::string& path) {
+  return save(module, path);
+}
+
+struct Format {
+  absl::string_view name;                                                // Also its extension.
+  absl::StatusOr<Module> (*read)(Invocation&, const std::string& path);  // The path may be "-".
+  absl::Status (*write)(const Module&, const std::string& path);         // Null if it cannot.
+};
+
+// The first is that of standard input.
+constexpr Format kFormats[] = {
+    {"coco", read_coco, write_coco},
+};
+
+std::string extension_of(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  return absl::AsciiStrToLower(absl::StripPrefix(extension, "."));
+}
+
+// Null if there is none, and then `known` lists those that would do.
+const Format* find_format(absl::string_view name, bool to_write, std::string& known) {
+  std::vector<absl::string_view> names;
+  for (const Format& format : kFormats) {
+    if (to_write && !format.write) continue;
+    if (format.name == name) return &format;
+    names.push_back(format.name);
+  }
+  known = absl::StrJoin(names, ", ");
+  return nullptr;
+}
+
+}  // namespace
+
+absl::StatusOr<Module> read_model(Invocation& invocation) {
+  const std::string& path = invocation.operands()[0];
+  const std::string name =
+      invocation.value("format", path == "-" ? std::string(kFormats[0].name) : extension_of(path));
+  std::string known;
+  if (const Format* format = find_format(name, /*to_write=*/false, known)) {
+    return format->read(invocation, path);
+  }
+  if (invocation.has("format")) {
+    return invocation.misuse("there is no format ", quote(name), ", expected one of: ", known);
+  }
+  return invocation.misuse("cannot tell the format of ", quote(path),
+                           ", expected an extension or a --format that is one of: ", known);
+}
+
+absl::Status write_model(Invocation& invocation, const Module& module, const std::string& path) {
+  std::string known;
+  if (const Format* format = find_format(extension_of(path), /*to_write=*/true, known)) {
+    return format->write(module, path);
+  }
+  return invocation.misuse("cannot write a model to ", quote(path),
+                           ", expected an extension that is one of: ", known);
+}
+
+}  // namespace coco::internal

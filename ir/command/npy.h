@@ -1,0 +1,20 @@
+// NumPy's file of one array. NumPy has no bf16, so that travels as f32.
+#ifndef COCO_IR_COMMAND_NPY_H_
+#define COCO_IR_COMMAND_NPY_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "coco/ir/graph/tensor.h"
+
+namespace coco::internal {
+
+// Reads versions 1 to 3, in either byte order and either order of axes. If `wanted` is bf16, an
+// array of f32 is rounded to it.
+absl::StatusOr<Tensor> parse_npy(std::string file, DType wanted = DType::kUnknown);
+
+absl::StatusOr<std::string> to_npy(const Tensor& tensor);
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_COMMAND_NPY_H_

@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <limits>
+#include <ostream>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "coco/core/file.h"
+#include "coco/core/text.h"
+#include "coco/ir/command/entry.h"
+#include "coco/ir/command/inputs.h"
+#include "coco/ir/command/npy.h"
+#include "coco/ir/command/subcommands.h"
+#include "coco/ir/graph/literal_printer.h"
+#include "coco/ir/module/conversion.h"
+
+namespace coco::internal {
+namespace {
+
+struct Output {
+  std::string name;  // "output_0", or "output_0_2" for an element of a sequence.
+  StackValue value;
+};
+
+void flatten(const std::string& name, const StackValue& value, std::vector<Output>& outputs) {
+  if (value.kind() != StackValue::Kind::kTuple || value.to_tuple().empty()) {
+    return outputs.push_back({name, value});
+  }
+  size_t index = 0;
+  for (const StackValue& element : value.to_tuple()) {
+    flatten(absl::StrCat(name, "_", index++), element, outputs);
+  }
+}
+
+// Null if the value is neither a tensor nor a number.
+Tensor tensor_of(const StackValue& value) {
+  const absl::StatusOr<Datum> datum = to_datum(value, Type());
+  return datum.ok() ? datum->tensor() : Tensor();
+}
+
+// The elements if they are few, and otherwise their range and mean.
+std::string summary(const StackValue& value) {
+  const Tensor tensor = tensor_of(value);
+  if (!tensor) return value.describe();
+  if (tensor.num_elements() <= PrintOptions().max_elements) return to_string(tensor);
+
+  double least = std::numeric_limits<double>::infinity();
+  double most = -least;
+  double sum = 0;
+  int64_t numbers = 0;
+  std::string text = tensor.type().to_string();
+  const bool is_numeric = dispatch<kComputableTypes>(tensor.dtype(), [&](auto zero) {
+    for (const auto element : tensor.values<decltype(zero)>()) {
+      const auto number = static_cast<double>(element);
+      if (std::isnan(number)) continue;
+      least = std::min(least, number);
+      most = std::max(most, number);
+      sum += number;
+      ++numbers;
+    }
+  });
+  if (numbers > 0) {
+    absl::StrAppend(&text, ", min ", least, ", max ", most, ", mean ",
+                    sum / static_cast<double>(numbers));
+  }
+  const int64_t nans = tensor.num_elements() - numbers;
+  if (is_numeric && nans > 0) absl::StrAppend(&text, ", ", count_of(nans, "NaN"));
+  return text;
+}
+
+absl::Status write_outputs(const std::filesystem::path& folder, absl::Span<const Output> outputs) {
+  std::error_code problem;
+  std::filesystem::create_directories(folder, problem);
+  if (problem)
+    return error("cannot make the folder ", quote(folder.string()), ": ", problem.message());
+  for (const Output& output : outputs) {
+    const Tensor tensor = tensor_of(output.value);
+    if (!tensor) continue;
+    const absl::StatusOr<std::string> bytes = to_npy(tensor);
+    if (!bytes.ok()) return within(output.name, bytes.status());
+    COCO_RETURN_IF_ERROR(write_file(folder / (output.name + ".npy"), *bytes));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status run_model_command(Invocation& invocation) {
+  if (invocation.value("output") == "-") return invocation.misuse("-o must name a folder");
+  COCO_ASSIGN_OR_RETURN(const Entry entry, Entry::read(invocation));
+  COCO_ASSIGN_OR_RETURN(const FunctionSchema schema, entry.schema());
+  COCO_ASSIGN_OR_RETURN(Stack inputs, gather_inputs(invocation, schema));
+  COCO_ASSIGN_OR_RETURN(const StackValue result, entry.run(std::move(inputs)));
+
+  std::vector<Output> outputs;
+  if (!schema.results.empty())
+    flatten(schema.results.size() == 1 ? "output_0" : "output", result, outputs);
+  for (const Output& output : outputs) {
+    invocation.console().out << output.name << ": " << summary(output.value) << '\n';
+  }
+  if (!invocation.has("output")) return absl::OkStatus();
+  return write_outputs(invocation.value("output"), outputs);
+}
+
+}  // namespace coco::internal
