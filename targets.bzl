@@ -138,6 +138,7 @@ LIBRARIES = {
             "//:exec",
             "//:ir",
             "//:module",
+            "//:script",
             "//:text",
             "@abseil-cpp//absl/container:flat_hash_map",
             "@abseil-cpp//absl/container:flat_hash_set",

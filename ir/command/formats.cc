@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "coco/core/text.h"
+#include "coco/ir/script/script.h"
 #include "coco/ir/text/module_text.h"
 
 namespace coco::internal {
@@ -38,6 +39,16 @@ absl::Status write_coco(const Module& module, const std::string& path) {
   return save(module, path);
 }
 
+absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& path) {
+  COCO_ASSIGN_OR_RETURN(const std::string source, invocation.read(path));
+  ScriptOptions options;
+  options.file_name = display_name(path);
+  options.ops = &invocation.options().ops;
+  Module module("Script", unit_options(invocation.options()));
+  COCO_RETURN_IF_ERROR(define(module, source, {}, options));
+  return module;
+}
+
 struct Format {
   absl::string_view name;                                                // Also its extension.
   absl::StatusOr<Module> (*read)(Invocation&, const std::string& path);  // The path may be "-".
@@ -47,6 +58,7 @@ struct Format {
 // The first is that of standard input.
 constexpr Format kFormats[] = {
     {"coco", read_coco, write_coco},
+    {"py", read_script, nullptr},
 };
 
 std::string extension_of(const std::string& path) {

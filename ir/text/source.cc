@@ -65,6 +65,10 @@ absl::StatusOr<Source> Source::create(std::string name, std::string text) {
                        ", expected UTF-8");
   }
   if (absl::StartsWith(text, "\xEF\xBB\xBF")) text.erase(0, 3);
+  // A CR alone ends a line too. Otherwise a first comment would swallow the whole text.
+  for (size_t i = text.find('\r'); i != std::string::npos; i = text.find('\r', i + 1)) {
+    if (text[i + 1] != '\n') text[i] = '\n';
+  }
   return Source(std::move(name), std::move(text));
 }
 

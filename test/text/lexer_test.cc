@@ -35,6 +35,7 @@ TEST(Lexer, SplitsTokens) {
        "L|Na|L |Nb|L|"},
       {"(a,\n b) \\\n c", "L|O(|Na|O,|Nb|O)|Nc|L|"},
       {"a 'b\n'", "L|Na|!"},
+      {"# a\rb\r c", "L|Nb|L |Nc|L|"},
       {"12ab", "L|!"},
       {"a\xC2\xA0", "L|Na|!"},
   };
