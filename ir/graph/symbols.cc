@@ -70,7 +70,7 @@ absl::Status bind_symbols(Graph& graph, const std::map<std::string, Dim>& sizes)
     return error("the size of ", name, " is ", size.to_string(), ", expected at least 0");
   }
   Binder binder(sizes);
-  const absl::Status status = binder.run(graph);
+  absl::Status status = binder.run(graph);
   if (!status.ok()) binder.undo();
   return status;
 }
