@@ -35,6 +35,7 @@ cxx_library(
 [cxx_test(
     name = name + "_test",
     srcs = glob(["test/" + name + "/*.cc"]),
+    headers = glob(["test/" + name + "/*.h"]),
     labels = ["buck2_run_from_project_root"],
     deps = buck_deps(test["deps"] + ["//:test_support", GTEST_MAIN]),
 ) for name, test in TESTS.items()]

@@ -41,6 +41,17 @@ install_conda() {
   echo "$*" >"$stamp"
 }
 
+# install_pip FOLDER SPEC...: the same for a virtual environment with packages from PyPI.
+install_pip() {
+  local folder=$1 stamp=$1/.installed
+  shift
+  [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
+  say "installing $* from PyPI in $folder"
+  python3 -m venv --clear "$folder" && "$folder/bin/pip" install -q --no-compile "$@" >&2 ||
+    die "could not install $*"
+  echo "$*" >"$stamp"
+}
+
 # Puts the pinned formatters and linters, and the Python that runs the checks, first on PATH.
 install_linters() {
   install_conda "$coco_cache/lint" buildifier=8.5.1 clang-22=22.1.0 clang-tools=22.1.0 \

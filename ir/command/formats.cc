@@ -2,12 +2,15 @@
 
 #include <filesystem>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "coco/core/text.h"
+#include "coco/ir/onnx/export.h"
+#include "coco/ir/onnx/import.h"
 #include "coco/ir/script/script.h"
 #include "coco/ir/text/module_text.h"
 
@@ -39,6 +42,18 @@ absl::Status write_coco(const Module& module, const std::string& path) {
   return save(module, path);
 }
 
+absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path) {
+  const OnnxImportOptions options{&invocation.options().ops, unit_options(invocation.options())};
+  if (path != "-") return load_onnx(path, options);
+  COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
+  absl::StatusOr<Module> module = parse_onnx(std::move(bytes), options);
+  return module.ok() ? module : within(display_name(path), module.status());
+}
+
+absl::Status write_onnx(const Module& module, const std::string& path) {
+  return save_onnx(module, path);
+}
+
 absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& path) {
   COCO_ASSIGN_OR_RETURN(const std::string source, invocation.read(path));
   ScriptOptions options;
@@ -58,6 +73,7 @@ struct Format {
 // The first is that of standard input.
 constexpr Format kFormats[] = {
     {"coco", read_coco, write_coco},
+    {"onnx", read_onnx, write_onnx},
     {"py", read_script, nullptr},
 };
 

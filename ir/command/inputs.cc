@@ -12,10 +12,12 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "coco/core/text.h"
 #include "coco/ir/command/npy.h"
 #include "coco/ir/module/conversion.h"
+#include "coco/ir/onnx/import.h"
 
 namespace coco::internal {
 namespace {
@@ -103,6 +105,10 @@ absl::StatusOr<Stack> random_inputs(Invocation& invocation, const FunctionSchema
 
 absl::StatusOr<StackValue> read_input(Invocation& invocation, const std::string& path,
                                       const StackType& type) {
+  if (absl::EndsWith(path, ".pb")) {
+    COCO_ASSIGN_OR_RETURN(Tensor tensor, load_onnx_tensor(path));
+    return to_stack_value(std::move(tensor), type);
+  }
   COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
   absl::StatusOr<Tensor> tensor = parse_npy(std::move(bytes), type.graph_type().dtype());
   if (!tensor.ok()) return within(quote(path), tensor.status());

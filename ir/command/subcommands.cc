@@ -28,6 +28,12 @@ absl::Status print_command(Invocation& invocation) {
 // Reading a model defines its functions, and defining one verifies it.
 absl::Status verify_command(Invocation& invocation) { return read_model(invocation).status(); }
 
+absl::Status convert_command(Invocation& invocation) {
+  if (!invocation.has("output")) return invocation.misuse("found no -o, expected a file to write");
+  COCO_ASSIGN_OR_RETURN(const Module module, read_model(invocation));
+  return write_model(invocation, module, invocation.value("output", ""));
+}
+
 absl::Status dot_command(Invocation& invocation) {
   COCO_ASSIGN_OR_RETURN(const Entry entry, Entry::read(invocation));
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
@@ -37,12 +43,13 @@ absl::Status dot_command(Invocation& invocation) {
 constexpr Subcommand kSubcommands[] = {
     {"print", "MODEL", "output, format, full", "Print the model as text, or save it with -o.",
      print_command},
+    {"convert", "MODEL", "output, format", "Write it to -o, as .coco or .onnx.", convert_command},
     {"verify", "MODEL", "format", "Check the model, and say nothing if it is valid.",
      verify_command},
     {"stats", "MODEL", "output, format, method", "Count its ops and weights.", stats_command},
     {"dot", "MODEL", "output, format, method", "Draw it, for Graphviz.", dot_command},
     {"run", "MODEL [[NAME=]FILE...]", "output, format, method, dim, seed",
-     "Run it on .npy files or on random inputs. With -o, write its outputs to that folder.",
+     "Run it on .npy or .pb files, or random inputs. With -o, write its outputs to that folder.",
      run_model_command},
 };
 

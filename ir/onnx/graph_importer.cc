@@ -27,12 +27,21 @@ absl::Status carry_to(Holder* holder, const Fields& fields, Proto proto, absl::s
   return absl::OkStatus();
 }
 
+// The elements of a sequence may differ in shape, and a declaration often tells of just the first.
+Type without_element_shapes(const Type& type) {
+  if (type.kind() == Type::Kind::kOptional)
+    return Type::optional(without_element_shapes(type.element()));
+  if (type.kind() != Type::Kind::kSequence || !type.element().is_tensor()) return type;
+  return Type::sequence(Type::unranked(type.element().dtype()));
+}
+
 // What inference knows stands, and the declaration gives the rest.
 absl::Status declare(Value* value, absl::string_view type_proto) {
   if (value->type().is_static() && value->type().dtype() != DType::kUnknown)
     return absl::OkStatus();
   COCO_ASSIGN_OR_RETURN(const Type declared, read_type(type_proto));
-  const Type type = refine(value->type(), declared);
+  const Type type =
+      value->type().is_known() ? refine(value->type(), without_element_shapes(declared)) : declared;
   if (type.validate().ok()) value->set_type(type);
   return absl::OkStatus();
 }
@@ -120,7 +129,7 @@ absl::Status GraphImporter::add_inputs() {
       if (i >= function_.inputs.size() || !function_.inputs[i]) continue;
       type = *function_.inputs[i];
     } else if (!is_outermost()) {
-      type = refine(*type, NodeImporter::argument_type(scope.block, i));
+      type = refine(without_element_shapes(*type), NodeImporter::argument_type(scope.block, i));
     }
     Value* value = scope.block->add_argument(*type);
     COCO_RETURN_IF_ERROR(define(input.name, value));

@@ -124,8 +124,8 @@ std::optional<Translation> NodeImporter::translate(const NodeOutline& outline,
   return op.ok() ? std::optional(Translation{*op, node.inputs}) : std::nullopt;
 }
 
-absl::Status NodeImporter::add_typed(const Translation& translation, size_t outputs, Block* block,
-                                     Results& results) {
+absl::StatusOr<Op*> NodeImporter::add_typed(const Translation& translation, size_t outputs,
+                                            Block* block, Results& results) {
   OpManager& ops = block->manager();
   const Op* before = block->back();
   absl::InlinedVector<Value*, 4> operands;
@@ -146,14 +146,15 @@ absl::Status NodeImporter::add_typed(const Translation& translation, size_t outp
     for (Value* result : block->back()->results()) results.push_back(result);
   };
   add(translation.op, operands);
+  Op* op = block->back();
   if (status.ok() && translation.extras) add(*translation.extras, {operands[0]});
-  if (status.ok() && results.size() >= outputs) return status;
+  if (status.ok() && results.size() >= outputs) return op;
   if (status.ok())
     return error("found ", count_of(outputs, "output"), ", expected ", results.size());
   if (!may_be_valid(block->back(), status)) return status;
   results.clear();
   while (block->back() != before) ops.erase(block->back());
-  return absl::OkStatus();
+  return nullptr;
 }
 
 absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands operands,
@@ -190,9 +191,9 @@ absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands o
     if (!signature) return false;
     translation = Translation{AnyAttributes::of<Call>(*signature), std::move(arguments)};
   }
-  if (translation) COCO_RETURN_IF_ERROR(add_typed(*translation, node.num_outputs, block, results));
 
-  Op* op = results.empty() ? nullptr : results[0]->producer();
+  COCO_ASSIGN_OR_RETURN(
+      Op * op, translation ? add_typed(*translation, node.num_outputs, block, results) : nullptr);
   if (!op) {
     if (callee) context_.callees.keep(*callee);
     const absl::string_view domain = outline.domain.empty() ? kDefaultDomain : outline.domain;

@@ -68,9 +68,9 @@ class NodeImporter {
  private:
   std::vector<AttributeBinding> bind_attributes(const NodeOutline& node) const;
   std::optional<Translation> translate(const NodeOutline& outline, const Node& node) const;
-  // Leaves `results` empty if the node should be an Opaque after all.
-  absl::Status add_typed(const Translation& translation, size_t outputs, Block* block,
-                         Results& results);
+  // Gives the main op, or null if the node should be an Opaque after all.
+  absl::StatusOr<Op*> add_typed(const Translation& translation, size_t outputs, Block* block,
+                                Results& results);
 
   const ImportContext& context_;
   const Specialization& function_;

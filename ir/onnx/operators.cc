@@ -231,7 +231,8 @@ const Operator* operator_for(absl::string_view kind, int64_t opset) {
   const absl::string_view unranked = kind.substr(0, kind.size() - 2);
   return find_operator(opset, [&](const Operator& row) {
     if (row.has_window()) return row.kind_name() == unranked || row.extras == unranked;
-    return row.kind_name() == kind;
+    const bool may_be_flat = row.family == O::kSoftmax && opset < 13;
+    return row.kind_name() == (may_be_flat ? absl::StripPrefix(kind, "Flat") : kind);
   });
 }
 

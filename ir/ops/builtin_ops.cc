@@ -13,6 +13,7 @@ void add_all(OpSet& ops, internal::OpList<Types...> /*list*/) {
 OpSet builtin_ops() {
   OpSet ops;
   add_all(ops, internal::StructuralOps());
+  add_all(ops, internal::DefinedOps());
   add_all(ops, internal::ComputedOps());
   return ops;
 }

@@ -14,6 +14,7 @@
 #include "coco/ir/ops/creation.h"
 #include "coco/ir/ops/einsum.h"
 #include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/flat_softmax.h"
 #include "coco/ir/ops/indexing.h"
 #include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/math.h"
@@ -42,6 +43,9 @@ struct OpList {};
 
 // Those that the interpreter runs itself.
 using StructuralOps = OpList<Constant, If, Loop, Call>;
+
+// Those that only ever run as their definitions.
+using DefinedOps = OpList<FlatSoftmax, FlatLogSoftmax, FlatHardmax>;
 
 // Those that a backend computes, a line or more for each family.
 // clang-format off

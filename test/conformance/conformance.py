@@ -162,9 +162,9 @@ def run_elsewhere(model: onnx.ModelProto, inputs: list[Datum]) -> list[Datum]:
         return list(ReferenceEvaluator(model).run(None, feeds))
 
 
-def passes_checker(model: onnx.ModelProto) -> bool:
+def passes_checker(model: onnx.ModelProto, with_inference: bool) -> bool:
     try:
-        onnx.checker.check_model(model, full_check=True)
+        onnx.checker.check_model(model, full_check=with_inference)
     except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
         return False
     return True
@@ -174,7 +174,8 @@ def lost_in_round_trip(before: onnx.ModelProto, path: Path, inputs: list[Datum])
     if not path.exists():
         return "it was not written back"
     after = onnx.load(path)
-    if not passes_checker(after):
+    # ONNX's own inference fails on one of the cases as it comes.
+    if not passes_checker(after, with_inference=passes_checker(before, with_inference=True)):
         return "ONNX's checker refuses it"
     for what, part in (
         ("the versions", lambda m: (m.ir_version, [(o.domain, o.version) for o in m.opset_import])),

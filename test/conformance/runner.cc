@@ -6,19 +6,21 @@
 //
 // A DATUM is a .pb file, "none", or "sequence" and a ",FILE" for each element. It writes the model
 // back as FOLDER/model.onnx.
+#include <fstream>
 #include <iostream>
+#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "coco/core/file.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/export.h"
 #include "coco/ir/onnx/import.h"
+#include "coco/ir/text/module_text.h"
 
 namespace coco {
 namespace {
@@ -51,10 +53,20 @@ absl::StatusOr<std::string> write_datum(const Datum& datum, const std::string& s
   return text;
 }
 
+absl::Status check_through_text(const Module& module, const std::string& bytes) {
+  PrintOptions in_full;
+  in_full.max_elements = std::numeric_limits<int64_t>::max();
+  COCO_ASSIGN_OR_RETURN(const std::string text, print_module(module, in_full));
+  COCO_ASSIGN_OR_RETURN(const Module reread, parse_module(text));
+  COCO_ASSIGN_OR_RETURN(const std::string again, serialize_onnx(reread));
+  return again == bytes ? absl::OkStatus() : error("it changes on the way through .coco text");
+}
+
 absl::Status run_case(const std::vector<std::string>& words, const Backend& backend) {
   COCO_ASSIGN_OR_RETURN(const Module module, load_onnx(words.at(0)));
   COCO_ASSIGN_OR_RETURN(const std::string bytes, serialize_onnx(module));
-  COCO_RETURN_IF_ERROR(internal::write_file(words.at(1) + "/model.onnx", bytes));
+  std::ofstream(words.at(1) + "/model.onnx", std::ios::binary) << bytes;
+  COCO_RETURN_IF_ERROR(check_through_text(module, bytes));
 
   COCO_ASSIGN_OR_RETURN(const std::unique_ptr<Graph> graph, module.freeze("forward"));
   for (const Value* output : graph->body()->outputs())
