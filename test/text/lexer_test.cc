@@ -23,7 +23,7 @@ std::string tokens_of(const std::string& text, Dialect dialect = Dialect::kScrip
 }
 
 TEST(Lexer, SplitsTokens) {
-  const std::pair<std::string, std::string> kCases[] = {
+  const std::pair<std::string, std::string> cases[] = {
       {"", "L|"},
       {"größe 形", "L|Ngröße|N形|L|"},
       {"1 1_0 0xfF 1. .5 1e-3", "L|I1|I1_0|I0xfF|F1.|F.5|F1e-3|L|"},
@@ -39,18 +39,18 @@ TEST(Lexer, SplitsTokens) {
       {"12ab", "L|!"},
       {"a\xC2\xA0", "L|Na|!"},
   };
-  for (const auto& [text, tokens] : kCases) EXPECT_EQ(tokens_of(text), tokens) << text;
+  for (const auto& [text, tokens] : cases) EXPECT_EQ(tokens_of(text), tokens) << text;
   EXPECT_EQ(tokens_of(R"(%0 %x~1,%"a\"b"~2)", Dialect::kText), R"(L|V%0|V%x~1|O,|V%"a\"b"~2|L|)");
 }
 
 TEST(Lexer, DecodesStrings) {
-  const std::pair<std::string, std::string> kCases[] = {
+  const std::pair<std::string, std::string> cases[] = {
       {R"("a\n\t\\\"\x41b\u00e9\101")", "a\n\t\\\"AbéA"},
       {"'''a\r\nb\\\r\nc'''", "a\nbc"},
       {R"(r'\n')", "\\n"},
       {R"('\sum')", "\\sum"},
   };
-  for (const auto& [text, contents] : kCases) {
+  for (const auto& [text, contents] : cases) {
     const Source source = *Source::create("t", text);
     Lexer lexer(source, Dialect::kScript);
     lexer.take();
@@ -72,12 +72,12 @@ TEST(Source, ShortensLongLines) {
 }
 
 TEST(Source, NamesWideEncodings) {
-  const auto message = [](const char* text) {
-    return std::string(Source::create("a", std::string(text, 4)).status().message());
+  const auto message = [](const std::string& text) {
+    return std::string(Source::create("a", text).status().message());
   };
-  EXPECT_EQ(message("\xFF\xFEx\0"), "a:1:1: error: the text is UTF-16, expected UTF-8");
-  EXPECT_EQ(message("\0x\0y"), "a:1:1: error: the text is UTF-16, expected UTF-8");
-  EXPECT_EQ(message("x\0\0\0"), "a:1:1: error: the text is UTF-32, expected UTF-8");
+  EXPECT_EQ(message({'\xFF', '\xFE', 'x', 0}), "a:1:1: error: the text is UTF-16, expected UTF-8");
+  EXPECT_EQ(message({0, 'x', 0, 'y'}), "a:1:1: error: the text is UTF-16, expected UTF-8");
+  EXPECT_EQ(message({'x', 0, 0, 0}), "a:1:1: error: the text is UTF-32, expected UTF-8");
 }
 
 }  // namespace

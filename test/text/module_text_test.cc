@@ -55,7 +55,7 @@ absl::StatusOr<Tensor> run(const Module& net) {
 }
 
 class Storage : public testing::Test {
- protected:
+ public:
   Module load_net() const {
     LoadOptions options;
     options.unit.backend = std::make_shared<Backend>(cpu::backend());

@@ -52,36 +52,16 @@ class Generator {
   size_t below(size_t bound) { return random_() % bound; }
 
   std::string word() {
-    constexpr const char* kWords[] = {"",
-                                      "",
-                                      "x",
-                                      "x",
-                                      "0",
-                                      "/a.0:b",
-                                      "x~1",
-                                      "_",
-                                      "r",
-                                      "return",
-                                      "block",
-                                      "meta",
-                                      "at",
-                                      "name",
-                                      "min",
-                                      "é形",
-                                      "a\"b\\",
-                                      "\n\r\t",
-                                      "\xFF"
-                                      "a",
-                                      "a]b)",
-                                      "# '''",
-                                      "nan"};
+    constexpr const char* kWords[] = {
+        "",     "",   "x",    "x",   "0",   "/a.0:b", "x~1",    "_",     "r",    "return", "block",
+        "meta", "at", "name", "min", "é形", "a\"b\\", "\n\r\t", "\377a", "a]b)", "# '''",  "nan"};
     if (below(12) == 0) return {static_cast<char>(random_()), static_cast<char>(random_())};
     return kWords[below(std::size(kWords))];
   }
 
   Metadata metadata() {
     Metadata entries;
-    while (below(5) == 0) entries.push_back({word(), word()});
+    while (below(5) == 0) entries.emplace_back(word(), word());
     return entries;
   }
 
@@ -160,7 +140,7 @@ class Generator {
       return ops.create<Constant>({}, {value}, value.type());
     }
     Opaque::Attributes attributes{below(2) == 0 ? word() + "." + word() : word(), {}};
-    while (below(2) == 0) attributes.values.push_back({word(), attribute()});
+    while (below(2) == 0) attributes.values.emplace_back(word(), attribute());
     Op* op = ops.create<Opaque>(operands, attributes);
     while (below(3) != 0) op->add_result(type());
     while (depth < 3 && below(5) == 0) {
@@ -265,9 +245,9 @@ TEST(RoundTrip, RandomGraphs) {
 }
 
 TEST(RoundTrip, WhatIsReadFromDamagedTextIsValid) {
-  std::mt19937_64 random(1);
   int accepted = 0;
   for (uint64_t seed = 0; seed < 3000; ++seed) {
+    std::mt19937_64 random(seed);
     std::string text = to_string(*Generator(seed % 100).graph(), in_full());
     const std::string piece = text.substr(random() % text.size(), random() % 8);
     text.replace(random() % text.size(), random() % 8, piece);
