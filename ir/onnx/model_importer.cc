@@ -62,7 +62,7 @@ class ModelImporter final : public Callees {
     metadata.insert(metadata.end(), graph->metadata().begin(), graph->metadata().end());
     graph->set_metadata(std::move(metadata));
 
-    const Module module(kModuleName, options_.unit);
+    Module module(kModuleName, options_.unit);
     COCO_RETURN_IF_ERROR(module.unit().define(std::move(declarations_)));
     COCO_RETURN_IF_ERROR(module.define({{"forward", nullptr, graph}}));
     return module;

@@ -58,7 +58,7 @@ class NodeImporter {
 
   // Appends the node's ops to `block`, or gives false if it must pause for a callee. A node that
   // has subgraphs becomes an Opaque, whose blocks the caller adds.
-  absl::StatusOr<bool> import(const NodeOutline& node, Operands operands, Block* block,
+  absl::StatusOr<bool> import(const NodeOutline& outline, Operands operands, Block* block,
                               Results& results);
   // Puts an If or a Loop in the place of such an Opaque if it can, and returns whichever stands.
   Op* model_control_flow(Op* opaque);

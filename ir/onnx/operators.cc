@@ -198,8 +198,8 @@ bool uses(const Node& node, const Change& change) {
 const Tensor* Node::Input::tensor() const { return literal ? &literal : constant_of(value); }
 
 const Type& Node::input_type(size_t index) const {
-  static const Type kUnknown;
-  return index < inputs.size() && inputs[index].value ? inputs[index].value->type() : kUnknown;
+  static const Type unknown;
+  return index < inputs.size() && inputs[index].value ? inputs[index].value->type() : unknown;
 }
 
 void Node::set_input(size_t index, Tensor literal) {

@@ -25,6 +25,7 @@ class Target:
     srcs: Sequence[str] = ()
     deps: Sequence[str] = ()
     headers: dict[Path, Path] = field(default_factory=dict)  # From the file to its include name.
+    flags: Sequence[str] = ()
 
 
 class BuckFile:
@@ -68,6 +69,7 @@ class BuckFile:
         *,
         name: str,
         srcs: list[str],
+        compiler_flags: Sequence[str] = (),
         header_namespace: str,
         exported_headers: list[str],
         exported_deps: list[str],
@@ -75,17 +77,19 @@ class BuckFile:
     ) -> None:
         del visibility  # There is one package, so it cannot matter.
         names = {Path(header): Path(header_namespace, header) for header in exported_headers}
-        self.targets[name] = Target("library", srcs, exported_deps, names)
+        self.targets[name] = Target("library", srcs, exported_deps, names, compiler_flags)
 
     def _cxx_binary(
         self, *, name: str, srcs: list[str], headers: list[str], deps: list[str]
     ) -> None:
         self.targets[name] = Target("binary", srcs, deps, {Path(h): Path(h) for h in headers})
 
-    def _cxx_test(self, *, name: str, srcs: list[str], labels: list[str], deps: list[str]) -> None:
+    def _cxx_test(
+        self, *, name: str, srcs: list[str], headers: list[str], labels: list[str], deps: list[str]
+    ) -> None:
         if labels != ["buck2_run_from_project_root"]:
             raise ValueError(f"{name}: tests run from the root here, so BUCK must say so")
-        self.targets[name] = Target("test", srcs, deps)
+        self.targets[name] = Target("test", srcs, deps, {Path(h): Path(h) for h in headers})
 
 
 def _link_headers(buck: BuckFile) -> None:
@@ -108,6 +112,7 @@ def _pkg_config(buck: BuckFile, name: str, option: str) -> list[str]:
 def _compile_job(buck: BuckFile, name: str, source: str) -> jobs.Job:
     providers = [dep for dep in buck.closure(name) if buck.targets[dep].headers]
     command = ["g++", "-std=c++17", "-O0", *_pkg_config(buck, name, "--cflags")]
+    command += buck.targets[name].flags
     command += [*(f"-I{_HEADER_TREES / dep}" for dep in providers), "-c", source]
     inputs = tree.with_includes(Path(source))
     # A header that BUCK stops exporting must not be hidden by a cached object.
