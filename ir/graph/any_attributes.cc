@@ -10,7 +10,7 @@ namespace coco {
 absl::StatusOr<AnyAttributes> AnyAttributes::from_list(const OpKind& kind,
                                                        const NamedAttributes& values) {
   internal::AttributeRecord* record = kind.mechanics.new_attributes();
-  const AnyAttributes result(record);
+  AnyAttributes result(record);
   std::vector<bool> is_set(internal::count_names(kind.attributes));
   for (const auto& [name, value] : values) {
     const std::optional<size_t> index = internal::find_name(kind.attributes, name);

@@ -157,7 +157,12 @@ class Block::Cursor {
   struct End {};
 
   explicit Cursor(Block* block) : block_(block), op_(block->front()), outer_(block->cursors_) {
+#pragma GCC diagnostic push
+#if __GNUC__ >= 12  // It cannot see that the destructor, or the block's, takes the pointer back.
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
     block->cursors_ = this;
+#pragma GCC diagnostic pop
   }
   Cursor(const Cursor&) = delete;
   Cursor& operator=(const Cursor&) = delete;

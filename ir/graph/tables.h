@@ -50,15 +50,15 @@ class Tables {
   using TypeEntry = std::unique_ptr<InternedType>;
   struct TypeKeys {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
-    static const Type& key(const Type& type) { return type; }
-    static const Type& key(const TypeEntry& entry) { return entry->type; }
+    static const Type* key(const Type& type) { return &type; }
+    static const Type* key(const TypeEntry& entry) { return &entry->type; }
     template <class T>
     size_t operator()(const T& value) const {
-      return absl::Hash<uint64_t>()(key(value).hash());
+      return absl::Hash<uint64_t>()(key(value)->hash());
     }
     template <class A, class B>
     bool operator()(const A& a, const B& b) const {
-      return key(a) == key(b);
+      return *key(a) == *key(b);
     }
   };
 
