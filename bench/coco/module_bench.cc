@@ -12,6 +12,7 @@
 #include "benchmark/benchmark.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/module/module.h"
+#include "coco/ir/script/script.h"
 
 namespace coco::bench {
 namespace {
@@ -32,7 +33,7 @@ bool is_relu_of_sample(const absl::StatusOr<StackValue>& result) {
 
 // Times creating and destroying a module, whose methods each return relu(x).
 template <class Define>
-void time_module(benchmark::State& state, Define define) {
+void time_module(benchmark::State& state, const Define& define) {
   keep_heap_warm();
   const QualifiedName name("Net");
   const UnitOptions options{std::make_shared<Backend>(cpu::backend())};
@@ -62,6 +63,44 @@ void module_from_graphs(benchmark::State& state) {
   });
 }
 
+void module_from_source(benchmark::State& state) {
+  std::string source;
+  for (const std::string& name : method_names()) {
+    source += "def " + name + "(self, x):\n  return ReLU(x)\n";
+  }
+  const OpSet ops = builtin_ops();
+  const ScriptOptions options{"<script>", &ops};
+  time_module(state, [&](const Module& module) { return define(module, source, {}, options); });
+}
+
+// Function i calls function 2i + 1, which comes later in the source, or else ReLU.
+void define_1000(benchmark::State& state) {
+  constexpr size_t kFunctions = 1000;
+  keep_heap_warm();
+  std::string source;
+  for (size_t i = 0; i < kFunctions; ++i) {
+    const size_t next = 2 * i + 1;
+    const std::string callee = next < kFunctions ? "f" + std::to_string(next) : "ReLU";
+    source += "def f" + std::to_string(i) + "(x):\n  return " + callee + "(x)\n";
+  }
+  const UnitOptions options{std::make_shared<Backend>(cpu::backend())};
+  std::unique_ptr<CompilationUnit> unit;
+  bool ok = true;
+  for ([[maybe_unused]] auto _ : state) {
+    state.PauseTiming();
+    unit.reset();
+    keep_heap_warm();
+    state.ResumeTiming();
+    unit = std::make_unique<CompilationUnit>(options);
+    ok &= define(*unit, source).ok();
+  }
+  require(state, ok && unit->functions().size() == kFunctions, "functions are missing");
+  if (state.error_occurred()) return;
+  require(state, is_relu_of_sample((*unit->find_function("f0"))({sample()})),
+          "f0 gave a wrong result");
+  state.SetItemsProcessed(state.iterations());
+}
+
 // Runs a graph that returns its argument, on a stack that is reused.
 void call(benchmark::State& state) {
   keep_heap_warm();
@@ -82,6 +121,8 @@ void call(benchmark::State& state) {
 
 void register_modules() {
   add("coco", "module_from_graphs", module_from_graphs);
+  add("coco", "module_from_source", module_from_source);
+  add("coco", "define_1000", define_1000);
   add("coco", "call", call);
 }
 

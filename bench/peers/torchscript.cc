@@ -38,7 +38,7 @@ bool is_relu_of_sample(const c10::IValue& result) {
 
 // Times creating and destroying a module, whose methods each return relu(x).
 template <class Define>
-void time_module(benchmark::State& state, Define define) {
+void time_module(benchmark::State& state, const Define& define) {
   keep_heap_warm();
   const c10::QualifiedName name("Net");
   jit::Module checked(name);

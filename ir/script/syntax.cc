@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
@@ -55,6 +56,7 @@ class Parser {
     def.name = name.text;
     def.offset = name.offset;
     COCO_RETURN_IF_ERROR(lexer_.expect("("));
+    formal_names_.clear();
     bool is_keyword_only = false;
     COCO_RETURN_IF_ERROR(parse_list(lexer_, ")", [&] {
       if (def.formals.empty() && !def.takes_self && !is_keyword_only && lexer_.accept("self")) {
@@ -74,6 +76,9 @@ class Parser {
   absl::Status formal(Def& def, bool is_keyword_only) {
     if (lexer_.at("self")) return refuse("'self' can only be the first argument");
     COCO_ASSIGN_OR_RETURN(const Token name, take_identifier(lexer_, "an argument's name"));
+    if (!formal_names_.insert(name.text).second) {
+      return source_.error(name.offset, "two arguments are named '", name.text, "'");
+    }
     Formal formal{name.text, name.offset, {}, std::nullopt};
     if (lexer_.accept(":")) {
       if (lexer_.at("str") && !is_keyword_only)
@@ -203,6 +208,7 @@ class Parser {
   const Source& source_;
   Lexer lexer_;
   absl::string_view margin_;
+  absl::flat_hash_set<absl::string_view> formal_names_;
 };
 
 }  // namespace
