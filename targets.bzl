@@ -84,6 +84,31 @@ LIBRARIES = {
             "@abseil-cpp//absl/types:span",
         ],
     },
+    "rewrite": {
+        "folders": ["ir/rewrite"],
+        "deps": [
+            "//:core",
+            "//:exec",
+            "//:ir",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/container:inlined_vector",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/strings:str_format",
+        ],
+    },
+    "passes": {
+        "folders": ["ir/passes"],
+        "deps": [
+            "//:core",
+            "//:exec",
+            "//:ir",
+            "//:rewrite",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/hash",
+        ],
+    },
     "script": {
         "folders": ["ir/script"],
         "deps": [
@@ -139,6 +164,7 @@ LIBRARIES = {
             "//:ir",
             "//:module",
             "//:onnx",
+            "//:passes",
             "//:script",
             "//:text",
             "@abseil-cpp//absl/container:flat_hash_map",
@@ -174,6 +200,11 @@ TESTS = {
     "module": {"deps": ["//:module"]},
     "onnx": {"deps": ["//:cpu", "//:onnx", "//:text"]},
     "ops": {"deps": ["//:ir"]},
+    "passes": {
+        "data": ["passes/cases.py"],
+        "deps": ["//:cpu", "//:passes", "//:script", "//:text"],
+    },
+    "rewrite": {"deps": ["//:rewrite"]},
     "script": {"deps": ["//:cpu", "//:ir", "//:module", "//:script"]},
     "shapes": {"deps": ["//:cpu", "//:exec", "//:ir", "//:text"]},
     "text": {"deps": ["//:cpu", "//:text"]},
@@ -184,4 +215,4 @@ TESTS = {
 TEST_SUPPORT_DEPS = ["//:exec", "//:ir"]
 
 # What //bench:ir_bench needs besides Google Benchmark.
-BENCHMARK_DEPS = ["//:cpu", "//:ir", "//:module", "//:text"]
+BENCHMARK_DEPS = ["//:cpu", "//:ir", "//:module", "//:script", "//:text"]

@@ -13,6 +13,6 @@ bazel_files() { list_files '*.bazel' '*.bzl' '*WORKSPACE'; }
 
 # Includes the scripts that have no extension, and leaves out files in coco's own script language.
 python_files() {
-  list_files '*.py' ':!examples/script/*' ':!test/golden/*'
+  list_files '*.py' ':!examples/script/*' ':!test/passes/cases.py'
   git grep --untracked -l '^#!/usr/bin/env python' -- ':!*.*' || true
 }

@@ -1,0 +1,95 @@
+// What passes are given, and what they report.
+#ifndef COCO_IR_REWRITE_CONTEXT_H_
+#define COCO_IR_REWRITE_CONTEXT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "coco/core/diagnostic.h"
+#include "coco/ir/exec/backend.h"
+#include "coco/ir/graph/symbol_table.h"
+
+namespace coco {
+
+struct PassOptions {
+  // With no kernel for an op, it is not folded, and a rewrite of it is not checked.
+  std::shared_ptr<const Backend> backend{};
+  // Which ops the target accepts; by default, all. A rewrite that would make another is not done.
+  std::function<bool(const Op*)> accepts{};
+  // For inlining.
+  const SymbolTable* symbols = nullptr;
+  // Runs each rewritten region before and after, and holds the rule to its contract.
+  bool check = false;
+  // Lets rules run whose contract is kLossy.
+  bool allow_lossy = false;
+  // How many bytes of constants folding one op may add to the graph.
+  int64_t max_fold_growth = 1 << 20;
+  // Times each rule, which costs more than most rules do.
+  bool time_rules = false;
+  // Each is called with the name of a pass: to print the graph, or to show progress.
+  std::function<void(absl::string_view pass, const Graph&)> before_pass{};
+  std::function<void(absl::string_view pass, const Graph&)> after_pass{};
+  // Called after each checked rewrite, since those take time.
+  std::function<void(absl::string_view rule)> after_check{};
+};
+
+// A rewrite that broke its rule's contract. It was undone, and the rule was not tried again.
+struct Mismatch {
+  std::string rule;
+  // The source layers, and then the op and how its results differed.
+  Diagnostic diagnostic;
+  // The region before and after, side by side. Its inputs default to values that show the fault.
+  std::shared_ptr<const Graph> reproducer;
+};
+
+// Of a pass, or of one rule or kind of change in it.
+struct Tally {
+  std::string name;
+  size_t changes = 0;
+  // How many of those were run before and after, and agreed. The rest were not checked.
+  size_t checked = 0;
+  double seconds = 0;
+};
+
+struct PassReport {
+  // Each in order of first use. References stay valid.
+  std::deque<Tally> passes;
+  std::deque<Tally> rules;
+  std::vector<Mismatch> mismatches;
+};
+
+// What one run of some passes shares.
+class PassContext {
+ public:
+  explicit PassContext(PassOptions options = {}) : options_(std::move(options)) {}
+
+  const PassOptions& options() const { return options_; }
+  const PassReport& report() const { return report_; }
+  PassReport& report() { return report_; }
+
+  // The row of report().rules with that name. A pass that changes the graph by hand counts there,
+  // which is how a pipeline knows to go round again.
+  Tally& tally(absl::string_view rule) { return find_or_add(report_.rules, rule); }
+  Tally& pass_tally(absl::string_view pass) { return find_or_add(report_.passes, pass); }
+
+ private:
+  static Tally& find_or_add(std::deque<Tally>& tallies, absl::string_view name) {
+    for (Tally& tally : tallies) {
+      if (tally.name == name) return tally;
+    }
+    return tallies.emplace_back(Tally{std::string(name)});
+  }
+
+  PassOptions options_;
+  PassReport report_;
+};
+
+}  // namespace coco
+
+#endif  // COCO_IR_REWRITE_CONTEXT_H_

@@ -1,0 +1,154 @@
+#include "coco/ir/rewrite/pass_manager.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "coco/core/text.h"
+#include "coco/ir/graph/verifier.h"
+
+namespace coco {
+namespace {
+
+template <class Items>
+auto find_named(Items& items, const std::string& name) {
+  return std::find_if(items.begin(), items.end(),
+                      [&](const auto& item) { return item.name == name; });
+}
+
+Tally total_of(const PassReport& report) {
+  Tally total;
+  for (const Tally& rule : report.rules) {
+    total.changes += rule.changes;
+    total.checked += rule.checked;
+  }
+  return total;
+}
+
+absl::Status run_pass(const Pass& pass, Graph& graph, PassContext& context) {
+  const PassOptions& options = context.options();
+  if (options.before_pass) options.before_pass(pass.name, graph);
+  const Tally before = total_of(context.report());
+  const auto start = std::chrono::steady_clock::now();
+  const absl::Status status = pass.run(graph, context);
+
+  Tally& tally = context.pass_tally(pass.name);
+  const Tally after = total_of(context.report());
+  tally.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  tally.changes += after.changes - before.changes;
+  tally.checked += after.checked - before.checked;
+  if (options.after_pass) options.after_pass(pass.name, graph);
+  if (!status.ok())
+    return {status.code(), absl::StrCat(status.message(), "\n  in the pass ", pass.name)};
+
+  // Rules cannot change the graph uncounted, but a pass that is written by hand can.
+  if (!pass.rules.empty() && after.changes == before.changes) return absl::OkStatus();
+  const absl::Status valid = verify(graph);
+  return valid.ok() ? valid
+                    : absl::InternalError(absl::StrCat("the pass ", pass.name,
+                                                       " broke the graph:\n", valid.message()));
+}
+
+// Names the rules whose counts differ between the two reports.
+absl::Status still_changing(const std::string& pipeline, const PassReport& before,
+                            const PassReport& after) {
+  std::vector<absl::string_view> names;
+  for (size_t i = 0; i < after.rules.size(); ++i) {
+    if (after.rules[i].changes != (i < before.rules.size() ? before.rules[i].changes : 0))
+      names.emplace_back(after.rules[i].name);
+  }
+  return error(
+      "the pipeline ", pipeline, " still changes the graph after ", PassManager::kMaxRounds,
+      " rounds, through rules that undo or repeat each other: ", absl::StrJoin(names, ", "));
+}
+
+}  // namespace
+
+Pass Pass::of_rules(std::string name, std::vector<Rule> rules) {
+  const auto run = [rules](Graph& graph, PassContext& context) {
+    return apply_rules(graph, rules, context);
+  };
+  return {std::move(name), run, std::move(rules)};
+}
+
+void PassManager::forget(const std::string& name) {
+  if (const auto pass = find_named(passes_, name); pass != passes_.end()) passes_.erase(pass);
+  if (const auto pipeline = find_named(pipelines_, name); pipeline != pipelines_.end())
+    pipelines_.erase(pipeline);
+}
+
+PassManager& PassManager::add(Pass pass) {
+  forget(pass.name);
+  passes_.push_back(std::move(pass));
+  return *this;
+}
+
+PassManager& PassManager::add_pipeline(std::string name, std::vector<std::string> steps,
+                                       bool repeats) {
+  forget(name);
+  pipelines_.push_back({std::move(name), std::move(steps), repeats});
+  return *this;
+}
+
+absl::Status PassManager::run_step(const std::string& name, Graph* graph, PassContext& context,
+                                   size_t depth) const {
+  if (const auto pass = find_named(passes_, name); pass != passes_.end()) {
+    return graph ? run_pass(*pass, *graph, context) : absl::OkStatus();
+  }
+  const auto pipeline = find_named(pipelines_, name);
+  if (pipeline == pipelines_.end()) {
+    std::vector<std::string> names;
+    for (const Pass& pass : passes_) names.push_back(pass.name);
+    for (const Pipeline& other : pipelines_) names.push_back(other.name);
+    const std::string hint = internal::did_you_mean(name, names);
+    return absl::NotFoundError(
+        absl::StrCat("there is no pass ", internal::quote(name),
+                     hint.empty() ? "; there are " + absl::StrJoin(names, ", ") : hint));
+  }
+  if (depth == pipelines_.size()) return error("the pipeline ", name, " contains itself");
+
+  size_t smallest = graph ? graph->ops().size() : 0;
+  for (int round = 1;; ++round) {
+    const PassReport before = round == kMaxRounds ? context.report() : PassReport();
+    const size_t changes = total_of(context.report()).changes;
+    for (const std::string& step : pipeline->steps)
+      COCO_RETURN_IF_ERROR(run_step(step, graph, context, depth + 1));
+    if (!pipeline->repeats || total_of(context.report()).changes == changes)
+      return absl::OkStatus();
+    if (graph->ops().size() < smallest) {
+      smallest = graph->ops().size();
+      round = 0;
+    }
+    if (round == kMaxRounds) return still_changing(name, before, context.report());
+  }
+}
+
+absl::StatusOr<PassReport> PassManager::run(Graph& graph, absl::string_view steps,
+                                            const PassOptions& options) const {
+  PassContext context(options);
+  std::vector<std::string> names = absl::StrSplit(steps, ',', absl::SkipWhitespace());
+  for (std::string& name : names) {
+    absl::StripAsciiWhitespace(&name);
+    COCO_RETURN_IF_ERROR(run_step(name, nullptr, context, 0));
+  }
+  COCO_RETURN_IF_ERROR(verify(graph));
+  for (const std::string& name : names) COCO_RETURN_IF_ERROR(run_step(name, &graph, context, 0));
+  return std::move(context.report());
+}
+
+std::function<absl::Status(Graph&, const SymbolTable&)> PassManager::hook(
+    std::string steps, PassOptions options) const {
+  return [manager = *this, steps = std::move(steps), shared = std::move(options)](
+             Graph& graph, const SymbolTable& symbols) -> absl::Status {
+    PassOptions options = shared;
+    options.symbols = &symbols;
+    COCO_ASSIGN_OR_RETURN(const PassReport report, manager.run(graph, steps, options));
+    return report.mismatches.empty() ? absl::OkStatus()
+                                     : error(report.mismatches[0].diagnostic.to_string());
+  };
+}
+
+}  // namespace coco

@@ -1,0 +1,129 @@
+#ifndef COCO_IR_REWRITE_REWRITER_H_
+#define COCO_IR_REWRITE_REWRITER_H_
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/strings/str_cat.h"
+#include "coco/ir/graph/builder.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/rewrite/context.h"
+#include "coco/ir/rewrite/rule.h"
+
+namespace coco {
+namespace internal {
+class Transaction;
+}
+
+// Null stands for an absent operand.
+using Values = absl::Span<const Value* const>;
+
+// All that a rule may do: look at the ops around its root, make new ones, and name the values that
+// replace the root's results. It sees the graph as const, and nothing that was there changes until
+// the rewrite has passed every guard. So other users of a value, outputs, shared weights and nested
+// blocks are safe whatever the rule does, and one that fails leaves no trace.
+class Rewriter {
+ public:
+  const PassOptions& options() const { return options_; }
+
+  // The op that gives `value`, if it is one of those types and `value` has no other use, since
+  // fusing an op that must stay only repeats its work. Otherwise it declines, and returns null.
+  // Checked mode runs the ops that a rule has looked at this way, or through a pattern.
+  template <class T>
+  const T* producer(const Value* value) {
+    return static_cast<const T*>(find_producer(value, {&kind_of<T>()}, /*may_be_shared=*/false));
+  }
+  template <class... Types>
+  const Op* any_producer(const Value* value) {
+    return find_producer(value, {&kind_of<Types>()...}, /*may_be_shared=*/false);
+  }
+  // The same for an op that may have other users.
+  template <class T>
+  const T* shared_producer(const Value* value) {
+    return static_cast<const T*>(find_producer(value, {&kind_of<T>()}, /*may_be_shared=*/true));
+  }
+  template <class... Types>
+  const Op* any_shared_producer(const Value* value) {
+    return find_producer(value, {&kind_of<Types>()...}, /*may_be_shared=*/true);
+  }
+  // The tensor that `value` is. If it is no constant, it declines, and returns null.
+  const Tensor* constant_of(const Value* value);
+
+  // Whether the root fits a pattern from match.h, whose variables are then set.
+  template <class Pattern>
+  bool matches(const Pattern& pattern) {
+    return pattern.match_op(root_, *this);
+  }
+  // Runs `attempt`, and if that gives false, forgets the ops that it looked at.
+  template <class Attempt>
+  bool try_match(Attempt attempt) {
+    const size_t seen = seen_.size();
+    if (attempt()) return true;
+    seen_.resize(seen);
+    return false;
+  }
+
+  // As in Builder. New ops go before the root, and get the locations of the ops that they replace.
+  template <class T>
+  const T* create(Values operands, const typename T::Attributes& attributes = {}) {
+    return static_cast<const T*>(note_created(builder().create<T>(unconst(operands), attributes)));
+  }
+  const Op* create(const AnyAttributes& attributes, Values operands) {
+    return note_created(builder().create(attributes, unconst(operands)));
+  }
+  template <class T>
+  const Value* apply(Values operands, const typename T::Attributes& attributes = {}) {
+    return create<T>(operands, attributes)->result();
+  }
+  const Value* constant(Tensor value);
+  // Copies the ops of a block that has no arguments, and returns what stands for its outputs.
+  std::vector<const Value*> copy_block(const Block* block);
+
+  // One value for each of the root's results. Null will do for a result that has no uses.
+  bool replace_with(Values values) {
+    replacements_.assign(values.begin(), values.end());
+    return true;
+  }
+  bool replace_with(const Value* value) { return replace_with(Values(&value, 1)); }
+
+  // Returns false. The reason is put together only for explain().
+  template <class... Pieces>
+  bool decline(const Pieces&... reason) {
+    if (ABSL_PREDICT_FALSE(is_explaining_)) set_reason(absl::StrCat(reason...));
+    return false;
+  }
+
+ private:
+  friend class internal::Transaction;
+
+  Rewriter(Graph& graph, const PassOptions& options) : options_(options), builder_(graph) {}
+
+  static Operands unconst(Values values) {
+    return Operands(const_cast<Value* const*>(values.data()), values.size());
+  }
+  Builder& builder() {
+    if (created_.empty()) builder_.move_before(root_);
+    return builder_;
+  }
+  Op* note_created(Op* op) { return created_.emplace_back(op); }
+  const Op* find_producer(const Value* value, absl::Span<const OpKind* const> kinds,
+                          bool may_be_shared);
+  void set_reason(std::string reason);
+
+  const PassOptions& options_;
+  Builder builder_;
+  Op* root_ = nullptr;
+  std::vector<const Op*> seen_;
+  std::vector<Op*> created_;
+  absl::InlinedVector<const Value*, 2> replacements_;
+
+  bool is_explaining_ = false;
+  std::string reason_;
+  size_t reason_depth_ = 0;
+};
+
+}  // namespace coco
+
+#endif  // COCO_IR_REWRITE_REWRITER_H_

@@ -1,0 +1,28 @@
+// Inputs for trying a graph.
+#ifndef COCO_IR_REWRITE_SAMPLES_H_
+#define COCO_IR_REWRITE_SAMPLES_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "coco/ir/exec/kernel.h"
+#include "coco/ir/graph/graph.h"
+
+namespace coco::internal {
+
+enum class Flavour : uint8_t {
+  kPlain,    // Floats within 4 of zero, and integers that suit an index: 0 and 1.
+  kAwkward,  // Mostly negative, with zeros of both signs.
+  kExtreme,  // NaN, infinities, and the very large and small, among plain values.
+};
+
+// The same on every run. With a `size` of 1 every symbol is 1, and otherwise they count up from it,
+// so that no two are alike. Nothing if an input is not a tensor of known rank and element type, or
+// would be too large.
+std::optional<std::vector<Datum>> sample_inputs(const Graph& graph, int64_t size, Flavour flavour,
+                                                const RunOptions& limits);
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_REWRITE_SAMPLES_H_

@@ -1,0 +1,210 @@
+#include "coco/ir/rewrite/transaction.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/describe.h"
+#include "coco/ir/graph/refine.h"
+#include "coco/ir/rewrite/checker.h"
+
+namespace coco::internal {
+namespace {
+
+// Inference may spell one size in two ways, so only a certain difference counts.
+bool may_replace(const Type& old_type, const Type& type) {
+  if (!old_type.has_rank() || !type.has_rank()) return agree(old_type, type);
+  return agree(Type::unranked(old_type.dtype()), type) &&
+         std::equal(old_type.shape().begin(), old_type.shape().end(), type.shape().begin(),
+                    type.shape().end(),
+                    [](const Dim& a, const Dim& b) { return !never_equal(a, b); });
+}
+
+}  // namespace
+
+bool Transaction::allows(const Rule& rule) const {
+  const std::vector<Mismatch>& mismatches = context_.report().mismatches;
+  return (rule.contract != Contract::kLossy || context_.options().allow_lossy) &&
+         std::none_of(mismatches.begin(), mismatches.end(),
+                      [&](const Mismatch& m) { return m.rule == rule.name; });
+}
+
+bool Transaction::propose(const Rule& rule, Op* root) {
+  rewriter_.root_ = root;
+  rewriter_.seen_.clear();
+  rewriter_.created_.clear();
+  rewriter_.replacements_.clear();
+  return rule.rewrite(root, rewriter_);
+}
+
+absl::StatusOr<bool> Transaction::attempt(const Rule& rule, Op* root, Tally& tally) {
+  const bool is_proposed = propose(rule, root);
+  if (!is_proposed && rewriter_.created_.empty()) return false;
+
+  const absl::Status status = is_proposed ? guard() : absl::OkStatus();
+  if (is_proposed && status.ok() && is_accepted() && passes_check(rule, tally)) {
+    commit();
+    ++tally.changes;
+    return true;
+  }
+  roll_back();
+  if (status.ok()) return false;
+  return error_at(root,
+                  within(absl::StrCat("the rule ", rule.name, " failed and was undone"), status));
+}
+
+std::string Transaction::explain(const Rule& rule, Op* root) {
+  rewriter_.is_explaining_ = true;
+  rewriter_.reason_ = "the rule gave no reason";
+  rewriter_.reason_depth_ = 0;
+  std::string reason;
+  if (!propose(rule, root)) {
+    reason = rewriter_.reason_;
+  } else if (const absl::Status status = guard(); !status.ok()) {
+    reason = absl::StrCat("the rule fails: ", status.message());
+  } else if (!is_accepted()) {
+    reason = rewriter_.reason_;
+  }
+  roll_back();
+  rewriter_.is_explaining_ = false;
+  return reason;
+}
+
+absl::Status Transaction::guard() const {
+  COCO_RETURN_IF_ERROR(rewriter_.builder_.status());
+  const Op* root = rewriter_.root_;
+  const auto& replacements = rewriter_.replacements_;
+  if (replacements.size() != root->num_results()) {
+    return error("it gave ", count_of(replacements.size(), "replacement"), ", expected ",
+                 root->num_results());
+  }
+  for (size_t i = 0; i < replacements.size(); ++i) {
+    const Value* result = root->result(i);
+    const Value* value = replacements[i];
+    if (!value && !result->has_uses()) continue;
+    if (!value || Access::owner(value) != &graph_.ops() || value->producer() == root) {
+      return error("it gave no other value of the graph for result ", i);
+    }
+    if (Access::type(value) != Access::type(result) &&
+        !may_replace(result->type(), value->type())) {
+      return error("it gave ", value->type().to_string(), " for result ", i, ", expected ",
+                   result->type().to_string());
+    }
+  }
+  for (const Op* op : rewriter_.created_) {
+    for (const Value* operand : op->operands()) {
+      if (operand && operand->producer() == root)
+        return error(describe(op), " reads the op that it replaces");
+    }
+  }
+  return absl::OkStatus();
+}
+
+bool Transaction::is_accepted() {
+  const auto& accepts = context_.options().accepts;
+  if (!accepts) return true;
+  for (const Op* op : rewriter_.created_) {
+    if (accepts(op)) continue;
+    rewriter_.reason_ =
+        absl::StrCat("the target does not accept the new ", op->kind().short_name());
+    return false;
+  }
+  return true;
+}
+
+bool Transaction::passes_check(const Rule& rule, Tally& tally) {
+  const PassOptions& options = context_.options();
+  if (!options.check) return true;
+  const Proposal proposal{rewriter_.root_, rewriter_.seen_, rewriter_.created_,
+                          rewriter_.replacements_};
+  Verdict verdict = check(proposal, rule.contract, options.backend.get());
+  if (options.after_check) options.after_check(rule.name);
+  if (verdict.kind == Verdict::kAgrees) ++tally.checked;
+  if (verdict.kind != Verdict::kDiffers) return true;
+
+  const std::string message = absl::StrCat("the rule ", rule.name, " changes the numbers of ",
+                                           describe(proposal.root), ": ", verdict.difference);
+  context_.report().mismatches.push_back(
+      {rule.name, {sources(), message}, std::move(verdict.reproducer)});
+  return false;
+}
+
+// Producers first.
+Location Transaction::sources() const {
+  const Op* root = rewriter_.root_;
+  if (rewriter_.seen_.empty()) return root->location();
+  std::vector<Location> locations;
+  for (auto op = rewriter_.seen_.rbegin(); op != rewriter_.seen_.rend(); ++op)
+    locations.push_back((*op)->location());
+  locations.push_back(root->location());
+  return Location::fuse(locations);
+}
+
+void Transaction::commit() {
+  Op* root = rewriter_.root_;
+  OpManager& ops = graph_.ops();
+  const std::vector<Op*>& made = rewriter_.created_;
+  const Location location =
+      Access::has_notes(root) || !rewriter_.seen_.empty() ? sources() : Location();
+  created_.clear();
+  for (Op* op : made) {
+    if (location.is_known() && !op->location().is_known()) op->set_location(location);
+    created_.push_back(ops.handle(op));
+  }
+
+  for (Value* result : root->results()) {
+    auto* value = const_cast<Value*>(rewriter_.replacements_[result->index()]);
+    if (!value) continue;
+    Op* producer = value->producer();
+    const bool is_new = std::find(made.rbegin(), made.rend(), producer) != made.rend();
+    if (is_new && Access::has_notes(result) && value->name().empty())
+      value->set_name(result->name());
+    if (is_new && Access::has_notes(root) && producer->name().empty() && !isa<Constant>(producer))
+      producer->set_name(root->name());
+    if (is_new && Access::type(value) != Access::type(result))
+      value->set_type(refine(value->type(), result->type()));
+    result->replace_all_uses_with(value);
+  }
+
+  affected_.clear();
+  erase_with_producers(root);
+  for (auto handle = created_.rbegin(); handle != created_.rend(); ++handle) {
+    Op* op = ops.get(*handle);
+    if (op && !op->has_uses() && is_free_of_effects(op)) erase_with_producers(op);
+  }
+}
+
+void Transaction::erase_with_producers(Op* op) {
+  OpManager& ops = graph_.ops();
+  const auto note = [&](Value* value) {
+    if (value && value->producer()) producers_.push_back(ops.handle(value->producer()));
+  };
+  while (op) {
+    for (Value* value : op->operands()) note(value);
+    for (Block* block : op->blocks()) {
+      for (Value* value : block->outputs()) note(value);
+      walk(block, [&](Op* inner) {
+        for (Value* value : inner->operands()) note(value);
+      });
+    }
+    ops.erase(op);
+    for (op = nullptr; !op && !producers_.empty(); producers_.pop_back()) {
+      Op* producer = ops.get(producers_.back());
+      if (!producer || producer->num_results() == 0) continue;
+      if (producer->result()->has_one_use()) {
+        if (Op* user = (*producer->result()->uses().begin())->user())
+          affected_.push_back(ops.handle(user));
+      } else if (!producer->has_uses() && is_free_of_effects(producer)) {
+        op = producer;
+      }
+    }
+  }
+}
+
+void Transaction::roll_back() {
+  for (; !rewriter_.created_.empty(); rewriter_.created_.pop_back())
+    graph_.ops().erase(rewriter_.created_.back());
+  if (!rewriter_.builder_.status().ok()) rewriter_.builder_ = Builder(graph_);
+}
+
+}  // namespace coco::internal

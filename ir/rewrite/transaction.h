@@ -1,0 +1,53 @@
+#ifndef COCO_IR_REWRITE_TRANSACTION_H_
+#define COCO_IR_REWRITE_TRANSACTION_H_
+
+#include <string>
+#include <vector>
+
+#include "coco/ir/rewrite/rewriter.h"
+
+namespace coco::internal {
+
+// Tries one rule on one op at a time: runs it, guards and checks what it proposes, and then commits
+// all of it or none.
+class Transaction {
+ public:
+  Transaction(Graph& graph, PassContext& context)
+      : graph_(graph), context_(context), rewriter_(graph, context.options()) {}
+
+  // Whether the rule may run at all: not lossy unasked, and not found out by a check.
+  bool allows(const Rule& rule) const;
+
+  // Says whether `root` was replaced. Fails, naming the rule, if it proposed something invalid.
+  absl::StatusOr<bool> attempt(const Rule& rule, Op* root, Tally& tally);
+  // Why attempt() would not replace `root`, or "". It changes nothing.
+  std::string explain(const Rule& rule, Op* root);
+
+  // After a replacement, until the next call: the new ops, and the older ones that may match now
+  // because they have become a value's only user.
+  const std::vector<Handle<Op>>& created() const { return created_; }
+  const std::vector<Handle<Op>>& affected() const { return affected_; }
+
+  // Erases `op`, which is unused, and each producer that is then unused and free of effects.
+  void erase_with_producers(Op* op);
+
+ private:
+  bool propose(const Rule& rule, Op* root);
+  absl::Status guard() const;
+  bool is_accepted();
+  bool passes_check(const Rule& rule, Tally& tally);
+  Location sources() const;
+  void commit();
+  void roll_back();
+
+  Graph& graph_;
+  PassContext& context_;
+  Rewriter rewriter_;
+  std::vector<Handle<Op>> created_;
+  std::vector<Handle<Op>> affected_;
+  std::vector<Handle<Op>> producers_;
+};
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_REWRITE_TRANSACTION_H_

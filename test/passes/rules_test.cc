@@ -1,0 +1,199 @@
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_split.h"
+#include "coco/core/file.h"
+#include "coco/ir/script/script.h"
+#include "coco/ir/text/parser.h"
+#include "same_results.h"
+
+namespace coco {
+namespace {
+
+using test::checked;
+using test::expect_same_results;
+using testing::HasSubstr;
+
+// The built-in passes, and one more for each rule alone, under the name that its changes are
+// counted by.
+PassManager one_pass_for_each_rule() {
+  PassManager manager = builtin_passes();
+  const std::vector<Pass> passes = manager.passes();
+  for (const Pass& pass : passes) {
+    for (const Rule& rule : pass.rules) manager.add(Pass::of_rules(rule.name, {rule}));
+  }
+  const std::map<std::string, std::string> by_hand = {{"equal-shapes", "shapes"},
+                                                      {"equal-ops", "cse"},
+                                                      {"equal-constants", "cse"},
+                                                      {"dead-code", "dce"},
+                                                      {"expand-composite", "expand"}};
+  for (const auto& [name, pass] : by_hand) manager.add_pipeline(name, {pass});
+  return manager;
+}
+
+Tally tally_of(const PassReport& report, const std::string& rule) {
+  for (const Tally& tally : report.rules) {
+    if (tally.name == rule) return tally;
+  }
+  return {};
+}
+
+TEST(RulesTest, EachFiresOnItsCaseAndStaysAwayFromItsNearMiss) {
+  CompilationUnit unit;
+  ASSERT_OK_AND_ASSIGN(const std::string source, internal::read_file("test/passes/cases.py"));
+  ASSERT_OK(define(unit, source, {}, {"cases.py"}));
+  const PassManager manager = one_pass_for_each_rule();
+  const PassOptions options = checked();
+
+  std::set<std::string> covered = {"fires fold-if",
+                                   "stays fold-if"};  // Script has no If: see below.
+  for (const auto& function : unit.functions()) {
+    SCOPED_TRACE(function->qualname().str());
+    covered.insert(function->doc_string());
+    const std::pair<std::string, std::string> words = absl::StrSplit(function->doc_string(), ' ');
+    const auto& [verb, rule] = words;
+    const std::shared_ptr<const Graph> original = *unit.graph_of(function->name());
+    for (const std::string& steps : {rule, std::string("default")}) {
+      const std::unique_ptr<Graph> graph = original->clone();
+      ASSERT_OK_AND_ASSIGN(const PassReport report, manager.run(*graph, steps, options));
+      for (const Mismatch& mismatch : report.mismatches)
+        ADD_FAILURE() << mismatch.diagnostic.to_string();
+      const int runs = expect_same_results(*original, *graph, *options.backend);
+      if (steps != rule) continue;
+      const Tally tally = tally_of(report, rule);
+      EXPECT_EQ(tally.changes > 0, verb == "fires") << to_string(*graph);
+      EXPECT_TRUE(runs > 0 || verb == "stays");
+      if (report.passes[0].name == rule) {
+        EXPECT_EQ(tally.checked, tally.changes);
+      }
+    }
+  }
+  const PassManager builtin = builtin_passes();
+  for (const Pass& pass : builtin.passes()) {
+    for (const Rule& rule : pass.rules) {
+      EXPECT_EQ(covered.count("fires " + rule.name) + covered.count("stays " + rule.name), 2)
+          << rule.name;
+    }
+  }
+}
+
+std::string optimised(absl::string_view text) {
+  const auto graph = parse_graph(text);
+  if (!graph.ok()) return std::string(graph.status().message());
+  const std::unique_ptr<Graph> original = (*graph)->clone();
+  const PassOptions options = checked();
+  EXPECT_OK(builtin_passes().run(**graph, "default", options));
+  EXPECT_GT(expect_same_results(*original, **graph, *options.backend), 0);
+  for (Op* op : (*graph)->ops()) op->set_location({});
+  return to_string(**graph);
+}
+
+TEST(RulesTest, AnIfWithAKnownConditionBecomesItsBranch) {
+  EXPECT_EQ(optimised(R"(graph(%x: f32[N,3]) {
+    %shape = Shape(%x, start=1)
+    %three = Constant(value=i64[1]{3})
+    %c = Equal(%shape, %three)
+    %y = If(%c) block {
+      %a = Neg(%x)
+      return %a
+    } block {
+      return %x
+    }
+    return y = %y
+  })"),
+            "graph(%x: f32[N,3]) {\n  %a = Neg(%x) : f32[N,3]\n  return y = %a\n}\n");
+}
+
+TEST(RulesTest, BranchesFollowOuterValuesAndShareNothingWithEachOther) {
+  EXPECT_EQ(optimised(R"(graph(%c: bool[], %x: f32[3]) {
+    %r = ReLU(%x)
+    %i = Identity(%r)
+    %y = If(%c) block {
+      %again = ReLU(%x)
+      %a = Exp(%again)
+      return %a
+    } block {
+      %b = Exp(%i)
+      return %b
+    }
+    return y = %y
+  })"),
+            R"(graph(%c: bool[], %x: f32[3]) {
+  %r = ReLU(%x) : f32[3]
+  %y = If(%c) : f32[3] block {
+    %a = Exp(%r) : f32[3]
+    return %a
+  } block {
+    %b = Exp(%r) : f32[3]
+    return %b
+  }
+  return y = %y
+}
+)");
+}
+
+TEST(RulesTest, ABranchThatIsNeverTakenNeedNotSuitTheTypes) {
+  EXPECT_THAT(optimised(R"(graph(%x: f32[6]) {
+    %two = Constant(value=f32[2]{4.0, 9.0})
+    %sizes = Sqrt(%two)
+    %wanted = Cast(%sizes, to="i64")
+    %m = Reshape(%x, %wanted)
+    %width = Shape(%m, start=1)
+    %one = Constant(value=i64[1]{1})
+    %c = Equal(%width, %one)
+    %y = If(%c) block {
+      %a = Squeeze(%m, %one)
+      return %a
+    } block {
+      return %m
+    }
+    return %y
+  })"),
+              testing::AllOf(HasSubstr("f32[2,3]"), testing::Not(HasSubstr("If("))));
+}
+
+TEST(RulesTest, LongRunsOfProgressAreNotTakenForCycles) {
+  std::string source = "def f(x: f32[2,2]):\n c = tensor([True])\n y = x\n";
+  for (int i = 0; i < 200; ++i)
+    source +=
+        " c = Not(Where(c, c, Cast(ReduceMax(x, [0, 1], keepdims=False), to=bool)))\n c = Not(c)\n "
+        "y = Transpose(y)\n";
+  CompilationUnit unit;
+  ASSERT_OK(define(unit, source + " return c, Gemm(y, x)"));
+  const std::unique_ptr<Graph> graph = (*unit.graph_of("f"))->clone();
+  ASSERT_OK(builtin_passes().run(*graph, "default", {checked().backend}));
+  EXPECT_EQ(graph->ops().size(), 2);
+}
+
+TEST(RulesTest, EmptyResultsDoNotCountAsAgreement) {
+  CompilationUnit unit;
+  ASSERT_OK(
+      define(unit, "def f(x: f32[N,M]): return Slice(Slice(x, [500], [600], [0]), [0], [1], [1])"));
+  const std::unique_ptr<Graph> graph = (*unit.graph_of("f"))->clone();
+  ASSERT_OK_AND_ASSIGN(const PassReport report, builtin_passes().run(*graph, "chains", checked()));
+  EXPECT_EQ(report.passes[0].changes, 1);
+  EXPECT_EQ(report.passes[0].checked, 0);
+}
+
+TEST(RulesTest, AnInputWithADefaultIsNotFolded) {
+  EXPECT_THAT(optimised("graph(%w: f32[1] = f32[1]{4.0}) {\n%y = Sqrt(%w)\nreturn %y\n}"),
+              HasSubstr("Sqrt(%w)"));
+}
+
+TEST(RulesTest, ThePassesServeAsAUnitsHook) {
+  const PassOptions options = checked();
+  CompilationUnit unit({options.backend, builtin_passes().hook("default", options)});
+  ASSERT_OK(
+      define(unit, "def f(x: f32[2]): return g(x) + 0\ndef g(x: f32[2]): return ReLU(ReLU(x))"));
+  auto& function = static_cast<GraphFunction&>(*unit.find_function("f"));
+  ASSERT_OK_AND_ASSIGN(const auto code, function.code());
+  ASSERT_EQ(code->body().instructions.size(), 1);
+  EXPECT_EQ(function({Tensor::of<float>({2}, {-1, 2})})->to_tensor(),
+            Tensor::of<float>({2}, {0, 2}));
+  EXPECT_EQ((*function.graph())->ops().size(), 3);
+}
+
+}  // namespace
+}  // namespace coco
