@@ -99,10 +99,10 @@ int command_main(int argc, const char* const* argv, const CommandOptions& option
   const auto variable = [](const char* name) {
     return absl::NullSafeStringView(std::getenv(name));
   };
-  const bool has_color =
-      isatty(STDERR_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  const bool is_terminal = isatty(STDERR_FILENO) != 0 && variable("TERM") != "dumb";
+  const bool has_color = is_terminal && variable("NO_COLOR").empty();
   const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
-  return run_command(arguments, {std::cin, std::cout, std::cerr, has_color}, options);
+  return run_command(arguments, {std::cin, std::cout, std::cerr, has_color, is_terminal}, options);
 }
 
 }  // namespace coco

@@ -1,4 +1,4 @@
-// The `coco` command as a library, for building it with your own ops and backend.
+// The `coco` command as a library, for building it with your own ops, passes and backend.
 #ifndef COCO_IR_COMMAND_COMMAND_H_
 #define COCO_IR_COMMAND_COMMAND_H_
 
@@ -11,6 +11,7 @@
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/graph/symbol_table.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/passes/passes.h"
 
 namespace coco {
 
@@ -19,6 +20,8 @@ struct CommandOptions {
   std::string name = "coco";
   OpSet ops = builtin_ops();
   Backend backend = cpu::backend();
+  // For `opt`, which runs the pipeline "default" unless told otherwise.
+  PassManager passes = builtin_passes();
   // Edits a copy of each graph before it is compiled to run.
   std::function<absl::Status(Graph&, const SymbolTable&)> pre_optimize;
 };
@@ -31,6 +34,7 @@ struct Console {
   std::ostream& out;
   std::ostream& err;
   bool colors_errors = false;
+  bool shows_progress = false;
 };
 
 // The same on any streams. `arguments` are those after the program's name.

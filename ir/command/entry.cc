@@ -24,6 +24,10 @@ std::string some_of(const std::vector<std::string>& names) {
 
 absl::StatusOr<Entry> Entry::read(Invocation& invocation) {
   COCO_ASSIGN_OR_RETURN(const Module module, read_model(invocation));
+  return find(invocation, module);
+}
+
+absl::StatusOr<Entry> Entry::find(Invocation& invocation, const Module& module) {
   std::vector<std::string> names;
   for (const Method& method : module.methods()) names.emplace_back(method.name());
   const size_t methods = names.size();
@@ -63,6 +67,35 @@ absl::StatusOr<std::unique_ptr<Graph>> Entry::flat_graph() const {
   std::unique_ptr<Graph> graph = original->clone();
   COCO_RETURN_IF_ERROR(inline_calls(*graph, module_.unit()));
   return graph;
+}
+
+absl::Status Entry::edit(absl::FunctionRef<absl::Status(Graph&, const SymbolTable&)> change) {
+  const std::shared_ptr<Function> function =
+      function_ ? function_ : module_.method(name_)->function();
+  CompilationUnit& unit =
+      function_ ? module_.unit() : *module_.method(name_)->self()->type()->unit();
+  COCO_ASSIGN_OR_RETURN(const auto original, unit.graph_of(function->qualname().str()));
+  if (!original) return error(name_, " is a builtin, and has no graph");
+  COCO_ASSIGN_OR_RETURN(FunctionSchema signature, schema());
+  if (original->num_inputs() > signature.arguments.size()) {
+    return static_cast<GraphFunction&>(*function).update(
+        [&](Graph& graph) { return change(graph, unit); });
+  }
+
+  const std::shared_ptr<Graph> graph = original->clone();
+  COCO_RETURN_IF_ERROR(change(*graph, unit));
+  const auto follow = [](StackType& declared, const Value* value) {
+    if (declared.graph_type() != value->type()) declared = value->type();
+  };
+  for (size_t i = 0; i < graph->num_inputs(); ++i)
+    follow(signature.arguments[i].type, graph->input(i));
+  for (size_t i = 0; i < graph->num_outputs(); ++i) follow(signature.results[i], graph->output(i));
+  COCO_ASSIGN_OR_RETURN(
+      const auto replacement,
+      unit.replace_function({function->qualname().str(), nullptr, graph, nullptr, signature,
+                             function->doc_string(), function->location()}));
+  if (function_) function_ = replacement;
+  return absl::OkStatus();
 }
 
 }  // namespace coco::internal

@@ -17,11 +17,19 @@ class Entry {
   // Reads the model, and takes what --method names, or else `forward`, the only method or the only
   // function.
   static absl::StatusOr<Entry> read(Invocation& invocation);
+  // The same in a model that has been read.
+  static absl::StatusOr<Entry> find(Invocation& invocation, const Module& module);
 
   absl::StatusOr<FunctionSchema> schema() const;
   absl::StatusOr<StackValue> run(Stack arguments) const;
   // With its calls inlined, and its parameters as constants.
   absl::StatusOr<std::unique_ptr<Graph>> flat_graph() const;
+
+  const Module& module() const { return module_; }
+  const std::string& name() const { return name_; }
+  bool is_method() const { return !function_; }
+  // Changes its graph within the module. One that reads parameters must keep its signature.
+  absl::Status edit(absl::FunctionRef<absl::Status(Graph&, const SymbolTable&)> change);
 
  private:
   Entry(Module module, std::string name, std::shared_ptr<Function> function)

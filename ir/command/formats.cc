@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "coco/core/text.h"
+#include "coco/ir/command/entry.h"
 #include "coco/ir/onnx/export.h"
 #include "coco/ir/onnx/import.h"
 #include "coco/ir/script/script.h"
@@ -38,7 +39,7 @@ absl::StatusOr<Module> read_coco(Invocation& invocation, const std::string& path
   return parse_module(text, options);
 }
 
-absl::Status write_coco(const Module& module, const std::string& path) {
+absl::Status write_coco(Invocation& /*invocation*/, const Module& module, const std::string& path) {
   return save(module, path);
 }
 
@@ -50,8 +51,13 @@ absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path
   return module.ok() ? module : within(display_name(path), module.status());
 }
 
-absl::Status write_onnx(const Module& module, const std::string& path) {
-  return save_onnx(module, path);
+absl::Status write_onnx(Invocation& invocation, const Module& module, const std::string& path) {
+  COCO_ASSIGN_OR_RETURN(const Entry entry, Entry::find(invocation, module));
+  OnnxExportOptions options;
+  options.method = entry.name();
+  if (entry.is_method()) return save_onnx(module, path, options);
+  COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
+  return save_onnx(*graph, path, options);
 }
 
 absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& path) {
@@ -67,7 +73,7 @@ absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& pa
 struct Format {
   absl::string_view name;                                                // Also its extension.
   absl::StatusOr<Module> (*read)(Invocation&, const std::string& path);  // The path may be "-".
-  absl::Status (*write)(const Module&, const std::string& path);         // Null if it cannot.
+  absl::Status (*write)(Invocation&, const Module&, const std::string& path);  // Null if it cannot.
 };
 
 // The first is that of standard input.
@@ -114,7 +120,7 @@ absl::StatusOr<Module> read_model(Invocation& invocation) {
 absl::Status write_model(Invocation& invocation, const Module& module, const std::string& path) {
   std::string known;
   if (const Format* format = find_format(extension_of(path), /*to_write=*/true, known)) {
-    return format->write(module, path);
+    return format->write(invocation, module, path);
   }
   return invocation.misuse("cannot write a model to ", quote(path),
                            ", expected an extension that is one of: ", known);

@@ -15,6 +15,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "coco/core/text.h"
+#include "coco/ir/command/dims.h"
 #include "coco/ir/command/npy.h"
 #include "coco/ir/module/conversion.h"
 #include "coco/ir/onnx/import.h"
@@ -39,19 +40,12 @@ absl::StatusOr<SymbolSizes> symbol_sizes(Invocation& invocation, const FunctionS
       return Dim();
     });
   }
-  for (const std::string& binding : invocation.values("dim")) {
-    const size_t equals = binding.rfind('=');
-    int64_t size = 0;
-    if (equals == std::string::npos || !absl::SimpleAtoi(binding.substr(equals + 1), &size) ||
-        size < 0) {
-      return invocation.misuse("--dim is ", quote(binding),
-                               ", expected a name and a size, as in N=8");
-    }
-    const std::string name = binding.substr(0, equals);
+  COCO_ASSIGN_OR_RETURN(const auto given, given_dims(invocation));
+  for (const auto& [name, size] : given) {
     if (!sizes.contains(name)) {
       return error("no input has the symbol ", quote(name), did_you_mean(name, names));
     }
-    sizes[name] = size;
+    sizes[name] = size.value();
   }
   return sizes;
 }

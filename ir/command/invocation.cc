@@ -24,7 +24,12 @@ constexpr Flag kFlags[] = {
     {"format", "", "NAME", "the model's format, if its extension does not say"},
     {"method", "", "NAME", "the method or function to use, in place of forward"},
     {"full", "", "", "print every element of large tensors"},
-    {"dim", "", "NAME=SIZE", "a symbol's size in random inputs (default 1); repeatable"},
+    {"dim", "", "NAME=SIZE", "a size for a symbol; repeatable"},
+    {"passes", "", "LIST", "passes and pipelines, with commas (default: default)"},
+    {"check", "", "", "run each rewrite before and after, and undo any that differs"},
+    {"stats", "", "", "list changes and time by pass and by rule"},
+    {"print-before", "", "PASS", "print the graph before that pass, or all; repeatable"},
+    {"print-after", "", "PASS", "the same, after it"},
     {"seed", "", "NUMBER", "the seed of random inputs (default 0)"},
     {"help", "-h", "", "show this help"},
 };

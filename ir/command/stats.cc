@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "coco/core/text.h"
+#include "coco/ir/command/dims.h"
 #include "coco/ir/command/entry.h"
 #include "coco/ir/command/subcommands.h"
 #include "coco/ir/graph/cast.h"
@@ -80,6 +81,7 @@ std::string stats_of(const Graph& graph) {
 absl::Status stats_command(Invocation& invocation) {
   COCO_ASSIGN_OR_RETURN(const Entry entry, Entry::read(invocation));
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
+  COCO_RETURN_IF_ERROR(bind_dims(invocation, *graph));
   return invocation.write_output(stats_of(*graph));
 }
 

@@ -19,6 +19,7 @@ absl::Span<const Subcommand> subcommands();
 
 // Those that have files of their own.
 absl::Status stats_command(Invocation& invocation);
+absl::Status opt_command(Invocation& invocation);
 absl::Status run_model_command(Invocation& invocation);
 
 }  // namespace coco::internal
