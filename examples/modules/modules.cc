@@ -101,6 +101,7 @@ absl::Status trace(const coco::Code& code, coco::Stack& stack) {
   }
   for (const coco::Instruction& op : body.instructions) {
     std::vector<coco::Datum> operands;
+    operands.reserve(op.operands.size());
     for (const coco::Register operand : op.operands) operands.push_back(registers[operand]);
     COCO_ASSIGN_OR_RETURN(const auto results, coco::run_kernel(op.kernel, op.attributes, operands));
     registers[op.results[0]] = results[0];

@@ -83,7 +83,7 @@ std::shared_ptr<BuiltinFunction> BuiltinFunction::copy() {
 }
 
 absl::StatusOr<std::shared_ptr<const BuiltinFunction::Body>> BuiltinFunction::body() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!body_) return internal::retired_error(*this, retired_how_);
   return body_;
 }
@@ -105,14 +105,14 @@ absl::Status BuiltinFunction::set_schema(FunctionSchema schema) {
                  ", but ", qualname().str(), " takes ", current->visible.arguments.size());
   }
   auto next = std::make_shared<const Body>(*this, std::move(schema), current->builtin);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (body_) body_.swap(next);
   return absl::OkStatus();
 }
 
 void BuiltinFunction::retire(const char* how) {
   std::shared_ptr<const Body> old;  // Goes after the lock: its closure may hold anything.
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   old.swap(body_);
   retired_how_ = how;
 }

@@ -11,7 +11,7 @@ absl::StatusOr<size_t> ClassType::add_slot(std::string name, Role role) {
     return error("a member of ", name_.str(), " is named ", internal::quote(name),
                  ", expected a name that is not empty and has no dot");
   }
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!indices_.emplace(name, slots_.size()).second) {
     return absl::AlreadyExistsError(
         absl::StrCat(name_.str(), " already has a member '", internal::quote_if_needed(name), "'"));
@@ -21,19 +21,19 @@ absl::StatusOr<size_t> ClassType::add_slot(std::string name, Role role) {
 }
 
 std::optional<ClassType::Slot> ClassType::find_slot(absl::string_view name) const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const auto found = indices_.find(name);
   if (found == indices_.end()) return std::nullopt;
   return slots_[found->second];
 }
 
 std::vector<ClassType::Slot> ClassType::slots() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return slots_;
 }
 
 size_t ClassType::num_slots() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return slots_.size();
 }
 

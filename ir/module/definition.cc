@@ -107,6 +107,7 @@ class CompiledGraph final : public Runnable {
     if (outputs.empty()) return {};
     if (outputs.size() == 1) return to_stack_value(std::move(outputs[0]), types[0]);
     std::vector<StackValue> values;
+    values.reserve(outputs.size());
     for (size_t i = 0; i < outputs.size(); ++i)
       values.push_back(to_stack_value(std::move(outputs[i]), types[i]));
     return StackValue::tuple(std::move(values));

@@ -66,7 +66,7 @@ absl::StatusOr<std::shared_ptr<const Definition>> FunctionBuilder::build(
       builder->add_input(argument.name, argument.type.graph_type());
     }
   }
-  const absl::Status returned = source.creator(*builder);
+  absl::Status returned = source.creator(*builder);
   // The creator's own error comes first: it may be the builder's, with more said.
   const absl::Status& status = builder->status();
   if (!returned.ok() && returned != status) return returned;

@@ -61,7 +61,7 @@ Future Future::launch(std::function<Result()> work, const Launcher& launcher) {
 }
 
 bool Future::is_ready() const {
-  const std::lock_guard lock(state_->mutex);
+  const std::scoped_lock lock(state_->mutex);
   return state_->result.has_value();
 }
 

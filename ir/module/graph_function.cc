@@ -13,17 +13,17 @@ GraphFunction::GraphFunction(Header header, std::shared_ptr<internal::Unit> unit
     : Function(std::move(header)), unit_(std::move(unit)) {}
 
 GraphFunction::Published GraphFunction::published() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return published_;
 }
 
 void GraphFunction::publish(Published next) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::swap(published_, next);  // The old one goes after the lock.
 }
 
 GraphFunction::State GraphFunction::state() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return published_.state;
 }
 
@@ -35,7 +35,7 @@ absl::StatusOr<std::shared_ptr<const Definition>> GraphFunction::definition() {
 
 absl::StatusOr<std::shared_ptr<const internal::Runnable>> GraphFunction::runnable() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (published_.runnable) return published_.runnable;
   }
   const internal::Unit::Lock lock(*unit_);

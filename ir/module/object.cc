@@ -27,13 +27,13 @@ void Object::check_index(const char* call, size_t index) const {
 }
 
 StackValue Object::slot(size_t index) const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   check_index("Object::slot", index);
   return index < slots_.size() ? slots_[index] : StackValue();
 }
 
 void Object::set_slot(size_t index, StackValue value) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   check_index("Object::set_slot", index);
   if (index >= slots_.size()) slots_.resize(index + 1);
   std::swap(slots_[index], value);  // The old value goes after the lock, since it may have a hook.

@@ -23,7 +23,7 @@ Unit::Lock::~Lock() {
 }
 
 Unit::FunctionPtr Unit::find(absl::string_view name) const {
-  const std::lock_guard lock(table_mutex_);
+  const std::scoped_lock lock(table_mutex_);
   const auto found = table_.find(name);
   return found == table_.end() ? nullptr : found->second.function;
 }
@@ -37,7 +37,7 @@ absl::StatusOr<Unit::FunctionPtr> Unit::get(absl::string_view name) const {
 }
 
 std::vector<Unit::FunctionPtr> Unit::functions() const {
-  const std::lock_guard lock(table_mutex_);
+  const std::scoped_lock lock(table_mutex_);
   std::vector<const Entry*> entries;
   for (const auto& named : table_) entries.push_back(&named.second);
   std::sort(entries.begin(), entries.end(), [](auto* a, auto* b) { return a->order < b->order; });
@@ -80,7 +80,7 @@ absl::StatusOr<Unit::FunctionPtr> Unit::make_function(Declaration&& d, bool is_m
 }
 
 void Unit::put(const FunctionPtr& function) {
-  const std::lock_guard lock(table_mutex_);
+  const std::scoped_lock lock(table_mutex_);
   const absl::string_view name = function->qualname().str();
   const auto [entry, is_new] = table_.try_emplace(name, Entry{function, declared_++});
   if (is_new) return;
@@ -91,7 +91,7 @@ void Unit::put(const FunctionPtr& function) {
 
 void Unit::take_out(const FunctionPtr& function, const char* how) {
   {
-    const std::lock_guard lock(table_mutex_);
+    const std::scoped_lock lock(table_mutex_);
     const auto found = table_.find(function->qualname().str());
     if (found != table_.end() && found->second.function == function) table_.erase(found);
   }
@@ -231,7 +231,7 @@ void Unit::drop_all() {
 void Unit::retire_all() {
   decltype(table_) dropped;
   {
-    const std::lock_guard table_lock(table_mutex_);
+    const std::scoped_lock table_lock(table_mutex_);
     dropped.swap(table_);
   }
   for (const auto& [name, entry] : dropped) {

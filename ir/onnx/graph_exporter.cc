@@ -224,9 +224,8 @@ class GraphExporter {
           std::any_of(value->metadata().begin(), value->metadata().end(),
                       [](const auto& entry) { return !absl::StartsWith(entry.first, kOfTensor); });
       const bool is_needed = has_wanted_type && !is_declared && can_declare(value->type());
-      // A subgraph's output has its notes already.
-      const bool needs_notes = has_notes && (is_outermost(scope) || !is_declared);
-      if (state.name.empty() || (!is_needed && !needs_notes)) continue;
+      const bool carries_notes = has_notes && (is_outermost(scope) || !is_declared);
+      if (state.name.empty() || (!is_needed && !carries_notes)) continue;
       if (is_function(scope) && context_.ir_version < 10) continue;
       COCO_RETURN_IF_ERROR(declare(
           scope.value_info,

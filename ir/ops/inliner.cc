@@ -186,7 +186,7 @@ absl::StatusOr<std::vector<Value*>> internal::inline_call(Call* call, const Grap
       ops.create<Opaque>(std::vector<Value*>(call->results().begin(), call->results().end()));
   call->parent()->insert_after(call, holder);
   const absl::StatusOr<Op*> first = inliner.paste(call, callee);
-  const absl::Status status = first.ok() ? inliner.sweep(*first, holder, 0) : first.status();
+  absl::Status status = first.ok() ? inliner.sweep(*first, holder, 0) : first.status();
   std::vector<Value*> results(holder->operands().begin(), holder->operands().end());
   ops.erase(holder);
   if (!status.ok()) return status;

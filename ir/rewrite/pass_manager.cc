@@ -101,6 +101,7 @@ absl::Status PassManager::run_step(const std::string& name, Graph* graph, PassCo
   const auto pipeline = find_named(pipelines_, name);
   if (pipeline == pipelines_.end()) {
     std::vector<std::string> names;
+    names.reserve(passes_.size() + pipelines_.size());
     for (const Pass& pass : passes_) names.push_back(pass.name);
     for (const Pipeline& other : pipelines_) names.push_back(other.name);
     const std::string hint = internal::did_you_mean(name, names);

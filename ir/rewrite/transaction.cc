@@ -57,14 +57,10 @@ std::string Transaction::explain(const Rule& rule, Op* root) {
   rewriter_.is_explaining_ = true;
   rewriter_.reason_ = "the rule gave no reason";
   rewriter_.reason_depth_ = 0;
-  std::string reason;
-  if (!propose(rule, root)) {
-    reason = rewriter_.reason_;
-  } else if (const absl::Status status = guard(); !status.ok()) {
-    reason = absl::StrCat("the rule fails: ", status.message());
-  } else if (!is_accepted()) {
-    reason = rewriter_.reason_;
-  }
+  const bool is_proposed = propose(rule, root);
+  const absl::Status status = is_proposed ? guard() : absl::OkStatus();
+  if (!status.ok()) rewriter_.reason_ = absl::StrCat("the rule fails: ", status.message());
+  std::string reason = is_proposed && status.ok() && is_accepted() ? "" : rewriter_.reason_;
   roll_back();
   rewriter_.is_explaining_ = false;
   return reason;

@@ -215,7 +215,8 @@ absl::StatusOr<Item> Emitter::call_op(const OpKind& kind, const Arguments& argum
     const std::vector<Value*> peers = literals ? operands : std::vector<Value*>();
     for (size_t i = 0; i < items.size(); ++i) {
       if (items[i].is_none() || is_literal(items[i]) != literals) continue;
-      if ((operands[i] = items[i].graph_value())) continue;
+      operands[i] = items[i].graph_value();
+      if (operands[i]) continue;
       Value* peer = literals ? find_peer(*attributes, peers, i, natural_dtype(items[i])) : nullptr;
       const std::string what =
           absl::StrCat("operand '", kind.operand_name(i), "' of ", kind.short_name());
@@ -237,7 +238,8 @@ absl::StatusOr<std::vector<Value*>> Emitter::bind(absl::string_view callee,
     const absl::StatusOr<Item> item =
         (*sources)[i] ? arguments.items[*(*sources)[i]] : from_stack_value(*formal.default_value);
     if (!item.ok()) return source_.error(offset, item.status().message());
-    if ((values[i] = item->graph_value())) continue;
+    values[i] = item->graph_value();
+    if (values[i]) continue;
     const std::string what = absl::StrCat("argument '", formal.name, "' of ", callee);
     COCO_ASSIGN_OR_RETURN(values[i],
                           to_value(*item, formal.type.graph_type().dtype(), what, offset));
