@@ -142,9 +142,9 @@ class Evaluator {
       } else if (!item.group()) {
         return source_.error(child.prefix_offset, "'*' is applied to ", item.describe(),
                              ", expected a tuple or a list");
-      } else if ((steps_ += item.group()->items.size()) > max_steps()) {
-        return too_much(child.prefix_offset);
       } else {
+        steps_ += item.group()->items.size();
+        if (steps_ > max_steps()) return too_much(child.prefix_offset);
         into.items.insert(into.items.end(), item.group()->items.begin(), item.group()->items.end());
       }
     }

@@ -129,8 +129,9 @@ class Parser {
 
   template <class T>
   static absl::Status literal(Expression& out, absl::StatusOr<T> value) {
-    if (value.ok()) out.literal = *std::move(value);
-    return value.status();
+    if (!value.ok()) return value.status();
+    out.literal = *std::move(value);
+    return absl::OkStatus();
   }
 
   absl::Status parenthesised(Expression& out) {

@@ -52,8 +52,8 @@ absl::Status define_in(CompilationUnit& unit, const Module* module, absl::string
     };
   }
 
-  const absl::Status status = module ? module->define(std::move(methods), std::move(functions))
-                                     : unit.define(std::move(functions));
+  absl::Status status = module ? module->define(std::move(methods), std::move(functions))
+                               : unit.define(std::move(functions));
   if (status.ok()) return status;
   const size_t culprit = progress.last_started;
   return calls.with_callers(progress.first_error.ok() ? batch.restyle(status, defs[culprit].offset)

@@ -39,35 +39,35 @@ class ShapeArithmetic : public GraphTest {
   }
   std::string text(Value* value) { return to_string(claim(value)); }
 
-  Value* n = apply<Length>({input("u8[N]")});
-  Value* m = apply<Length>({input("u8[M]")});
+  Value* n_ = apply<Length>({input("u8[N]")});
+  Value* m_ = apply<Length>({input("u8[M]")});
 };
 
 TEST_F(ShapeArithmetic, FollowsWhatIsKnown) {
-  Value* both = apply<Mul>({n, list({6, -2})});
+  Value* both = apply<Mul>({n_, list({6, -2})});
   EXPECT_EQ(claim(apply<Div>({both, list({2})})),
             Shape({3 * Dim::symbol("N"), 0 - Dim::symbol("N")}));
   EXPECT_EQ(text(apply<Mod>({both, list({2})})), "[0,0]");
-  EXPECT_EQ(text(apply<Max>({n, list({0}), apply<Neg>({m})})), "[N]");
+  EXPECT_EQ(text(apply<Max>({n_, list({0}), apply<Neg>({m_})})), "[N]");
   EXPECT_EQ(text(apply<ReduceProd>({list({2, 3, 4})})), "[24]");
-  EXPECT_EQ(text(cast(cast(n, DType::kI32), DType::kI64)), "[N]");
-  EXPECT_EQ(text(apply<Where>({apply<Equal>({n, list({-1})}), list({1}), n})), "[N]");
-  EXPECT_EQ(text(apply<Or>({apply<Less>({n, m}), apply<GreaterOrEqual>({n, list({0, 1})})})),
+  EXPECT_EQ(text(cast(cast(n_, DType::kI32), DType::kI64)), "[N]");
+  EXPECT_EQ(text(apply<Where>({apply<Equal>({n_, list({-1})}), list({1}), n_})), "[N]");
+  EXPECT_EQ(text(apply<Or>({apply<Less>({n_, m_}), apply<GreaterOrEqual>({n_, list({0, 1})})})),
             "[1,?]");
 }
 
 TEST_F(ShapeArithmetic, ClaimsNothingMore) {
   Value* unknown = input("i64[1]");
   EXPECT_EQ(text(apply<Equal>({unknown, input("i64[1]")})), "[?]");
-  EXPECT_EQ(text(apply<Div>({apply<Sub>({n, m}), list({2})})), "[?]");
-  EXPECT_EQ(text(apply<Mod>({n, list({0})})), "[?]");
+  EXPECT_EQ(text(apply<Div>({apply<Sub>({n_, m_}), list({2})})), "[?]");
+  EXPECT_EQ(text(apply<Mod>({n_, list({0})})), "[?]");
   EXPECT_EQ(text(apply<Add>({list({INT64_MAX}), list({1})})), "[?]");
   EXPECT_EQ(text(cast(list({int64_t{1} << 40}), DType::kI32)), "[?]");
   EXPECT_EQ(text(cast(cast(list({300}), DType::kU8), DType::kI64)), "[?]");
 }
 
 TEST_F(ShapeArithmetic, AgreesWithTheKernelsOnRandomExpressions) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it is meant to repeat.
   std::vector<Value*> numbers;
   const auto number = [&] { return numbers[random() % numbers.size()]; };
   const auto predicate = [&] {
@@ -79,7 +79,7 @@ TEST_F(ShapeArithmetic, AgreesWithTheKernelsOnRandomExpressions) {
   Mod::Attributes fmod;
   fmod.fmod = true;
   for (int round = 0; round < 40; ++round) {
-    numbers = {n, m, list({0}), list({-3}), list({2})};
+    numbers = {n_, m_, list({0}), list({-3}), list({2})};
     for (int step = 0; step < 3; ++step) {
       Value* a = number();
       Value* b = number();

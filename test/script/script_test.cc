@@ -34,10 +34,9 @@ std::string text_of(const absl::StatusOr<StackValue>& result) {
 
 class ScriptTest : public testing::Test {
  protected:
-  std::string call(absl::string_view name, Stack arguments, const Keywords& keywords = {}) {
+  std::string call(absl::string_view name, const Stack& arguments, const Keywords& keywords = {}) {
     const auto function = unit_.get_function(name);
-    return text_of(function.ok() ? (**function)(std::move(arguments), keywords)
-                                 : function.status());
+    return text_of(function.ok() ? (**function)(arguments, keywords) : function.status());
   }
 
   CompilationUnit unit_{on_cpu()};
