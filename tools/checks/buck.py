@@ -25,6 +25,7 @@ class Target:
     srcs: Sequence[str] = ()
     deps: Sequence[str] = ()
     headers: dict[Path, Path] = field(default_factory=dict)  # From the file to its include name.
+    flags: Sequence[str] = ()
 
 
 class BuckFile:
@@ -71,11 +72,12 @@ class BuckFile:
         header_namespace: str,
         exported_headers: list[str],
         exported_deps: list[str],
+        compiler_flags: Sequence[str] = (),
         visibility: Sequence[str] = (),
     ) -> None:
         del visibility  # There is one package, so it cannot matter.
         names = {Path(header): Path(header_namespace, header) for header in exported_headers}
-        self.targets[name] = Target("library", srcs, exported_deps, names)
+        self.targets[name] = Target("library", srcs, exported_deps, names, compiler_flags)
 
     def _cxx_binary(
         self, *, name: str, srcs: list[str], headers: list[str], deps: list[str]
@@ -109,7 +111,13 @@ def _pkg_config(buck: BuckFile, name: str, option: str) -> list[str]:
 
 def _compile_job(buck: BuckFile, name: str, source: str) -> jobs.Job:
     providers = [dep for dep in buck.closure(name) if buck.targets[dep].headers]
-    command = ["g++", "-std=c++17", "-O0", *_pkg_config(buck, name, "--cflags")]
+    command = [
+        "g++",
+        "-std=c++17",
+        "-O0",
+        *buck.targets[name].flags,
+        *_pkg_config(buck, name, "--cflags"),
+    ]
     command += [*(f"-I{_HEADER_TREES / dep}" for dep in providers), "-c", source]
     inputs = tree.with_includes(Path(source))
     # A header that BUCK stops exporting must not be hidden by a cached object.
