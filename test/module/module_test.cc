@@ -270,8 +270,8 @@ TEST(ScaleTest, CreatorsNestToTheLimitAndNoFurther) {
     ASSERT_OK(unit.define(chain_of(limit, /*inlined=*/true)));
     EXPECT_EQ(number(run(unit, "f0", 1)), 2);
   };
-#ifdef ABSL_HAVE_ADDRESS_SANITIZER
-  nest();  // Its red zones make frames several times larger.
+#if defined(ABSL_HAVE_ADDRESS_SANITIZER) || !defined(__OPTIMIZE__)
+  nest();  // Red zones, or no inlining, make frames several times larger.
 #else
   on_small_stack(nest);
 #endif
