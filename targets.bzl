@@ -13,6 +13,7 @@ LIBRARIES = {
         "deps": [
             "@abseil-cpp//absl/base:core_headers",
             "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
             "@abseil-cpp//absl/container:inlined_vector",
             "@abseil-cpp//absl/functional:function_ref",
             "@abseil-cpp//absl/hash",
@@ -119,6 +120,7 @@ LIBRARIES = {
             "//:text",
             "@abseil-cpp//absl/container:flat_hash_map",
             "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/container:inlined_vector",
             "@abseil-cpp//absl/strings",
         ],
     },
@@ -215,4 +217,4 @@ TESTS = {
 TEST_SUPPORT_DEPS = ["//:exec", "//:ir"]
 
 # What //bench:ir_bench needs besides Google Benchmark.
-BENCHMARK_DEPS = ["//:cpu", "//:ir", "//:module", "//:script", "//:text"]
+BENCHMARK_DEPS = ["//:cpu", "//:ir", "//:module", "//:onnx", "//:passes", "//:script", "//:text"]

@@ -12,9 +12,6 @@ namespace coco::internal {
 
 }  // namespace coco::internal
 
-// For each term of a hot condition: a hint on the whole leaves GCC jumping between the terms.
-#define COCO_LIKELY(condition) ABSL_PREDICT_TRUE(condition)
-
 // Stops the program unless `condition` holds, in every build mode. `problem` is evaluated only
 // then.
 #define COCO_CHECK(condition, call, problem) \

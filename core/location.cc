@@ -3,16 +3,22 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "coco/core/text.h"
 
 namespace coco {
 
-Location::Location(absl::string_view name, int line, int column)
-    : places_(std::make_shared<std::vector<Place>>(1, Place{std::string(name), line, column})) {}
+struct Location::Places : absl::InlinedVector<Place, 1> {};
+
+Location::Location(absl::string_view name, int line, int column) {
+  auto places = std::make_shared<Places>();
+  places->push_back({std::string(name), line, column});
+  places_ = std::move(places);
+}
 
 Location Location::fuse(absl::Span<const Location> locations) {
-  std::vector<Place> places;
+  Places places;
   for (const Location& location : locations) {
     for (const Place& place : location.places()) {
       const bool is_new = std::find(places.begin(), places.end(), place) == places.end();
@@ -20,7 +26,7 @@ Location Location::fuse(absl::Span<const Location> locations) {
     }
   }
   Location fused;
-  if (!places.empty()) fused.places_ = std::make_shared<std::vector<Place>>(std::move(places));
+  if (!places.empty()) fused.places_ = std::make_shared<Places>(std::move(places));
   return fused;
 }
 

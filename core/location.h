@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
@@ -43,7 +42,8 @@ class Location {
   friend bool operator!=(const Location& a, const Location& b) { return !(a == b); }
 
  private:
-  std::shared_ptr<const std::vector<Place>> places_;
+  struct Places;
+  std::shared_ptr<const Places> places_;
 };
 
 }  // namespace coco

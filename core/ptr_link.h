@@ -89,7 +89,7 @@ class PtrLink {
 
   // The same for a source that is about to be destroyed, which is left unusable.
   static void unlink_for_good(From* from) {
-    if (COCO_LIKELY(find(from))) source(from)->remove();
+    if (ABSL_PREDICT_TRUE(find(from))) source(from)->remove();
   }
 
   // Moves every source of `old_to` to the end of `new_to`'s. O(sources moved).

@@ -21,7 +21,8 @@ class QualifiedName {
       : dotted_(absl::StrCat(prefix.dotted_, prefix.dotted_.empty() ? "" : ".", name)) {}
 
   // "vision.Block.forward".
-  const std::string& str() const { return dotted_; }
+  const std::string& str() const& { return dotted_; }
+  std::string str() && { return std::move(dotted_); }
   // "forward".
   absl::string_view name() const {
     return absl::string_view(dotted_).substr(dotted_.rfind('.') + 1);

@@ -14,28 +14,27 @@ void SlabPool::add_slab() {
   COCO_CHECK(slots_ + kLargestSlab <= Slot::kMaxId, "PtrManager::take",
              "a manager holds at most 268 million objects");
   const size_t room_for_any_slot = sizeof(Slab) + sizeof(Slot) + bytes_of(kSizeClasses - 1);
-  const size_t doubled = last_slab_ ? 2 * (limit_ - reinterpret_cast<char*>(last_slab_)) : 0;
+  const size_t doubled = 2 * (sizeof(Slab) + limit_ - last_slab_->begin);
   const size_t bytes = std::max(room_for_any_slot, std::min(doubled, kLargestSlab));
 
   char* memory = static_cast<char*>(::operator new(bytes));
-  Slab* slab = new (memory) Slab{nullptr, nullptr};
-  if (last_slab_) {
-    *last_slab_ = {slab, cursor_};
-  } else {
-    first_slab_ = slab;
-  }
-  last_slab_ = slab;
-  cursor_ = slab->begin();
+  last_slab_->end = cursor_;
+  last_slab_ = last_slab_->next = new (memory) Slab{nullptr, memory + sizeof(Slab), nullptr};
+  cursor_ = last_slab_->begin;
   limit_ = memory + bytes;
 }
 
 void SlabPool::free_slabs() {
-  for (Slab* slab = first_slab_; slab;) ::operator delete(std::exchange(slab, slab->next));
+  for (Slab* slab = first_slab_.next; slab;) ::operator delete(std::exchange(slab, slab->next));
 }
 
 uint64_t next_nonce() {
-  static std::atomic<uint64_t> last{0};
-  return last.fetch_add(1, std::memory_order_relaxed) + 1;
+  // Each thread takes a run of numbers at a time, so threads seldom touch the shared counter.
+  constexpr uint64_t kRun = 1 << 16;
+  static std::atomic<uint64_t> taken{0};
+  thread_local uint64_t last = 0;
+  if (last % kRun == 0) last = taken.fetch_add(kRun, std::memory_order_relaxed);
+  return ++last;
 }
 
 }  // namespace coco::internal

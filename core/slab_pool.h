@@ -36,9 +36,9 @@ struct Slot {
   uint32_t id : 28;  // Dense, in order of first use.
 };
 
-// Slots of all sizes are cut in turn from one run of slabs, so objects made together lie together
-// and a small pool has one small slab. A freed slot waits on its size class's list. Slabs are freed
-// only with the pool, so a stale pointer still points at a slot.
+// Slots of all sizes are cut in turn from one run of slabs, so objects made together lie together.
+// The first slab is inside the pool, so a few objects cost no allocation. A freed slot waits on its
+// size class's list. Slabs are freed only with the pool, so a stale pointer still points at a slot.
 class SlabPool {
  public:
   static constexpr size_t kSizeClasses = 16;
@@ -50,7 +50,8 @@ class SlabPool {
   SlabPool(const SlabPool&) = delete;
   SlabPool& operator=(const SlabPool&) = delete;
   ~SlabPool() {
-    if (first_slab_) free_slabs();
+    COCO_INTERNAL_UNPOISON(first_bytes_, sizeof first_bytes_);
+    if (first_slab_.next) free_slabs();
   }
 
   size_t live() const { return live_; }
@@ -78,9 +79,8 @@ class SlabPool {
 
  private:
   struct Slab {
-    char* begin() { return reinterpret_cast<char*>(this + 1); }
-
     Slab* next;
+    char* begin;
     char* end;  // Of its slots. The last slab's is cursor_ instead.
   };
 
@@ -96,14 +96,16 @@ class SlabPool {
     bool operator==(const Position& other) const { return slot == other.slot; }
 
     const SlabPool* pool;
-    Slab* slab;
+    const Slab* slab;
     Slot* slot;
   };
 
   template <class T>
   Range<Position<T>> objects() const {
     if (live_ == 0) return {{}, {}};
-    Position<T> first{this, first_slab_, reinterpret_cast<Slot*>(first_slab_->begin())};
+    // The first object may have been too large for the first slab.
+    const Slab* slab = first_slab_.end == first_slab_.begin ? first_slab_.next : &first_slab_;
+    Position<T> first{this, slab, reinterpret_cast<Slot*>(slab->begin)};
     if (!first.slot->is_live()) first.advance();
     return {first, {}};
   }
@@ -120,11 +122,11 @@ class SlabPool {
     return slot->object();
   }
 
-  void step(Slab*& slab, Slot*& slot) const {
+  void step(const Slab*& slab, Slot*& slot) const {
     char* next = static_cast<char*>(slot->object()) + bytes_of(slot->size_class);
     if (next == (slab->next ? slab->end : cursor_)) {
       slab = slab->next;
-      next = slab ? slab->begin() : nullptr;
+      next = slab ? slab->begin : nullptr;
     }
     slot = reinterpret_cast<Slot*>(next);
   }
@@ -135,11 +137,12 @@ class SlabPool {
   std::array<void*, kSizeClasses> free_{};
   size_t live_ = 0;
   size_t slots_ = 0;
-  char* cursor_ = nullptr;
-  char* limit_ = nullptr;
-  Slab* first_slab_ = nullptr;
-  Slab* last_slab_ = nullptr;
+  char* cursor_ = first_bytes_;
+  char* limit_ = first_bytes_ + sizeof first_bytes_;
+  Slab* last_slab_ = &first_slab_;
   size_t smallest_;
+  Slab first_slab_{nullptr, first_bytes_, nullptr};
+  alignas(kAlignment) char first_bytes_[208];
 };
 
 // A number that no other call returns, and never 0.

@@ -146,8 +146,8 @@ absl::Status replace_each(coco::Graph& graph) {
     if (!replacement) continue;
 
     old->result()->replace_all_uses_with(replacement);
-    graph.body()->detach(old);  // ops().erase(old) takes both of these steps.
-    graph.ops().destroy(old);
+    graph.body()->detach(old);  // manager().erase(old) takes both of these steps.
+    graph.manager().destroy(old);
   }
   return absl::OkStatus();
 }

@@ -38,7 +38,7 @@ TEST(ResNet50, IsThePublishedNetworkBeforeAndAfterLowering) {
   EXPECT_EQ(count_ops<coco::GlobalAvgPool>(graph) + count_ops<coco::Flatten>(graph), 0);
   EXPECT_EQ(count_ops<coco::AvgPool2D>(graph), 1);
   EXPECT_EQ(count_ops<coco::Reshape>(graph), 1);
-  EXPECT_TRUE(graph.ops().audit().detached.empty());
+  EXPECT_TRUE(graph.manager().audit().detached.empty());
 }
 
 }  // namespace

@@ -30,9 +30,9 @@ UnitOptions unit_options(const CommandOptions& options) {
 
 absl::StatusOr<Module> read_coco(Invocation& invocation, const std::string& path) {
   LoadOptions options;
-  options.text.ops = invocation.options().ops;
+  options.text.ops = &invocation.options().ops;
   options.unit = unit_options(invocation.options());
-  if (path != "-") return load(path, options);
+  if (path != "-") return load_module(path, options);
   options.text.file_name = display_name(path);
   options.weights_folder = "";
   COCO_ASSIGN_OR_RETURN(const std::string text, invocation.read(path));
@@ -40,7 +40,7 @@ absl::StatusOr<Module> read_coco(Invocation& invocation, const std::string& path
 }
 
 absl::Status write_coco(Invocation& /*invocation*/, const Module& module, const std::string& path) {
-  return save(module, path);
+  return save_module(module, path);
 }
 
 absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path) {

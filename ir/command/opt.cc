@@ -103,7 +103,7 @@ absl::Status report_mismatches(const PassReport& report, const std::string& outp
   for (size_t i = 0; i < report.mismatches.size(); ++i) {
     const std::string path = absl::StrCat(output, ".mismatch", i, ".coco");
     COCO_ASSIGN_OR_RETURN(const Module reproducer, module_of(report.mismatches[i].reproducer));
-    COCO_RETURN_IF_ERROR(save(reproducer, path));
+    COCO_RETURN_IF_ERROR(save_module(reproducer, path));
     absl::StrAppend(&message, i == 0 ? "" : "\n", report.mismatches[i].diagnostic.to_string(),
                     "\n  it was left out of ", output, "; to see it, run ", path);
   }
@@ -131,7 +131,7 @@ absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
     console.out << "# " << when << ' ' << pass << '\n' << to_string(current);
   };
   options.before_pass = [&](absl::string_view pass, const Graph& current) {
-    progress.show(absl::StrCat(pass, ": ", count_of(current.ops().size(), "op")));
+    progress.show(absl::StrCat(pass, ": ", count_of(current.manager().size(), "op")));
     print_if_asked("before", pass, current);
   };
   options.after_pass = [&](absl::string_view pass, const Graph& current) {

@@ -18,7 +18,7 @@ namespace coco {
 class Code::Compiler {
  public:
   Compiler(Code& code, const Graph& graph, const Backend& backend, const CompileOptions& options)
-      : code_(code), backend_(backend), options_(options), registers_(graph.ops()) {}
+      : code_(code), backend_(backend), options_(options), registers_(graph.manager()) {}
 
   // Returns the routine's index.
   absl::StatusOr<uint32_t> compile_block(const Block* block) {

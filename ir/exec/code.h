@@ -54,7 +54,7 @@ struct Routine {
 
 struct CompileOptions {
   // Gives what a Call's name means. Without it, a Call is an error.
-  std::function<absl::StatusOr<Callee>(const std::string& name)> link;
+  std::function<absl::StatusOr<Callee>(const std::string& name)> link{};
 };
 
 // A graph, compiled. It is immutable and holds all that it needs, so it outlives the graph and the

@@ -112,7 +112,7 @@ class AnyAttributes {
   template <class T>
   static AnyAttributes of(typename T::Attributes values) {
     using Record = internal::AttributeRecordOf<typename T::Attributes>;
-    return AnyAttributes(new Record(T::static_kind(), std::move(values)));
+    return AnyAttributes(new Record(kind_of<T>(), std::move(values)));
   }
   // The defaults, changed by `values`. Fails for an unknown or repeated name, or a wrong type.
   static absl::StatusOr<AnyAttributes> from_list(const OpKind& kind, const NamedAttributes& values);
@@ -121,7 +121,7 @@ class AnyAttributes {
   // The struct, if the kind is T, or null.
   template <class T>
   const typename T::Attributes* get() const {
-    if (kind() != T::static_kind()) return nullptr;
+    if (kind() != kind_of<T>()) return nullptr;
     return &internal::AttributeRecordOf<typename T::Attributes>::in(*record_);
   }
   // Every attribute, in declared order.

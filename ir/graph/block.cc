@@ -1,6 +1,7 @@
 #include "coco/ir/graph/block.h"
 
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "coco/ir/graph/describe.h"
@@ -70,10 +71,14 @@ Value* Block::argument(size_t index) {
   return arguments_[index];
 }
 
-Value* Block::add_argument(const Type& type, std::string name) {
+Value* Block::add_argument(const Type& type) {
   OpManager& ops = live_manager("Block::add_argument");
-  Value* value = arguments_.emplace_back(ops.make_value(nullptr, this, arguments_.size(), type));
-  value->set_name(std::move(name));
+  return arguments_.emplace_back(ops.make_value(nullptr, this, arguments_.size(), type));
+}
+
+Value* Block::add_argument(std::string name, const Type& type) {
+  Value* value = add_argument(type);
+  if (!name.empty()) value->set_name(std::move(name));
   return value;
 }
 
@@ -97,7 +102,7 @@ const std::string& Block::output_name(size_t index) const {
   return outputs_[index].name;
 }
 
-void Block::add_output(Value* value, std::string name) {
+void Block::add_output(std::string name, Value* value) {
   COCO_CHECK(value, "Block::add_output", "the value is null");
   live_manager("Block::add_output")
       .check_linkable("Block::add_output", nullptr, num_outputs(), value);
@@ -126,7 +131,7 @@ void Block::remove_output(size_t index) {
 
 void Block::dispose() {
   for (Output& output : outputs_) UseLink::unlink(&output);
-  outputs_ = std::vector<Output>();
+  outputs_.clear();
   for (; cursors_; cursors_ = cursors_->outer_) {
     cursors_->block_ = nullptr;
     cursors_->op_ = nullptr;

@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
 #include "absl/base/optimization.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "coco/ir/graph/op.h"
 
@@ -83,7 +83,8 @@ class Block : private internal::ParentLink::Target {
   auto arguments() const {
     return internal::indexed<Block, Value, &Block::argument>(this, num_arguments());
   }
-  Value* add_argument(const Type& type, std::string name = "");
+  Value* add_argument(const Type& type);
+  Value* add_argument(std::string name, const Type& type);
   // The argument must have no uses. Later ones move down.
   void remove_argument(size_t index);
 
@@ -96,7 +97,8 @@ class Block : private internal::ParentLink::Target {
     return internal::indexed<Block, Value, &Block::output>(this, num_outputs());
   }
   const std::string& output_name(size_t index) const;
-  void add_output(Value* value, std::string name = "");
+  void add_output(Value* value) { add_output("", value); }
+  void add_output(std::string name, Value* value);
   void set_output(size_t index, Value* value);
   // Later ones move down.
   void remove_output(size_t index);
@@ -121,9 +123,11 @@ class Block : private internal::ParentLink::Target {
     COCO_CHECK(owner(), call, "the block has been destroyed");
     return *manager_;
   }
+  // Each term has its own hint: with one on the whole, GCC jumps between the terms.
   void check_attachable(const char* call, const Op* op) const {
-    if (COCO_LIKELY(op) && COCO_LIKELY(op->owner() == owner()) && COCO_LIKELY(owner()) &&
-        COCO_LIKELY(!op->parent()) && COCO_LIKELY(op->is_compact())) {
+    if (ABSL_PREDICT_TRUE(op) && ABSL_PREDICT_TRUE(op->owner() == owner()) &&
+        ABSL_PREDICT_TRUE(owner()) && ABSL_PREDICT_TRUE(!op->parent()) &&
+        ABSL_PREDICT_TRUE(op->is_compact())) {
       return;
     }
     check_attachable_slowly(call, op);
@@ -147,8 +151,8 @@ class Block : private internal::ParentLink::Target {
   OpManager* manager_;  // Null once destroyed.
   Op* parent_;
   Cursor* cursors_ = nullptr;
-  std::vector<internal::ExtraValue*> arguments_;
-  std::vector<Output> outputs_;
+  absl::InlinedVector<internal::ExtraValue*, 2> arguments_;
+  absl::InlinedVector<Output, 1> outputs_;
 };
 
 // A walk in progress. The block knows its cursors, and steps them back from an op that leaves.

@@ -67,6 +67,12 @@ void Builder::infer(Op* op) {
   if (op->num_results() == 0 && op->kind().num_results == kVariadic) op->add_result({});
 }
 
+Value* Builder::first_result(Op* op) {
+  if (op->num_results() > 0) return op->result();
+  if (op->kind().mechanics.infer) fail(internal::error_at(op, error("it has no result")));
+  return op->add_result({});
+}
+
 void Builder::move_to_end(Block* block) {
   COCO_CHECK(manager_of(block, "Builder::move_to_end") == ops_, "Builder::move_to_end",
              "the block belongs to another graph");

@@ -41,10 +41,11 @@ class Builder {
   Op* create(const AnyAttributes& attributes, Operands operands = {},
              absl::Span<const BlockBody> bodies = {});
 
-  // create(), for when only the first result matters.
+  // create(), for when only the first result matters. An Opaque op gets one, of unknown type.
   template <class T>
   Value* apply(Operands operands, const typename T::Attributes& attributes = {}) {
-    return create<T>(operands, attributes)->result();
+    Op* op = create<T>(operands, attributes);
+    return T::kResults == kVariadic ? first_result(op) : op->result();
   }
   Value* constant(Tensor value);
 
@@ -56,7 +57,7 @@ class Builder {
   void move_before(Op* op);
   // The block that new ops go to.
   Block* block() const { return before_ == Handle<Op>() ? block_ : position()->parent(); }
-  OpManager& ops() const { return *ops_; }
+  OpManager& manager() const { return *ops_; }
 
   // New ops get this location, unless they have one.
   const Location& location() const { return location_; }
@@ -71,6 +72,7 @@ class Builder {
   Op* position() const;
   void attach(Op* op);
   void infer(Op* op);
+  Value* first_result(Op* op);
 
   OpManager* ops_;
   Block* block_;

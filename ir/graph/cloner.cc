@@ -105,7 +105,7 @@ void Cloner::finish() {
   }
   for (const auto& [from, to] : blocks_) {
     for (size_t i = 0; i < from->num_outputs(); ++i) {
-      to->add_output(copy_of(from->output(i)), from->output_name(i));
+      to->add_output(from->output_name(i), copy_of(from->output(i)));
     }
   }
   incomplete_ops_.clear();

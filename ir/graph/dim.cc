@@ -11,9 +11,7 @@
 #include "coco/core/text.h"
 
 namespace coco {
-namespace {
-
-constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
+namespace internal::algebra {
 
 // What a polynomial cannot see into. Its text is its identity.
 struct Atom {
@@ -28,15 +26,26 @@ struct Atom {
 };
 using Factors = std::vector<std::shared_ptr<const Atom>>;  // Sorted by text.
 
-bool atom_before(const Factors::value_type& a, const Factors::value_type& b) {
-  return a->text < b->text;
-}
-
 struct Term {
   int64_t coefficient;
   Factors factors;
 };
 using Terms = std::vector<Term>;
+
+}  // namespace internal::algebra
+
+namespace {
+
+using internal::algebra::Atom;
+using internal::algebra::Factors;
+using internal::algebra::Term;
+using internal::algebra::Terms;
+
+constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
+
+bool atom_before(const Factors::value_type& a, const Factors::value_type& b) {
+  return a->text < b->text;
+}
 
 // Higher degrees first, so the constant is last.
 bool term_before(const Term& a, const Term& b) {

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #include "absl/strings/string_view.h"
 #include "coco/ir/graph/float16.h"
@@ -77,7 +78,9 @@ class DTypeSet {
   }
   static constexpr DTypeSet all() { return DTypeSet({}, ~uint64_t{0}); }
 
-  constexpr bool contains(DType dtype) const { return (bits_ >> static_cast<int>(dtype) & 1) != 0; }
+  constexpr bool contains(DType dtype) const {
+    return static_cast<int>(dtype) < 64 && (bits_ >> static_cast<int>(dtype) & 1) != 0;
+  }
   constexpr DTypeSet operator|(DTypeSet other) const { return DTypeSet({}, bits_ | other.bits_); }
   // "f16, f32 or f64".
   std::string to_string() const;

@@ -50,11 +50,11 @@ absl::Status expand_composites(Graph& graph, absl::FunctionRef<bool(const Op*)> 
   for (int depth = 0;; ++depth) {
     std::vector<Handle<Op>> composites;
     walk(graph.body(), [&](Op* op) {
-      if (op->kind().is_composite() && wanted(op)) composites.push_back(graph.ops().handle(op));
+      if (op->kind().is_composite() && wanted(op)) composites.push_back(graph.manager().handle(op));
     });
     if (composites.empty()) return absl::OkStatus();
     for (const Handle<Op>& handle : composites) {
-      Op* op = graph.ops().get(handle);
+      Op* op = graph.manager().get(handle);
       if (op && depth == kMaxExpansionDepth) {
         return internal::error_at(op, error("its definition is nested more than ", depth, " deep"));
       }

@@ -18,13 +18,13 @@ class Graph {
  public:
   explicit Graph(std::string name = "");
 
-  OpManager& ops() { return ops_; }
-  const OpManager& ops() const { return ops_; }
+  OpManager& manager() { return ops_; }
+  const OpManager& manager() const { return ops_; }
   Block* body() { return body_; }
   const Block* body() const { return body_; }
 
   Value* add_input(std::string name, const Type& type) {
-    return body_->add_argument(type, std::move(name));
+    return body_->add_argument(std::move(name), type);
   }
   size_t num_inputs() const { return body_->num_arguments(); }
   Value* input(size_t index) { return body_->argument(index); }
@@ -39,7 +39,7 @@ class Graph {
   const Tensor& input_default(size_t index) const;
   void set_input_default(size_t index, Tensor value);
 
-  void add_output(std::string name, Value* value) { body_->add_output(value, std::move(name)); }
+  void add_output(std::string name, Value* value) { body_->add_output(std::move(name), value); }
   size_t num_outputs() const { return body_->num_outputs(); }
   Value* output(size_t index) { return body_->output(index); }
   const Value* output(size_t index) const { return body()->output(index); }

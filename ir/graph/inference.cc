@@ -38,7 +38,7 @@ absl::Status SignatureCache::infer(const Op* op, ResultTypes& results, bool& is_
   for (const Value* value : op->operands()) types.push_back(value ? &value->type() : nullptr);
   const TypeContext context(op, types);
   COCO_RETURN_IF_ERROR(internal::infer(*Access::record(op), context, results));
-  is_cacheable = op->kind().mechanics.infer && Signature::fits(op) && !context.has_read_values();
+  is_cacheable = op->kind().mechanics.infer && Signature::fits(op) && !context.has_read_values_;
   return absl::OkStatus();
 }
 

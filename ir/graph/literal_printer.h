@@ -13,7 +13,7 @@ namespace coco {
 struct PrintOptions {
   // A tensor with more elements is large. Its braces hold what `large_tensor` returns, or "...".
   int64_t max_elements = 16;
-  std::function<std::string(const Tensor&)> large_tensor;
+  std::function<std::string(const Tensor&)> large_tensor{};
 };
 
 // "f32[2]{1.0, -0.5}".

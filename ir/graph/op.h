@@ -136,7 +136,7 @@ class Op : private internal::ParentLink::Source {
     return *owner();
   }
 
-  bool is_compact() const { return COCO_LIKELY(extras_offset_ == 0); }
+  bool is_compact() const { return ABSL_PREDICT_TRUE(extras_offset_ == 0); }
   char* bytes_at(size_t offset) const {
     return reinterpret_cast<char*>(const_cast<Op*>(this)) + offset;
   }

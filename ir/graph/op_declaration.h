@@ -14,9 +14,6 @@
 
 namespace coco {
 
-template <class T>
-constexpr const OpKind& kind_of();
-
 // The base of an op type T. Casts, cloning, equality, hashing and text follow from what T declares:
 //
 //   struct Scale : coco::OpOf<Scale> {
@@ -49,8 +46,6 @@ class OpOf : public Op {
   static constexpr int kBlocks = 0;
   static constexpr Traits kTraits = kImpure;
   using Attributes = NoAttributes;
-
-  static constexpr const OpKind& static_kind() { return kind_of<T>(); }
 
   // Valid until the op is destroyed or gets other attributes.
   const auto& attributes() const {

@@ -97,6 +97,9 @@ struct OpKind {
   internal::OpMechanics mechanics;
 };
 
+template <class T>
+constexpr const OpKind& kind_of();
+
 inline bool operator==(const OpKind& a, const OpKind& b) { return &a == &b; }
 inline bool operator!=(const OpKind& a, const OpKind& b) { return &a != &b; }
 

@@ -94,7 +94,7 @@ class OpManager : public PtrManager<Op> {
   // Disposes of `op`, which drops its links, and then releases it, with all that its blocks hold.
   // It must be detached and unused.
   ABSL_ATTRIBUTE_ALWAYS_INLINE void destroy(Op* op) {
-    if (is_plain_and_unused(op) && COCO_LIKELY(!op->parent())) return release_plain(op);
+    if (is_plain_and_unused(op) && ABSL_PREDICT_TRUE(!op->parent())) return release_plain(op);
     destroy_slowly("OpManager::destroy", op, /*detach=*/false);
   }
   // The same, but an op that cannot be destroyed is left as it was, with a status that names the
@@ -103,7 +103,7 @@ class OpManager : public PtrManager<Op> {
   // Detaches `op` if it is attached, and destroys it.
   ABSL_ATTRIBUTE_ALWAYS_INLINE void erase(Op* op) {
     if (!is_plain_and_unused(op)) return destroy_slowly("OpManager::erase", op, /*detach=*/true);
-    if (Block* block = op->parent(); COCO_LIKELY(block)) block->remove_op(op);
+    if (Block* block = op->parent(); ABSL_PREDICT_TRUE(block)) block->remove_op(op);
     release_plain(op);
   }
   // Destroys `op`, then each producer that only it used, and so on up. A producer that is attached
@@ -125,14 +125,16 @@ class OpManager : public PtrManager<Op> {
   friend class Value;
   friend struct internal::Access;
 
-  bool owns(const Op* op) const { return COCO_LIKELY(op) && COCO_LIKELY(op->owner() == this); }
+  bool owns(const Op* op) const {
+    return ABSL_PREDICT_TRUE(op) && ABSL_PREDICT_TRUE(op->owner() == this);
+  }
   void check_owns(const char* call, const Op* op) const {
     if (ABSL_PREDICT_FALSE(!owns(op))) refuse_op(call, op);
   }
   // `value` may be null. `user` is the kind of op that would read it, or null for a block.
   void check_linkable(const char* call, const OpKind* user, size_t index,
                       const Value* value) const {
-    if (COCO_LIKELY(value) && value->owner() != this) refuse_link(call, user, index, value);
+    if (ABSL_PREDICT_TRUE(value) && value->owner() != this) refuse_link(call, user, index, value);
   }
   ABSL_ATTRIBUTE_ALWAYS_INLINE void check_operands(const char* call, const OpKind& kind,
                                                    Operands operands) const {
@@ -191,7 +193,7 @@ class OpManager : public PtrManager<Op> {
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; ++i) {
       Use* use = new (op->inline_uses() + i) Use(static_cast<unsigned>(i));
-      if (Value* value = operand_at(i); COCO_LIKELY(value))
+      if (Value* value = operand_at(i); ABSL_PREDICT_TRUE(value))
         internal::UseLink::link_last(use, value);
     }
   }
@@ -209,12 +211,13 @@ class OpManager : public PtrManager<Op> {
   Block* make_block(Op* parent) { return blocks_.take(this, parent); }
 
   ABSL_ATTRIBUTE_ALWAYS_INLINE bool is_plain_and_unused(const Op* op) const {
-    return owns(op) && COCO_LIKELY(op->is_plain_) && COCO_LIKELY(!op->result_.has_uses());
+    return owns(op) && ABSL_PREDICT_TRUE(op->is_plain_) &&
+           ABSL_PREDICT_TRUE(!op->result_.has_uses());
   }
   ABSL_ATTRIBUTE_ALWAYS_INLINE void release_plain(Op* op) {
     // A branch for the commonest counts lets the processor run ahead without waiting for the load.
     const size_t count = op->inline_operands_;
-    if (COCO_LIKELY(count == 1)) return release_plain(op, 1);
+    if (ABSL_PREDICT_TRUE(count == 1)) return release_plain(op, 1);
     if (count == 2) return release_plain(op, 2);
     if (count == 3) return release_plain(op, 3);
     release_plain(op, count);

@@ -199,7 +199,7 @@ void write_to_stderr(const std::string& text) { std::fwrite(text.data(), 1, text
 
 std::string to_string(const Graph& graph, const PrintOptions& options) {
   Printer printer(options);
-  printer.renumber(graph.ops());
+  printer.renumber(graph.manager());
   printer.print_graph(graph);
   return std::move(printer).finish();
 }

@@ -3,25 +3,34 @@
 #include <utility>
 
 namespace coco::internal {
+namespace {
+
+uint64_t with_kind(uint64_t hash, const OpKind& kind) {
+  return hash + reinterpret_cast<uintptr_t>(&kind);
+}
+
+}  // namespace
 
 const InternedType* Tables::intern(const Type& type, OpManager* owner) {
-  if (const auto found = types_.find(type); found != types_.end()) return found->get();
+  const uint64_t hash = type.hash();
+  const auto* found = types_.find(hash, [&](const auto& entry) { return entry->type == type; });
+  if (found) return found->get();
   const auto index = static_cast<uint32_t>(type_indices());
-  return types_.insert(std::make_unique<InternedType>(InternedType{{owner}, type, index}))
-      .first->get();
+  return types_.add(hash, std::make_unique<InternedType>(InternedType{{owner}, type, index})).get();
 }
 
 const AttributeRecord* Tables::find(const OpKind& kind, uint64_t hash,
                                     const void* attributes) const {
-  const auto found = attributes_.find(AttributeKey{&kind, hash, attributes});
-  return found == attributes_.end() ? nullptr : found->record.get();
+  const auto* found = attributes_.find(with_kind(hash, kind), [&](const auto& record) {
+    return record->kind == &kind && record->equals(attributes);
+  });
+  return found ? found->get() : nullptr;
 }
 
 const AttributeRecord* Tables::intern(const AttributeRecord* record) {
-  const AttributeKey key{record->kind, record->hash(), record->address()};
-  if (const AttributeRecord* found = find(*key.kind, key.hash, key.address)) return found;
-  attributes_.insert(AttributeEntry{key, Ref<AttributeRecord>(record)});
-  return record;
+  const uint64_t hash = record->hash();
+  if (const AttributeRecord* found = find(*record->kind, hash, record->address())) return found;
+  return attributes_.add(with_kind(hash, *record->kind), Ref<AttributeRecord>(record)).get();
 }
 
 Notes& Tables::edit_notes(uint32_t& ticket) {

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
+#include "coco/core/intern_table.h"
 #include "coco/core/location.h"
 #include "coco/ir/graph/any_attributes.h"
 #include "coco/ir/graph/value.h"
@@ -24,6 +25,7 @@ struct Notes {
 
 class Tables {
  public:
+  Tables() {}  // NOLINT(modernize-use-equals-default): the default would zero the inline storage.
   const InternedType* intern(const Type& type, OpManager* owner);
   // Each InternedType::index is below this. 0 is the unknown type's.
   size_t type_indices() const { return types_.size() + 1; }
@@ -33,7 +35,7 @@ class Tables {
   const AttributeRecord* intern(const AttributeRecord* record);
   // Takes up all of `other`'s records if this table has none yet, and says whether it did.
   bool share_attributes_of(const Tables& other) {
-    if (!attributes_.empty()) return false;
+    if (attributes_.size() > 0) return false;
     attributes_ = other.attributes_;
     return true;
   }
@@ -47,43 +49,9 @@ class Tables {
   void drop_notes(uint32_t& ticket);
 
  private:
-  using TypeEntry = std::unique_ptr<InternedType>;
-  struct TypeKeys {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming)
-    static const Type* key(const Type& type) { return &type; }
-    static const Type* key(const TypeEntry& entry) { return &entry->type; }
-    template <class T>
-    size_t operator()(const T& value) const {
-      return absl::Hash<uint64_t>()(key(value)->hash());
-    }
-    template <class A, class B>
-    bool operator()(const A& a, const B& b) const {
-      return *key(a) == *key(b);
-    }
-  };
-
-  struct AttributeKey {
-    const OpKind* kind;
-    uint64_t hash;
-    const void* address;
-  };
-  struct AttributeEntry : AttributeKey {
-    Ref<AttributeRecord> record;
-  };
-  struct AttributeKeys {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming)
-    size_t operator()(const AttributeKey& key) const {
-      return absl::Hash<uint64_t>()(key.hash + reinterpret_cast<uintptr_t>(key.kind));
-    }
-    bool operator()(const AttributeEntry& entry, const AttributeKey& key) const {
-      return entry.kind == key.kind &&
-             (entry.address == key.address || entry.record->equals(key.address));
-    }
-  };
-
-  absl::flat_hash_set<TypeEntry, TypeKeys, TypeKeys> types_;
-  absl::flat_hash_set<AttributeEntry, AttributeKeys, AttributeKeys> attributes_;
-  std::vector<std::unique_ptr<Notes>> notes_;
+  InternTable<std::unique_ptr<InternedType>> types_;
+  InternTable<Ref<AttributeRecord>> attributes_;
+  absl::InlinedVector<std::unique_ptr<Notes>, 4> notes_;
   std::vector<uint32_t> free_tickets_;
   Notes no_notes_;
 };

@@ -56,8 +56,10 @@ const Tensor* TypeContext::constant(size_t index) const {
 std::optional<Shape> TypeContext::integers(size_t index) const {
   // A list that is longer than this is data, and not worth tracking.
   constexpr int64_t kLongestUnknownList = 1024;
+  constexpr int64_t kLongestList = 1 << 16;  // No op takes a longer one.
   if (!has(index) || !type(index).is_static() || type(index).rank() > 1) return std::nullopt;
   const int64_t count = product(type(index).shape()).value();
+  if (count > kLongestList) return std::nullopt;
 
   std::optional<Shape> elements;
   if (const Tensor* tensor = constant(index)) {
@@ -75,9 +77,10 @@ std::optional<Shape> TypeContext::integers(size_t index) const {
   if (!elements || elements->size() != static_cast<size_t>(count)) return Shape(count);
   for (Dim& element : *elements) {
     // The op would wrap around, which a Dim does not.
-    const bool wraps = type(index).dtype() == DType::kI32 && element.is_static() &&
-                       element.value() != static_cast<int32_t>(element.value());
-    if (wraps || element.is_overflow()) element = Dim();
+    const bool may_wrap =
+        type(index).dtype() == DType::kI32 &&
+        !(always_at_most(INT32_MIN, element) && always_at_most(element, INT32_MAX));
+    if (may_wrap || element.is_overflow()) element = Dim();
   }
   return elements;
 }

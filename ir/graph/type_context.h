@@ -12,6 +12,9 @@
 #include "coco/ir/graph/op.h"
 
 namespace coco {
+namespace internal {
+class SignatureCache;
+}
 
 // What a type rule sees of an op's operands. Before the rule runs, every required operand is known
 // to be present, and to be a tensor unless the op has kAnyOperandType. An element type, a rank or
@@ -57,19 +60,17 @@ class TypeContext {
     return error(name(index), " is ", type(index).to_string(), ", expected ", expected...);
   }
 
-  // Whether the rule has looked at more than types.
-  bool has_read_values() const { return has_read_values_; }
-
  private:
+  friend class internal::SignatureCache;
   std::optional<Shape> integers_of(const Op* producer) const;
 
   const OpKind& kind_;
   absl::Span<const Type* const> types_;
   absl::Span<const Tensor* const> tensors_;
   const Op* op_ = nullptr;
-  mutable bool has_read_values_ = false;
-  bool types_only_ = false;        // Keeps integers() from following producers.
-  int* producers_left_ = nullptr;  // Shared by the contexts of one call to integers().
+  mutable bool has_read_values_ = false;  // Whether the rule has looked at more than types.
+  bool types_only_ = false;               // Keeps integers() from following producers.
+  int* producers_left_ = nullptr;         // Shared by the contexts of one call to integers().
 };
 
 // The shape of an elementwise result, by NumPy's rules. A symbol may turn out to be 1, so two

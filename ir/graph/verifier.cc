@@ -16,7 +16,7 @@ using internal::describe;
 
 class Verifier {
  public:
-  explicit Verifier(const Graph& graph) : graph_(graph), is_visible_(graph.ops()) {}
+  explicit Verifier(const Graph& graph) : graph_(graph), is_visible_(graph.manager()) {}
 
   std::vector<Diagnostic> run() && {
     check_interface();
@@ -38,7 +38,7 @@ class Verifier {
       report(nullptr, "two ", what, " are named ", internal::quote(name));
     };
     for (const Value* input : graph_.body()->arguments()) {
-      check_name("inputs", input->name());
+      if (graph_.num_inputs() > 1) check_name("inputs", input->name());
       const Tensor& value = graph_.input_default(input->index());
       const auto any_size = [](absl::string_view) { return Dim(); };
       if (value && !agree(value.type(), input->type().substitute(any_size))) {
@@ -46,6 +46,7 @@ class Verifier {
                ", expected ", input->type().to_string());
       }
     }
+    if (graph_.num_outputs() < 2) return;
     names.clear();
     for (size_t i = 0; i < graph_.num_outputs(); ++i) check_name("outputs", graph_.output_name(i));
   }

@@ -22,7 +22,7 @@ absl::StatusOr<size_t> ClassType::add_slot(std::string name, Role role) {
 
 std::optional<ClassType::Slot> ClassType::find_slot(absl::string_view name) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = indices_.find(name);
+  const auto found = slots_.empty() ? indices_.end() : indices_.find(name);
   if (found == indices_.end()) return std::nullopt;
   return slots_[found->second];
 }

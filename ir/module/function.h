@@ -68,7 +68,7 @@ class Function {
     Location location;
     bool is_method;
   };
-  explicit Function(Header header) : header_(std::move(header)) {}
+  explicit Function(Header&& header) : header_(std::move(header)) {}
 
  private:
   friend class FunctionBuilder;

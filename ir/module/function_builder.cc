@@ -107,7 +107,7 @@ Value* FunctionBuilder::get_or_add_parameter(absl::string_view path) {
       self_ ? Module(self_).parameter(path) : error("only a method has parameters");
   if (!parameter.ok()) {
     refuse_here(parameter.status()).IgnoreError();
-    return create<Opaque>()->add_result({});  // So that the creator can go on.
+    return apply<Opaque>({});  // So that the creator can go on.
   }
   Value*& input = parameter_inputs_[*parameter];
   if (!input) {

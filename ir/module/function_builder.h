@@ -25,9 +25,8 @@ class FunctionBuilder : public Builder {
   }
   // One of those that the declared schema made.
   Value* input(size_t index) { return graph_->input(index); }
-  void add_output(Value* value, std::string name = "") {
-    graph_->add_output(std::move(name), value);
-  }
+  void add_output(Value* value) { graph_->body()->add_output(value); }
+  void add_output(std::string name, Value* value) { graph_->add_output(std::move(name), value); }
 
   // The module, if this is a method, and otherwise null.
   const std::shared_ptr<Object>& self() const { return self_; }

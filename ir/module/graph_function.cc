@@ -9,7 +9,7 @@ namespace coco {
 
 using internal::Definition;
 
-GraphFunction::GraphFunction(Header header, std::shared_ptr<internal::Unit> unit)
+GraphFunction::GraphFunction(Key /*key*/, Header&& header, std::shared_ptr<internal::Unit> unit)
     : Function(std::move(header)), unit_(std::move(unit)) {}
 
 GraphFunction::Published GraphFunction::published() const {

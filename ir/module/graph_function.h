@@ -25,8 +25,15 @@ using Creator = std::function<absl::Status(FunctionBuilder&)>;
 
 // A function that is a graph. It compiles its Code on first use.
 class GraphFunction final : public Function {
+  // Lets make_shared, and nobody else outside, reach the constructor.
+  struct Key {
+    explicit Key() = default;
+  };
+
  public:
   enum class State : uint8_t { kDeclared, kDefining, kDefined, kFailed };
+
+  GraphFunction(Key key, Header&& header, std::shared_ptr<internal::Unit> unit);
 
   // One that has left its unit is kFailed.
   State state() const;
@@ -62,8 +69,6 @@ class GraphFunction final : public Function {
     std::shared_ptr<const internal::Definition> definition;
     std::shared_ptr<const internal::Runnable> runnable;
   };
-
-  GraphFunction(Header header, std::shared_ptr<internal::Unit> unit);
 
   Published published() const;
   void publish(Published next);

@@ -242,7 +242,7 @@ absl::StatusOr<std::unique_ptr<Graph>> Module::freeze(absl::string_view method_p
   std::unique_ptr<Graph> graph = original->clone();
   for (auto named = parameters.rbegin(); named != parameters.rend(); ++named) {
     const Tensor value = named->parameter.value();
-    auto* constant = graph->ops().create<Constant>({}, {value}, value.type());
+    auto* constant = graph->manager().create<Constant>({}, {value}, value.type());
     constant->result()->set_name(named->path);
     graph->body()->prepend(constant);
     graph->input(graph->num_inputs() - 1)->replace_all_uses_with(constant->result());

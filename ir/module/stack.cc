@@ -28,7 +28,7 @@ std::string StackValue::describe() const {
       return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
     }
     case Kind::kString:
-      return internal::quote(to_string());
+      return internal::quote(to_str());
     case Kind::kTensor:
       return to_tensor().type().to_string();
     case Kind::kTuple:

@@ -46,7 +46,7 @@ class StackValue {
   bool to_bool() const { return get<Kind::kBool>(); }
   int64_t to_int() const { return get<Kind::kInt>(); }
   double to_float() const { return get<Kind::kFloat>(); }
-  const std::string& to_string() const { return *get<Kind::kString>(); }
+  const std::string& to_str() const { return *get<Kind::kString>(); }
   const Tensor& to_tensor() const { return get<Kind::kTensor>(); }
   const std::vector<StackValue>& to_tuple() const { return *get<Kind::kTuple>(); }
   const std::shared_ptr<Object>& to_object() const { return get<Kind::kObject>(); }

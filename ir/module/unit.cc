@@ -24,7 +24,7 @@ Unit::Lock::~Lock() {
 
 Unit::FunctionPtr Unit::find(absl::string_view name) const {
   const std::scoped_lock lock(table_mutex_);
-  const auto found = table_.find(name);
+  const auto found = table_.empty() ? table_.end() : table_.find(name);
   return found == table_.end() ? nullptr : found->second.function;
 }
 
@@ -73,7 +73,8 @@ absl::StatusOr<Unit::FunctionPtr> Unit::make_function(Declaration&& d, bool is_m
     return FunctionPtr(
         new BuiltinFunction(std::move(header), *std::move(d.schema), std::move(d.builtin)));
   }
-  std::shared_ptr<GraphFunction> function(new GraphFunction(std::move(header), shared_from_this()));
+  auto function =
+      std::make_shared<GraphFunction>(GraphFunction::Key(), std::move(header), shared_from_this());
   function->source_ = {std::move(d.creator), std::move(d.graph)};
   function->declared_schema_ = std::move(d.schema);
   return function;
@@ -124,6 +125,10 @@ absl::Status Unit::define_batch(std::vector<Declaration> functions,
   open_below_batch_ = open_.size();
   const size_t count = functions.size() + methods.size();
   undo_.reserve(count);
+  {
+    const std::scoped_lock table_lock(table_mutex_);
+    if (table_.empty()) table_.reserve(count);
+  }
   absl::Status status;
   for (size_t i = 0; i < count && status.ok(); ++i) {
     const bool is_method = i >= functions.size();
@@ -249,7 +254,8 @@ void Unit::copy_from(Unit& source, absl::FunctionRef<Parameter(const std::string
       put(static_cast<BuiltinFunction&>(*function).copy());
       continue;
     }
-    const std::shared_ptr<GraphFunction> to(new GraphFunction(from->header_, shared_from_this()));
+    const auto to = std::make_shared<GraphFunction>(
+        GraphFunction::Key(), Function::Header(from->header_), shared_from_this());
     to->source_ = from->source_;
     to->declared_schema_ = from->declared_schema_;
     to->published_ = {from->published_.state, from->published_.failure, nullptr, nullptr};

@@ -53,7 +53,7 @@ class GraphExporter {
         declares_values_(find_key(graph.metadata(), kValueInfoKey)),
         opset_(opset),
         context_(context),
-        values_(graph.ops()) {}
+        values_(graph.manager()) {}
 
   absl::StatusOr<ExportedGraph> run() && {
     COCO_ASSIGN_OR_RETURN(Output fields, write_block(graph_.body()));

@@ -164,11 +164,11 @@ absl::Status GraphImporter::add_initializer(const InitializerOutline& initialize
 
   Op* op = nullptr;
   if (tensor) {
-    op = graph_->ops().create<Constant>({}, {tensor}, tensor.type());
+    op = graph_->manager().create<Constant>({}, {tensor}, tensor.type());
     COCO_RETURN_IF_ERROR(carry_to(op->result(), tensor_notes(proto), Proto::kTensor, kOfTensor));
   } else {
     COCO_ASSIGN_OR_RETURN(const Attribute bytes, carried_bytes(initializer.proto, context_.source));
-    op = graph_->ops().create<Opaque>(
+    op = graph_->manager().create<Opaque>(
         {}, {initializer.is_sparse ? kSparseInitializer : kOtherInitializer, {{"value", bytes}}});
     op->add_result({});
   }
@@ -205,7 +205,7 @@ absl::Status GraphImporter::add_output(const ValueOutline& output) {
     if (!find_key(metadata_, kRepeatsOutputsKey)) metadata_.emplace_back(kRepeatsOutputsKey, "");
     return absl::OkStatus();
   }
-  block->add_output(value, std::string(output.name));
+  block->add_output(std::string(output.name), value);
   const std::string prefix = of_output(output.name);
   COCO_RETURN_IF_ERROR(carry(output.notes, Proto::kValueInfo, prefix, metadata_));
   return carry_declared_type(output.type, value->type(), prefix, metadata_);

@@ -59,7 +59,7 @@ bool may_be_valid(const Op* op, const absl::Status& refusal) {
 
 void move_contents(Block* from, Block* to) {
   for (Value* argument : from->arguments()) {
-    Value* moved = to->add_argument(argument->type(), argument->name());
+    Value* moved = to->add_argument(argument->name(), argument->type());
     moved->set_metadata(argument->metadata());
     argument->replace_all_uses_with(moved);
   }

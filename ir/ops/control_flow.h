@@ -21,11 +21,12 @@ struct If : internal::PureOp<If> {
 // Runs its block at most `trip_count` times, and while the condition holds. With `condition`
 // absent, the block's own is ignored.
 //
-//   the block:   (iteration: i64[], condition: bool[], carried...) -> condition, carried...,
-//   scanned... the results: the last carried values, then each scanned output stacked along a new
-//   first axis
+//   the block:   (iteration: i64[], condition: bool[], carried...)
+//                    -> condition, carried..., scanned...
+//   the results: the last carried values, then each scanned output stacked along a new first axis
 //
-// A carried value may change its shape, as far as its argument's type allows.
+// A carried value may change its shape. Its argument's type must hold in every iteration, so the
+// first value and the block's output must both be known to have it.
 struct Loop : OpOf<Loop> {
   static constexpr char kName[] = "coco.Loop";
   static constexpr char kOperands[] = "trip_count?, condition?, carried...";

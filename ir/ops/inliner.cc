@@ -31,7 +31,7 @@ class Inliner {
       std::vector<const Call*> calls;
       size_t size;
     };
-    std::vector<Visit> path = {{"", calls_in(root), root.ops().size() + other_ops}};
+    std::vector<Visit> path = {{"", calls_in(root), root.manager().size() + other_ops}};
     while (path.back().size <= options_.max_ops) {
       if (path.back().calls.empty()) {
         if (path.size() == 1) return absl::OkStatus();
@@ -51,7 +51,7 @@ class Inliner {
       if (!graph.ok()) return internal::error_at(call, graph.status());
       if (!*graph || (options_.wanted && !options_.wanted(**graph))) continue;
       entry->second = {*graph, /*size=*/options_.max_ops};  // So that a cycle would be too large.
-      path.push_back({name, calls_in(**graph), (*graph)->ops().size()});
+      path.push_back({name, calls_in(**graph), (*graph)->manager().size()});
     }
     return absl::ResourceExhaustedError(
         absl::StrCat("inlining would give more than the limit of ", options_.max_ops, " ops"));
@@ -90,7 +90,7 @@ class Inliner {
       return fault(call, error("its signature is not that of ", call->attributes().callee));
     }
     internal::Bindings bindings;
-    internal::Cloner cloner(callee.ops(), call->manager());
+    internal::Cloner cloner(callee.manager(), call->manager());
     for (size_t i = 0; i < callee.num_inputs(); ++i) {
       const absl::Status status = bindings.bind(callee.input(i)->type(), call->operand(i)->type());
       if (!status.ok()) return fault(call, error("argument ", i, " ", status.message()));

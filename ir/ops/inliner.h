@@ -13,7 +13,7 @@ namespace coco {
 
 struct InlineOptions {
   // Which callees to inline; by default, all that have a graph.
-  std::function<bool(const Graph& callee)> wanted;
+  std::function<bool(const Graph& callee)> wanted{};
   // Inlining that would give a graph more ops than this is refused before it starts.
   size_t max_ops = 500'000;
 };

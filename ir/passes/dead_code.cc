@@ -25,7 +25,7 @@ size_t sweep(Block* block, OpManager& ops) {
 }  // namespace
 
 absl::Status remove_dead_code(Graph& graph, PassContext& context) {
-  context.tally("dead-code").changes += sweep(graph.body(), graph.ops());
+  context.tally("dead-code").changes += sweep(graph.body(), graph.manager());
   return absl::OkStatus();
 }
 

@@ -28,14 +28,14 @@ class ShapeMerger {
       }
       std::string key = op->result()->type().to_string() + to_string(*dims);
       Handle<Op>& first = visible_[key];
-      if (const Op* twin = graph_.ops().get(first)) {
+      if (const Op* twin = graph_.manager().get(first)) {
         const Rule rule{
             "equal-shapes", Contract::kExact, {}, [&](const Op* /*root*/, Rewriter& rewriter) {
               return rewriter.replace_with(twin->result());
             }};
         COCO_RETURN_IF_ERROR(apply_rule(graph_, rule, op, context_).status());
       } else {
-        first = graph_.ops().handle(op);
+        first = graph_.manager().handle(op);
         added.push_back(std::move(key));
       }
     }

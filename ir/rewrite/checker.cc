@@ -42,7 +42,7 @@ absl::StatusOr<std::shared_ptr<const Code>> compile_side(const Graph& region, bo
   for (size_t i = half; i-- > 0;) side->body()->remove_output(after ? i : half + i);
   for (Op* op = side->body()->back(); op;) {
     Op* last = std::exchange(op, op->prev());
-    if (!last->has_uses()) side->ops().erase(last);
+    if (!last->has_uses()) side->manager().erase(last);
   }
   return Code::compile(*side, backend);
 }

@@ -34,7 +34,7 @@ Op* Copier::copy(const Op* op) {
     for (const Value* argument : from->arguments()) adopt(argument, to->add_argument({}));
     for (const Op* inner : from->ops()) to->append(copy(inner));
     for (size_t j = 0; j < from->num_outputs(); ++j)
-      to->add_output(mapped(from->output(j)), from->output_name(j));
+      to->add_output(from->output_name(j), mapped(from->output(j)));
   }
   return twin;
 }

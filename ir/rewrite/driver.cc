@@ -29,7 +29,7 @@ class Driver {
  public:
   Driver(Graph& graph, absl::Span<const Rule> rules, PassContext& context)
       : graph_(graph),
-        ops_(graph.ops()),
+        ops_(graph.manager()),
         context_(context),
         rules_(rules),
         transaction_(graph, context) {}

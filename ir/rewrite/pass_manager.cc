@@ -111,7 +111,7 @@ absl::Status PassManager::run_step(const std::string& name, Graph* graph, PassCo
   }
   if (depth == pipelines_.size()) return error("the pipeline ", name, " contains itself");
 
-  size_t smallest = graph ? graph->ops().size() : 0;
+  size_t smallest = graph ? graph->manager().size() : 0;
   for (int round = 1;; ++round) {
     const PassReport before = round == kMaxRounds ? context.report() : PassReport();
     const size_t changes = total_of(context.report()).changes;
@@ -119,8 +119,8 @@ absl::Status PassManager::run_step(const std::string& name, Graph* graph, PassCo
       COCO_RETURN_IF_ERROR(run_step(step, graph, context, depth + 1));
     if (!pipeline->repeats || total_of(context.report()).changes == changes)
       return absl::OkStatus();
-    if (graph->ops().size() < smallest) {
-      smallest = graph->ops().size();
+    if (graph->manager().size() < smallest) {
+      smallest = graph->manager().size();
       round = 0;
     }
     if (round == kMaxRounds) return still_changing(name, before, context.report());

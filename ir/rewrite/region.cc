@@ -14,7 +14,7 @@ class Extractor {
  public:
   explicit Extractor(const Proposal& proposal)
       : graph_(std::make_unique<Graph>("reproducer")),
-        copier_(graph_->ops(), [this](const Value* value) { return stand_in(value); }),
+        copier_(graph_->manager(), [this](const Value* value) { return stand_in(value); }),
         members_(proposal.seen.begin(), proposal.seen.end()) {}
 
   void add_output(std::string name, const Value* value) {

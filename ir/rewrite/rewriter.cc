@@ -57,7 +57,7 @@ const Value* Rewriter::constant(Tensor value) { return apply<Constant>({}, {std:
 
 std::vector<const Value*> Rewriter::copy_block(const Block* block) {
   COCO_CHECK(block->num_arguments() == 0, "Rewriter::copy_block", "the block has arguments");
-  internal::Copier copier(builder_.ops(),
+  internal::Copier copier(builder_.manager(),
                           [](const Value* outer) { return const_cast<Value*>(outer); });
   for (const Op* op : block->ops())
     root_->parent()->insert_before(root_, note_created(copier.copy(op)));

@@ -78,7 +78,7 @@ absl::Status Transaction::guard() const {
     const Value* result = root->result(i);
     const Value* value = replacements[i];
     if (!value && !result->has_uses()) continue;
-    if (!value || Access::owner(value) != &graph_.ops() || value->producer() == root) {
+    if (!value || Access::owner(value) != &graph_.manager() || value->producer() == root) {
       return error("it gave no other value of the graph for result ", i);
     }
     if (Access::type(value) != Access::type(result) &&
@@ -138,7 +138,7 @@ Location Transaction::sources() const {
 
 void Transaction::commit() {
   Op* root = rewriter_.root_;
-  OpManager& ops = graph_.ops();
+  OpManager& ops = graph_.manager();
   const std::vector<Op*>& made = rewriter_.created_;
   const Location location =
       Access::has_notes(root) || !rewriter_.seen_.empty() ? sources() : Location();
@@ -171,7 +171,7 @@ void Transaction::commit() {
 }
 
 void Transaction::erase_with_producers(Op* op) {
-  OpManager& ops = graph_.ops();
+  OpManager& ops = graph_.manager();
   const auto note = [&](Value* value) {
     if (value && value->producer()) producers_.push_back(ops.handle(value->producer()));
   };
@@ -199,7 +199,7 @@ void Transaction::erase_with_producers(Op* op) {
 
 void Transaction::roll_back() {
   for (; !rewriter_.created_.empty(); rewriter_.created_.pop_back())
-    graph_.ops().erase(rewriter_.created_.back());
+    graph_.manager().erase(rewriter_.created_.back());
   if (!rewriter_.builder_.status().ok()) rewriter_.builder_ = Builder(graph_);
 }
 

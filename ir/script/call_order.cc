@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
 
 namespace coco::internal::script {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 class References {
  public:
   References(const Batch& batch, const Def& def) : batch_(batch) {
-    for (const Formal& formal : def.formals) locals_.insert(formal.name);
+    for (const Formal& formal : def.formals) new_locals_.push_back(formal.name);
     for (const Formal& formal : def.formals) {
       if (formal.default_value) read(*formal.default_value);
     }
@@ -27,14 +28,15 @@ class References {
 
  private:
   void assign(const Expression& target) {
-    if (target.kind == Expression::kName) locals_.insert(target.text);
+    if (target.kind == Expression::kName) new_locals_.push_back(target.text);
     for (const Expression& child : target.children) assign(child);
   }
 
   void read(const Expression& expression) {
     const Def* def = nullptr;
-    if (expression.kind == Expression::kName && !locals_.contains(expression.text)) {
+    if (expression.kind == Expression::kName) {
       def = batch_.find(expression.text, /*takes_self=*/false);
+      if (def && is_local(expression.text)) def = nullptr;
     } else if (expression.kind == Expression::kMember && is_self(expression.children[0])) {
       def = batch_.find(expression.text, /*takes_self=*/true);
     } else if (expression.kind == Expression::kCall && is_self(expression.children[0])) {
@@ -44,12 +46,20 @@ class References {
     for (const Expression& child : expression.children) read(child);
   }
 
+  // Few names are those of definitions, so locals are hashed only once one is.
+  bool is_local(absl::string_view name) {
+    locals_.insert(new_locals_.begin(), new_locals_.end());
+    new_locals_.clear();
+    return locals_.contains(name);
+  }
+
   static bool is_self(const Expression& expression) {
     return expression.kind == Expression::kName && expression.text == "self";
   }
 
   const Batch& batch_;
   absl::flat_hash_set<absl::string_view> locals_;
+  absl::InlinedVector<absl::string_view, 8> new_locals_;
   std::vector<std::pair<const Def*, size_t>> found_;
 };
 
@@ -57,6 +67,7 @@ class References {
 
 absl::StatusOr<CallOrder> CallOrder::of(const Batch& batch, absl::Span<const Def> defs) {
   std::vector<std::vector<std::pair<const Def*, size_t>>> callees;
+  callees.reserve(defs.size());
   std::vector<bool> is_called(defs.size());
   for (const Def& def : defs) {
     for (const auto& callee : callees.emplace_back(References(batch, def).take())) {
@@ -65,6 +76,7 @@ absl::StatusOr<CallOrder> CallOrder::of(const Batch& batch, absl::Span<const Def
   }
   // Starting from those that nothing calls gives each error its whole chain of calls.
   std::vector<size_t> roots;
+  roots.reserve(defs.size());
   for (const bool called : {false, true}) {
     for (size_t i = 0; i < defs.size(); ++i) {
       if (is_called[i] == called) roots.push_back(i);
@@ -72,6 +84,7 @@ absl::StatusOr<CallOrder> CallOrder::of(const Batch& batch, absl::Span<const Def
   }
 
   CallOrder result(batch.source());
+  result.order_.reserve(defs.size());
   result.first_callers_.resize(defs.size());
   enum State : uint8_t { kNew, kOpen, kDone };
   std::vector<State> states(defs.size(), kNew);

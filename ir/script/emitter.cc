@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "coco/core/name_list.h"
 #include "coco/core/text.h"
 #include "coco/ir/ops/call.h"
@@ -16,6 +17,9 @@ constexpr std::pair<absl::string_view, absl::string_view> kBinaryOps[] = {
     {"@", "MatMul"}, {"**", "Pow"},         {"%", "Mod"},     {"&", "And"},
     {"|", "Or"},     {"^", "Xor"},          {"==", "Equal"},  {"!=", "Equal"},
     {"<", "Less"},   {"<=", "LessOrEqual"}, {">", "Greater"}, {">=", "GreaterOrEqual"}};
+
+using Items = absl::InlinedVector<Item, 4>;
+using Values = absl::InlinedVector<Value*, 4>;
 
 bool is_literal(const Item& item) { return natural_dtype(item) != DType::kUnknown; }
 
@@ -53,7 +57,7 @@ Value* find_peer(const AnyAttributes& attributes, Operands operands, size_t lite
 
 // Sorts a call's arguments into operands by position, with None for an absent one, and attributes.
 absl::StatusOr<AnyAttributes> sort_arguments(const OpKind& kind, const Arguments& arguments,
-                                             std::vector<Item>& operands) {
+                                             Items& operands) {
   const Arity& arity = kind.mechanics.arity;
   const size_t positional = arguments.num_positional();
   if (!arity.has_room_for(positional)) {
@@ -205,14 +209,14 @@ absl::StatusOr<Item> Emitter::call_op(const OpKind& kind, const Arguments& argum
     return source_.error(offset, "script cannot write the nested blocks of ", kind.short_name());
   if (kind == kind_of<Call>())
     return source_.error(offset, "a function is called by its name, not through Call");
-  std::vector<Item> items;
+  Items items;
   const absl::StatusOr<AnyAttributes> attributes = sort_arguments(kind, arguments, items);
   if (!attributes.ok()) return source_.error(offset, attributes.status().message());
 
   // Literals last, since their element types follow from the other operands.
-  std::vector<Value*> operands(items.size());
+  Values operands(items.size());
   for (const bool literals : {false, true}) {
-    const std::vector<Value*> peers = literals ? operands : std::vector<Value*>();
+    const Values peers = literals ? operands : Values();
     for (size_t i = 0; i < items.size(); ++i) {
       if (items[i].is_none() || is_literal(items[i]) != literals) continue;
       operands[i] = items[i].graph_value();

@@ -224,7 +224,7 @@ class Evaluator {
   }
 
   absl::StatusOr<Item> expand(const Def& def, const Arguments& arguments, size_t offset) {
-    if (steps_ > max_steps() || (builder_ && builder_->ops().size() > max_ops()))
+    if (steps_ > max_steps() || (builder_ && builder_->manager().size() > max_ops()))
       return too_much(offset);
     Scope outer = std::exchange(scope_, {&def, {}});
     absl::StatusOr<Item> result = Item();

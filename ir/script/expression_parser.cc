@@ -8,7 +8,10 @@ namespace {
 
 template <size_t Size>
 bool is_one_of(absl::string_view text, const absl::string_view (&words)[Size]) {
-  return std::find(words, words + Size, text) != words + Size;
+  // The first letter settles nearly every word, without a call to memcmp.
+  return std::any_of(words, words + Size, [&](absl::string_view word) {
+    return word.size() == text.size() && word[0] == text[0] && word == text;
+  });
 }
 
 constexpr absl::string_view kMissingKeywords[] = {

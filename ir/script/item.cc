@@ -84,7 +84,7 @@ absl::StatusOr<Item> from_stack_value(const StackValue& value) {
     case Kind::kFloat:
       return Item{value.to_float()};
     case Kind::kString:
-      return Item{value.to_string()};
+      return Item{value.to_str()};
     case Kind::kTensor:
       return known_tensor(value.to_tensor());
     case Kind::kTuple: {

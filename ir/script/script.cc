@@ -1,5 +1,6 @@
 #include "coco/ir/script/script.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,10 @@ absl::Status define_in(CompilationUnit& unit, const Module* module, absl::string
   // Free functions cannot name methods, so defining them first keeps callees first.
   std::vector<Declaration> functions;
   std::vector<Declaration> methods;
+  const size_t num_methods =
+      std::count_if(defs.begin(), defs.end(), [](const Def& def) { return def.takes_self; });
+  functions.reserve(defs.size() - num_methods);
+  methods.reserve(num_methods);
   for (const size_t index : calls.order()) {
     const Def& def = defs[index];
     if (def.is_template()) continue;

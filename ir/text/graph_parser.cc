@@ -155,7 +155,7 @@ class GraphParser {
       Value* value = scope_.find(lexer_.token());
       if (!value) return scope_.why_hidden(lexer_.token());
       lexer_.take();
-      block->add_output(value, std::move(name));
+      block->add_output(std::move(name), value);
     } while (lexer_.accept(","));
     return absl::OkStatus();
   }
@@ -194,7 +194,7 @@ class GraphParser {
       return absl::OkStatus();
     }
     COCO_ASSIGN_OR_RETURN(const Type type, parse_type(lexer_));
-    label.type = Access::intern(graph_.ops(), type);
+    label.type = Access::intern(graph_.manager(), type);
     // A bracket in a string or a comment does not end the type.
     const bool is_whole = type.is_tensor() && text.find_first_of("\"'#") == text.npos;
     if (is_whole && !text.empty()) types_.emplace(text, label.type);
@@ -253,18 +253,18 @@ class GraphParser {
                             count_of(operands.size(), "operand"), ", expected (", kind.operands,
                             ")");
     }
-    if (lexer_.accept(")")) return graph_.ops().create(head->defaults, operands);
+    if (lexer_.accept(")")) return graph_.manager().create(head->defaults, operands);
 
     const absl::string_view text = text_through(')');
     const size_t end = offset() + text.size();
     if (const auto found = head->attributes.find(text); found != head->attributes.end()) {
       lexer_.seek(end - 1);
       lexer_.take();
-      return graph_.ops().create(found->second, operands);
+      return graph_.manager().create(found->second, operands);
     }
     COCO_ASSIGN_OR_RETURN(const AnyAttributes attributes, parse_attributes(head->defaults));
     if (lexer_.take().offset == end - 1) head->attributes.emplace(text, attributes);
-    return graph_.ops().create(attributes, operands);
+    return graph_.manager().create(attributes, operands);
   }
 
   // Valid until the next call.
@@ -293,13 +293,13 @@ class GraphParser {
     Opaque::Attributes opaque;
     if (first.kind == Token::kString) {
       COCO_ASSIGN_OR_RETURN(opaque.name, lexer_.unquote(name));
-    } else if (const OpKind* kind = options_.ops.find(name)) {
+    } else if (const OpKind* kind = options_.ops->find(name)) {
       return AnyAttributes(*kind);
     } else if (absl::StrContains(name, '.') && !absl::StartsWith(name, "coco.")) {
       opaque.name = std::string(name);
     } else {
       std::vector<std::string> names;
-      for (const OpKind* known : options_.ops.kinds()) names.emplace_back(known->short_name());
+      for (const OpKind* known : options_.ops->kinds()) names.emplace_back(known->short_name());
       return source().error(first.offset, "there is no op named '", name, "'",
                             did_you_mean(absl::StripPrefix(name, "coco."), names));
     }

@@ -43,7 +43,7 @@ std::string detail(absl::string_view text, absl::string_view color = "#333333") 
 class DotWriter {
  public:
   DotWriter(const Graph& graph, const DotOptions& options)
-      : graph_(graph), options_(options), node_of_(graph.ops(), kNoNode) {}
+      : graph_(graph), options_(options), node_of_(graph.manager(), kNoNode) {}
 
   std::string write() && {
     out_ = R"(digraph {

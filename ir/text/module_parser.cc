@@ -23,7 +23,7 @@ void copy_with_parameters(const Graph& graph, absl::Span<const std::string> path
   Graph& copy = builder.graph();
   copy.set_name(graph.name());
   copy.set_metadata(graph.metadata());
-  Cloner cloner(graph.ops(), copy.ops());
+  Cloner cloner(graph.manager(), copy.manager());
   const size_t arguments = graph.num_inputs() - paths.size();
   for (size_t i = 0; i < graph.num_inputs(); ++i) {
     Value* input =

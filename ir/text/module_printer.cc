@@ -181,7 +181,7 @@ class ModulePrinter {
       case Kind::kFloat:
         return double_text(value.to_float());
       case Kind::kString:
-        return quote(value.to_string());
+        return quote(value.to_str());
       case Kind::kTensor:
         return to_string(value.to_tensor(), options_);
       case Kind::kObject:

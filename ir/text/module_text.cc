@@ -13,6 +13,7 @@
 #include "coco/core/file.h"
 #include "coco/core/hash.h"
 #include "coco/core/text.h"
+#include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/text/module_parser.h"
 #include "coco/ir/text/module_printer.h"
 
@@ -80,7 +81,9 @@ absl::StatusOr<SharedBytes> map_weights(const WeightsLine& line, const LoadOptio
                internal::count_of(weights->bytes.size(), "byte"), ", expected ", line.size);
 }
 
-absl::StatusOr<Module> parse(std::string text, const LoadOptions& options) {
+absl::StatusOr<Module> parse(std::string text, LoadOptions options) {
+  const OpSet builtins = options.text.ops ? OpSet() : builtin_ops();
+  if (!options.text.ops) options.text.ops = &builtins;
   COCO_ASSIGN_OR_RETURN(const Source source,
                         Source::create(options.text.file_name, std::move(text)));
   Lexer lexer(source, Lexer::Dialect::kText);
@@ -171,17 +174,18 @@ absl::StatusOr<Module> parse_module(absl::string_view text, const LoadOptions& o
   return parse(std::string(text), options);
 }
 
-absl::StatusOr<Module> load(const std::string& path, LoadOptions options) {
+absl::StatusOr<Module> load_module(const std::string& path, LoadOptions options) {
   COCO_ASSIGN_OR_RETURN(std::string text, internal::read_file(path));
   options.text.file_name = path;
   if (!options.weights_folder) {
     options.weights_folder = fs::path(internal::follow_links(path)).parent_path();
   }
-  return parse(std::move(text), options);
+  return parse(std::move(text), std::move(options));
 }
 
 // Replacing the text is the one step that switches from the old model to the new.
-absl::Status save(const Module& module, const std::string& path, const SaveOptions& options) {
+absl::Status save_module(const Module& module, const std::string& path,
+                         const SaveOptions& options) {
   WeightsLayout layout;
   PrintOptions print_options;
   print_options.max_elements = options.max_inline_elements;

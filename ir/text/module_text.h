@@ -30,19 +30,19 @@ absl::StatusOr<std::string> print_module(const Module& module, const PrintOption
 
 struct LoadOptions {
   // Functions are verified whatever `text.verify` says.
-  ParseOptions text;
+  ParseOptions text{};
   // For the unit of every module that is read.
-  UnitOptions unit;
+  UnitOptions unit{};
   // The code of the builtin with that qualified name. One that gets none fails when it is called.
-  std::function<Builtin(const std::string& name)> find_builtin;
-  // Where the weights file is. For load(), the default is beside the text.
-  std::optional<std::string> weights_folder;
+  std::function<Builtin(const std::string& name)> find_builtin{};
+  // Where the weights file is. For load_module(), the default is beside the text.
+  std::optional<std::string> weights_folder{};
 };
 
 absl::StatusOr<Module> parse_module(absl::string_view text, const LoadOptions& options = {});
 
 // Reads a .coco file and maps its weights file, which stays mapped while any tensor needs it.
-absl::StatusOr<Module> load(const std::string& path, LoadOptions options = {});
+absl::StatusOr<Module> load_module(const std::string& path, LoadOptions options = {});
 
 struct SaveOptions {
   // A tensor with more elements goes to the weights file.
@@ -52,7 +52,8 @@ struct SaveOptions {
 // Writes `path` and, if any tensor is large, "`path`.HASH.weights", and then removes the weights
 // file of the text that it replaced. If it fails or is killed, the earlier files still load. The
 // module may have been loaded from them.
-absl::Status save(const Module& module, const std::string& path, const SaveOptions& options = {});
+absl::Status save_module(const Module& module, const std::string& path,
+                         const SaveOptions& options = {});
 
 }  // namespace coco
 

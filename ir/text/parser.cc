@@ -1,5 +1,6 @@
 #include "coco/ir/text/parser.h"
 
+#include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/text/graph_parser.h"
 
 namespace coco {
@@ -8,8 +9,9 @@ using internal::Lexer;
 using internal::Source;
 using internal::Token;
 
-absl::StatusOr<std::unique_ptr<Graph>> parse_graph(absl::string_view text,
-                                                   const ParseOptions& options) {
+absl::StatusOr<std::unique_ptr<Graph>> parse_graph(absl::string_view text, ParseOptions options) {
+  const OpSet builtins = options.ops ? OpSet() : builtin_ops();
+  if (!options.ops) options.ops = &builtins;
   COCO_ASSIGN_OR_RETURN(const Source source, Source::create(options.file_name, std::string(text)));
   Lexer lexer(source, Lexer::Dialect::kText);
   lexer.take();

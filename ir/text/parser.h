@@ -8,13 +8,13 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "coco/ir/graph/graph.h"
-#include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/graph/op_set.h"
 
 namespace coco {
 
 struct ParseOptions {
-  // An op that is not among these becomes an Opaque, unless it is in coco's own domain.
-  OpSet ops = builtin_ops();
+  // By default builtin_ops(). Any other op becomes an Opaque, unless it is in coco's own domain.
+  const OpSet* ops = nullptr;
   // What messages call the text.
   std::string file_name = "<text>";
   // Without it, written types are taken on trust, so a graph that verify() refuses can be read.
@@ -24,7 +24,7 @@ struct ParseOptions {
 // Reads what to_string(graph) writes. Result types that are left out are inferred. An error shows
 // the line at fault.
 absl::StatusOr<std::unique_ptr<Graph>> parse_graph(absl::string_view text,
-                                                   const ParseOptions& options = {});
+                                                   ParseOptions options = {});
 
 }  // namespace coco
 

@@ -50,7 +50,7 @@ TEST_F(ShapeArithmetic, FollowsWhatIsKnown) {
   EXPECT_EQ(text(apply<Mod>({both, list({2})})), "[0,0]");
   EXPECT_EQ(text(apply<Max>({n_, list({0}), apply<Neg>({m_})})), "[N]");
   EXPECT_EQ(text(apply<ReduceProd>({list({2, 3, 4})})), "[24]");
-  EXPECT_EQ(text(cast(cast(n_, DType::kI32), DType::kI64)), "[N]");
+  EXPECT_EQ(text(cast(cast(list({7}), DType::kI32), DType::kI64)), "[7]");
   EXPECT_EQ(text(apply<Where>({apply<Equal>({n_, list({-1})}), list({1}), n_})), "[N]");
   EXPECT_EQ(text(apply<Or>({apply<Less>({n_, m_}), apply<GreaterOrEqual>({n_, list({0, 1})})})),
             "[1,?]");
@@ -63,6 +63,7 @@ TEST_F(ShapeArithmetic, ClaimsNothingMore) {
   EXPECT_EQ(text(apply<Mod>({n_, list({0})})), "[?]");
   EXPECT_EQ(text(apply<Add>({list({INT64_MAX}), list({1})})), "[?]");
   EXPECT_EQ(text(cast(list({int64_t{1} << 40}), DType::kI32)), "[?]");
+  EXPECT_EQ(text(cast(n_, DType::kI32)), "[?]");  // N may not fit.
   EXPECT_EQ(text(cast(cast(list({300}), DType::kU8), DType::kI64)), "[?]");
 }
 

@@ -9,6 +9,7 @@
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/ops/inliner.h"
 #include "coco/ir/text/parser.h"
 #include "coco/test/support/small_stack.h"
@@ -44,9 +45,8 @@ struct Probe : OpOf<Probe> {
 };
 
 absl::StatusOr<std::unique_ptr<Graph>> parse(absl::string_view text) {
-  ParseOptions options;
-  options.ops.add<Below, Probe>();
-  return parse_graph(text, options);
+  const OpSet ops = builtin_ops().add<Below, Probe>();
+  return parse_graph(text, {&ops});
 }
 
 class ExecTest : public testing::Test, public SymbolTable {
@@ -354,7 +354,7 @@ TEST_F(ExecTest, InliningKeepsTheValuesAndSubstitutesSymbols) {
   ASSERT_OK_AND_ASSIGN(const auto graph, parse(text));
   ASSERT_OK(inline_calls(*graph, *this));
   EXPECT_OK(verify(*graph));
-  EXPECT_EQ(graph->ops().size(), 3);
+  EXPECT_EQ(graph->manager().size(), 3);
   EXPECT_FALSE(absl::StrContains(to_string(*graph), "N")) << to_string(*graph);
   for (const std::string& form : {text, to_string(*graph)}) {
     expect_run(form, {flag(true), floats({2}, {2, 3})}, {floats({2}, {16, 81})});
@@ -405,7 +405,7 @@ TEST_F(ExecTest, InlinesALongChainOnASmallStack) {
   }
   const std::unique_ptr<Graph> graph = functions["0"]->clone();
   test::on_small_stack([&] { ASSERT_OK(inline_calls(*graph, *this)); });
-  EXPECT_EQ(graph->ops().size(), kLength);
+  EXPECT_EQ(graph->manager().size(), kLength);
   expect_run(to_string(*graph), {f32(1)}, {f32(kLength + 1)});
 }
 

@@ -30,6 +30,38 @@ struct Scope : OpOf<Scope> {
   }
 };
 
+TEST_F(GraphTest, ApplyingAnOpaqueOpGivesAResultOfUnknownType) {
+  const Value* y = builder.apply<Opaque>({input("f32[2]")}, {"acme.Mystery", {}});
+  EXPECT_EQ(y->producer()->num_results(), 1U);
+  EXPECT_FALSE(y->type().is_known());
+}
+
+TEST_F(GraphTest, FindsEachFaultWithItsLocation) {
+  allow_faults();
+  for (const int line : {3, 5}) {
+    builder.set_location(Location("net.py", line));
+    builder.apply<ReLU>({input("f32[2]")})->set_type(type("f32[3]"));
+  }
+  const std::vector<Diagnostic> faults = find_faults(graph);
+  ASSERT_EQ(faults.size(), 2U);
+  EXPECT_EQ(faults[0].location, Location("net.py", 3));
+  EXPECT_EQ(faults[1].location, Location("net.py", 5));
+}
+
+TEST_F(GraphTest, EqualTypesAndAttributesAreStoredOnceHoweverManyThereAre) {
+  const auto make = [&](int size) {
+    return ops.create<LeakyReLU>({}, {static_cast<float>(size)}, Type(DType::kF32, {size}));
+  };
+  std::vector<LeakyReLU*> first(20);
+  for (int size = 0; size < 20; ++size) first[size] = make(size);
+  for (int size = 0; size < 20; ++size) {
+    const LeakyReLU* second = make(size);
+    EXPECT_EQ(&second->attributes(), &first[size]->attributes());
+    EXPECT_EQ(&second->result()->type(), &first[size]->result()->type());
+    EXPECT_EQ(second->result()->type().shape()[0], size);
+  }
+}
+
 TEST_F(GraphTest, BuilderKeepsTheFirstErrorAndGoesOn) {
   allow_faults();
   Value* x = input("f32[2]");
@@ -182,7 +214,7 @@ TEST_F(GraphTest, PrintsEveryPartAndSoDoesItsCloneOnceItIsGone) {
   source.reset();
   EXPECT_EQ(to_string(*copy), kText);
   EXPECT_OK(verify(*copy));
-  EXPECT_OK(copy->ops().audit().links);
+  EXPECT_OK(copy->manager().audit().links);
 }
 
 TEST_F(GraphTest, DumpsAnOpEvenIfItIsDestroyed) {

@@ -40,9 +40,9 @@ class Game {
   }
 
   void compare() {
-    const Audit audit = graph_->ops().audit();
+    const Audit audit = graph_->manager().audit();
     ASSERT_OK(audit.links);
-    ASSERT_EQ(graph_->ops().size(), model_.size());
+    ASSERT_EQ(graph_->manager().size(), model_.size());
     size_t detached = 0;
     size_t operands = 0;
     size_t uses = 0;
@@ -98,7 +98,7 @@ class Game {
 
     const int id = next_id_++;
     const Type type(DType::kF32, {id});
-    OpManager& ops = graph_->ops();
+    OpManager& ops = graph_->manager();
     ops_[id] = kind == 0   ? static_cast<Op*>(ops.create<ReLU>(values, {}, type))
                : kind == 1 ? static_cast<Op*>(ops.create<Add>(values, {}, type))
                            : ops.create<Opaque>(values, {}, type);
@@ -170,7 +170,7 @@ class Game {
         is_used |= operand == id || (is_within(operand, id) && !is_within(user, id));
       }
     }
-    OpManager& ops = graph_->ops();
+    OpManager& ops = graph_->manager();
     const Handle<Op> handle = ops.handle(op(id));
     const bool is_attached = model_[id].parent != kNone;
     if (is_used || is_attached) {
@@ -193,7 +193,7 @@ class Game {
   void clone() {
     graph_ = graph_->clone();
     ops_.clear();
-    for (Op* copy : graph_->ops()) ops_[copy->result()->type().shape()[0].value()] = copy;
+    for (Op* copy : graph_->manager()) ops_[copy->result()->type().shape()[0].value()] = copy;
     ASSERT_EQ(ops_.size(), model_.size());
   }
 

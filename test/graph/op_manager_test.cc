@@ -128,10 +128,10 @@ template <class T>
 void expect_each_misuse_to_die() {
   Graph graph;
   Graph other;
-  OpManager& ops = graph.ops();
+  OpManager& ops = graph.manager();
   Block* body = graph.body();
   const auto create = [](Graph& owner, Operands operands = {}) -> Op* {
-    return owner.ops().create<T>(operands, {}, type("f32[]"));
+    return owner.manager().create<T>(operands, {}, type("f32[]"));
   };
   Op* attached = create(graph);
   body->append(attached);

@@ -19,9 +19,9 @@ constexpr size_t kMillion = 1'000'000;
 std::unique_ptr<Graph> verified_clone(const Graph& graph) {
   EXPECT_OK(verify(graph));
   std::unique_ptr<Graph> copy = graph.clone();
-  EXPECT_EQ(copy->ops().size(), kMillion);
+  EXPECT_EQ(copy->manager().size(), kMillion);
   EXPECT_OK(verify(*copy));
-  EXPECT_OK(copy->ops().audit().links);
+  EXPECT_OK(copy->manager().audit().links);
   return copy;
 }
 
@@ -34,8 +34,8 @@ TEST(Scale, AChainOfAMillionOps) {
     EXPECT_OK(infer_types(*verified_clone(graph)));
 
     graph.body()->detach(x->producer());
-    graph.ops().destroy_all(x->producer());
-    EXPECT_EQ(graph.ops().size(), 0U);
+    graph.manager().destroy_all(x->producer());
+    EXPECT_EQ(graph.manager().size(), 0U);
   });
 }
 
@@ -50,7 +50,7 @@ TEST(Scale, AValueWithAMillionUsers) {
 
     x->replace_all_uses_with(y);
     EXPECT_EQ(y->uses().size(), kMillion);
-    for (Op* op : graph.body()->ops()) graph.ops().erase(op);
+    for (Op* op : graph.body()->ops()) graph.manager().erase(op);
     EXPECT_FALSE(y->has_uses());
   });
 }
@@ -58,17 +58,17 @@ TEST(Scale, AValueWithAMillionUsers) {
 TEST(Scale, BlocksNestedFarPastTheLimit) {
   on_small_stack([] {
     Graph graph;
-    Op* outermost = graph.ops().create<Opaque>();
+    Op* outermost = graph.manager().create<Opaque>();
     for (int depth = 0; depth < 20'000; ++depth) {
-      Op* holder = graph.ops().create<Opaque>();
+      Op* holder = graph.manager().create<Opaque>();
       holder->add_block()->append(outermost);
       outermost = holder;
     }
     graph.body()->append(outermost);
     EXPECT_THAT(verify(*graph.clone()), FailsWith("nested more than 64 deep"));
     EXPECT_TRUE(absl::StrContains(to_string(graph), "{...}"));
-    graph.ops().erase(outermost);
-    EXPECT_EQ(graph.ops().size(), 0U);
+    graph.manager().erase(outermost);
+    EXPECT_EQ(graph.manager().size(), 0U);
   });
 }
 

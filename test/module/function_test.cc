@@ -64,7 +64,7 @@ TEST_F(FunctionTest, NormalisesArguments) {
   };
   for (const auto& [positional, keywords, expected] : cases) {
     const auto result = (*unit.find_function("f"))(positional, keywords);
-    const std::string found(result.ok() ? result->to_string() : result.status().message());
+    const std::string found(result.ok() ? result->to_str() : result.status().message());
     EXPECT_TRUE(absl::StartsWith(found, expected)) << found;
   }
   EXPECT_THAT((FunctionSchema{{{"a"}, {"a"}}}.validate()),
@@ -103,7 +103,7 @@ TEST_F(FunctionTest, RunTouchesOnlyTheTopOfTheStack) {
   stack[1] = f32(2);
   ASSERT_OK(f->run(stack));
   ASSERT_EQ(stack.size(), 2);
-  EXPECT_EQ(stack[0].to_string(), "below");
+  EXPECT_EQ(stack[0].to_str(), "below");
   EXPECT_EQ(number(stack[1]), 3);
 }
 
@@ -191,7 +191,7 @@ TEST_F(FunctionTest, TheHookRunsOnceOnACopy) {
   EXPECT_EQ(number(run(unit, "f", 1)), 102);
   EXPECT_EQ(number(run(unit, "f", 2)), 103);
   EXPECT_EQ(runs, 1);
-  EXPECT_EQ((*f->graph())->ops().size(), 2);
+  EXPECT_EQ((*f->graph())->manager().size(), 2);
 }
 
 TEST_F(FunctionTest, ACalleeThatTheHookInlinesIsNotCompiled) {
@@ -342,7 +342,7 @@ TEST_F(FunctionTest, UpdateReachesCallsButNotInlinedCopies) {
   EXPECT_EQ(number(run(unit, "far", 0)), 1);
   const std::shared_ptr<const Graph> before = *f->graph();
   ASSERT_OK(f->update([](Graph& graph) { return add_to_output(graph, 10); }));
-  EXPECT_EQ(before->ops().size(), 2);
+  EXPECT_EQ(before->manager().size(), 2);
 
   EXPECT_THAT(f->update([](Graph& graph) {
     graph.body()->front()->result()->set_type(Type(DType::kI64, {}));

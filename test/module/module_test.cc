@@ -164,7 +164,7 @@ TEST(ModuleTest, ABuiltinMethodReceivesSelf) {
   ASSERT_OK(module.define(
       {builtin("get", {{{"name", StackValue::Kind::kString}}}, [](Arguments arguments) {
         return StackValue(
-            Module(arguments[0].to_object()).parameter(arguments[1].to_string())->value());
+            Module(arguments[0].to_object()).parameter(arguments[1].to_str())->value());
       })}));
   const Module copy = module.clone();
   ASSERT_OK(copy.set_parameter("weight", f32(4)));
@@ -219,7 +219,7 @@ void live_and_die() {
                            {"q", calls({"p"})}})
                    .ok());
   ASSERT_EQ(number(run(net, "forward", 1)), 24);
-  ASSERT_EQ((*net.method("name"))({})->to_string(), "nets.Net");
+  ASSERT_EQ((*net.method("name"))({})->to_str(), "nets.Net");
 }
 
 // Under a sanitizer malloc's statistics stay 0, and LeakSanitizer is the check.

@@ -162,8 +162,8 @@ TEST(OnnxRoundTrip, GivesBackTheSameBytesAlsoThroughText) {
     EXPECT_EQ(bytes, example.model);
 
     const Folder folder;
-    ASSERT_OK(save(module, folder / "m.coco"));
-    ASSERT_OK_AND_ASSIGN(const Module reread, load(folder / "m.coco"));
+    ASSERT_OK(save_module(module, folder / "m.coco"));
+    ASSERT_OK_AND_ASSIGN(const Module reread, load_module(folder / "m.coco"));
     EXPECT_EQ(serialize_onnx(reread).value_or(""), example.model);
   }
 }

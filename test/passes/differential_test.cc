@@ -66,7 +66,7 @@ class Generator {
     const Dim size =
         type.has_rank() ? product(type.substitute([](auto) { return Dim(3); }).shape()) : Dim();
     if (!builder.status().ok() || !size.is_static() || size.value() == 0 || size.value() > 600) {
-      graph_->ops().erase(op);
+      graph_->manager().erase(op);
       return nullptr;
     }
     return type.dtype() == DType::kF32 ? values_.emplace_back(op->result()) : op->result();

@@ -86,7 +86,7 @@ std::string optimised(absl::string_view text) {
   const PassOptions options = checked();
   EXPECT_OK(builtin_passes().run(**graph, "default", options));
   EXPECT_GT(expect_same_results(*original, **graph, *options.backend), 0);
-  for (Op* op : (*graph)->ops()) op->set_location({});
+  for (Op* op : (*graph)->manager()) op->set_location({});
   return to_string(**graph);
 }
 
@@ -164,7 +164,7 @@ TEST(RulesTest, LongRunsOfProgressAreNotTakenForCycles) {
   ASSERT_OK(define(unit, source + " return c, Gemm(y, x)"));
   const std::unique_ptr<Graph> graph = (*unit.graph_of("f"))->clone();
   ASSERT_OK(builtin_passes().run(*graph, "default", {checked().backend}));
-  EXPECT_EQ(graph->ops().size(), 2);
+  EXPECT_EQ(graph->manager().size(), 2);
 }
 
 TEST(RulesTest, EmptyResultsDoNotCountAsAgreement) {
@@ -192,7 +192,7 @@ TEST(RulesTest, ThePassesServeAsAUnitsHook) {
   ASSERT_EQ(code->body().instructions.size(), 1);
   EXPECT_EQ(function({Tensor::of<float>({2}, {-1, 2})})->to_tensor(),
             Tensor::of<float>({2}, {0, 2}));
-  EXPECT_EQ((*function.graph())->ops().size(), 3);
+  EXPECT_EQ((*function.graph())->manager().size(), 3);
 }
 
 }  // namespace

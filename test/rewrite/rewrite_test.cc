@@ -185,10 +185,10 @@ TEST_F(RewriteTest, ThePassManagerRunsByNameAndReports) {
   std::vector<std::string> events;
   PassOptions options;
   options.before_pass = [&](absl::string_view pass, const Graph& g) {
-    events.push_back(absl::StrCat(pass, " from ", g.ops().size()));
+    events.push_back(absl::StrCat(pass, " from ", g.manager().size()));
   };
   options.after_pass = [&](absl::string_view /*pass*/, const Graph& g) {
-    events.push_back(absl::StrCat("to ", g.ops().size()));
+    events.push_back(absl::StrCat("to ", g.manager().size()));
   };
   ASSERT_OK_AND_ASSIGN(const PassReport report, manager.run(graph, " all ", options));
   EXPECT_THAT(events, ElementsAre("fuse from 2", "to 1", "fuse from 1", "to 1"));

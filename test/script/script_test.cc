@@ -215,7 +215,7 @@ TEST_F(ScriptTest, TenThousandDefinitionsInAChainFitASmallStack) {
       ASSERT_OK(define(unit_, source));
       size_t ops = 0;
       for (const auto& function : unit_.functions())
-        ops += (*unit_.graph_of(function->name()))->ops().size();
+        ops += (*unit_.graph_of(function->name()))->manager().size();
       EXPECT_LE(ops, 5 * 10'000);  // Inlining each into its caller would give 100 million.
       EXPECT_EQ(call("f0", {floats({0})}), "f32[1]{10000.0}");
       unit_.drop_all_functions();
@@ -269,7 +269,7 @@ TEST_F(ScriptTest, UntidyFilesMeanTheSameAsCleanOnes) {
     EXPECT_OK(define(unit, source)) << source;
     if (unit.functions().empty()) return std::string();
     const std::unique_ptr<Graph> graph = (*unit.graph_of("größe"))->clone();
-    for (Op* op : graph->ops()) op->set_location({});
+    for (Op* op : graph->manager()) op->set_location({});
     return to_string(*graph) + unit.functions()[0]->doc_string();
   };
   for (const std::string& untidy : {

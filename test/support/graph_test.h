@@ -25,7 +25,7 @@ class GraphTest : public testing::Test {
   void allow_faults() { allows_faults_ = true; }
 
   Graph graph;
-  OpManager& ops = graph.ops();
+  OpManager& ops = graph.manager();
   Block* const body = graph.body();
   Builder builder{graph};
 

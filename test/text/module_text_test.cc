@@ -59,7 +59,7 @@ class Storage : public testing::Test {
   Module load_net() const {
     LoadOptions options;
     options.unit.backend = std::make_shared<Backend>(cpu::backend());
-    absl::StatusOr<Module> net = load(path, options);
+    absl::StatusOr<Module> net = load_module(path, options);
     EXPECT_OK(net);
     return net.value_or(Module("Missing"));
   }
@@ -69,7 +69,7 @@ class Storage : public testing::Test {
 };
 
 TEST_F(Storage, KeepsAllOfAModule) {
-  ASSERT_OK(save(make_net(3), path));
+  ASSERT_OK(save_module(make_net(3), path));
   const Module net = load_net();
   EXPECT_EQ(run(net).value_or(Tensor()), filled(8));
   EXPECT_EQ(net.type()->name().str(), "a.Net");
@@ -83,39 +83,39 @@ TEST_F(Storage, KeepsAllOfAModule) {
 }
 
 TEST_F(Storage, WritesTheSameBytesAgain) {
-  ASSERT_OK(save(make_net(3), path));
+  ASSERT_OK(save_module(make_net(3), path));
   const std::string first = *internal::read_file(path);
-  ASSERT_OK(save(load_net(), path));
+  ASSERT_OK(save_module(load_net(), path));
   EXPECT_EQ(*internal::read_file(path), first);
   EXPECT_EQ(run(load_net()).value_or(Tensor()), filled(8));
 }
 
 TEST_F(Storage, OverwritesFilesThatAreMapped) {
-  ASSERT_OK(save(make_net(3), path));
+  ASSERT_OK(save_module(make_net(3), path));
   const Module old = load_net();
-  ASSERT_OK(save(make_net(4), path));
+  ASSERT_OK(save_module(make_net(4), path));
   EXPECT_EQ(run(old).value_or(Tensor()), filled(8));
   EXPECT_EQ(run(load_net()).value_or(Tensor()), filled(10));
   EXPECT_EQ(folder.names().size(), 2);
 }
 
 TEST_F(Storage, LeavesAnotherFilesWeights) {
-  ASSERT_OK(save(make_net(3), path));
+  ASSERT_OK(save_module(make_net(3), path));
   std::filesystem::copy(path, folder / "copy.coco");
-  ASSERT_OK(save(make_net(4), folder / "copy.coco"));
+  ASSERT_OK(save_module(make_net(4), folder / "copy.coco"));
   EXPECT_EQ(run(load_net()).value_or(Tensor()), filled(8));
 }
 
 // The limit on a file's size stops the save part-way: with an error, or by killing the process.
 TEST_F(Storage, SurvivesASaveThatStops) {
-  ASSERT_OK(save(make_net(3), path));
+  ASSERT_OK(save_module(make_net(3), path));
   const auto save_with_limit = [&](rlim_t bytes, void (*handler)(int)) {
     const rlimit no_core = {0, 0};
     const rlimit limit = {bytes, bytes};
     setrlimit(RLIMIT_CORE, &no_core);
     setrlimit(RLIMIT_FSIZE, &limit);
     std::signal(SIGXFSZ, handler);
-    std::_Exit(save(make_net(4), path).ok() ? 0 : 1);
+    std::_Exit(save_module(make_net(4), path).ok() ? 0 : 1);
   };
   EXPECT_EXIT(save_with_limit(4000, SIG_IGN), testing::ExitedWithCode(1), "");
   EXPECT_EQ(folder.names().size(), 2);

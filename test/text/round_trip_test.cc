@@ -172,7 +172,7 @@ class Generator {
     }
     while (below(3) != 0) {
       const std::string name = below(2) == 0 ? "" : word() + std::to_string(block->num_outputs());
-      block->add_output(values[below(values.size())], name);
+      block->add_output(name, values[below(values.size())]);
     }
   }
 
@@ -229,8 +229,8 @@ PrintOptions in_full() {
 }
 
 TEST(RoundTrip, RandomGraphs) {
-  ParseOptions options;
-  options.ops.add<Tag>();
+  const OpSet ops = builtin_ops().add<Tag>();
+  const ParseOptions options{&ops};
   for (uint64_t seed = 0; seed < 1000; ++seed) {
     const std::unique_ptr<Graph> graph = Generator(seed).graph();
     const std::string text = to_string(*graph, in_full());

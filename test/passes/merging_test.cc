@@ -1,0 +1,37 @@
+// `cse` looks through a value's first few uses and hashes the rest: both must find every twin.
+#include <algorithm>
+#include <random>
+#include <set>
+#include <vector>
+
+#include "coco/ir/ops/activation.h"
+#include "coco/ir/passes/passes.h"
+#include "coco/test/support/graph_test.h"
+
+namespace coco::test {
+namespace {
+
+TEST(Merging, FindsTwinsAtAnyFanOutAndInAnyOrderOfUses) {
+  std::mt19937 random(1);
+  for (int users = 1; users <= 60; ++users) {
+    Graph graph;
+    Builder builder(graph);
+    Value* x = graph.add_input("x", type("f32[2]"));
+    std::vector<Op*> ops;
+    std::set<float> slopes;
+    for (int i = 0; i < users; ++i) {
+      const auto slope = static_cast<float>(random() % 16);
+      slopes.insert(slope);
+      ops.push_back(builder.create<LeakyReLU>({x}, {slope}));
+      graph.body()->add_output(ops.back()->result());
+    }
+    std::shuffle(ops.begin(), ops.end(), random);
+    for (Op* op : ops) graph.body()->move_to_end(op);
+
+    ASSERT_OK(builtin_passes().run(graph, "cse").status());
+    EXPECT_EQ(graph.manager().size(), slopes.size()) << users << " users";
+  }
+}
+
+}  // namespace
+}  // namespace coco::test
