@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdlib>
+#include <fstream>
+#include <string>
 
 namespace coco::bench {
 namespace {
@@ -14,6 +16,16 @@ constexpr int kDefaultMmapMax = 65536;
 constexpr int kDefaultTrimThreshold = 128 * 1024;
 
 thread_local std::size_t allocations = 0;
+
+// A line of proc_pid_status(5), such as "VmRSS: 1200 kB".
+std::size_t status_bytes(const std::string& key) {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != key;) {
+  }
+  std::size_t kilobytes = 0;
+  status >> kilobytes;
+  return 1024 * kilobytes;
+}
 
 }  // namespace
 
@@ -31,6 +43,13 @@ void make_heap_cold() {
 std::size_t heap_bytes() {
   const struct mallinfo2 info = mallinfo2();
   return info.uordblks + info.hblkhd;
+}
+
+std::size_t peak_resident_growth(const std::function<void()>& work) {
+  std::ofstream("/proc/self/clear_refs") << 5;  // Resets the peak.
+  const std::size_t before = status_bytes("VmRSS:");
+  work();
+  return status_bytes("VmHWM:") - before;
 }
 
 std::size_t heap_allocations() { return allocations; }

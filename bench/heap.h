@@ -5,6 +5,7 @@
 #define COCO_BENCH_HEAP_H_
 
 #include <cstddef>
+#include <functional>
 
 namespace coco::bench {
 
@@ -18,6 +19,9 @@ void make_heap_cold();
 
 // Bytes that malloc has handed out and not got back, its overhead included.
 std::size_t heap_bytes();
+
+// Calls `work`, and returns by how many bytes it raised the memory that is resident, at its peak.
+std::size_t peak_resident_growth(const std::function<void()>& work);
 
 // Calls so far, on this thread, to malloc and its siblings, and so to operator
 // new. Stays 0 under a sanitizer, which brings its own allocator.

@@ -1,119 +1,5 @@
-// coco's side of the graph workloads, through its public API with every check on.
-#include <memory>
-#include <string>
-#include <utility>
-
-#include "bench/coco/module_bench.h"
+#include "bench/coco/adapter.h"
 #include "bench/text_workloads.h"
-#include "bench/workloads.h"
-#include "coco/ir/ir.h"
-#include "coco/ir/text/parser.h"
-
-namespace coco::bench {
-namespace {
-
-Type image_type() { return Type(DType::kF32, {1, 8, 16, 16}); }
-
-Conv2D::Attributes conv_attributes() {
-  Conv2D::Attributes attributes;
-  attributes.padding = Padding2D::all(1);
-  return attributes;
-}
-
-AvgPool2D::Attributes pool_attributes() {
-  AvgPool2D::Attributes attributes;
-  attributes.window = {3, 3};
-  attributes.padding = Padding2D::all(1);
-  return attributes;
-}
-
-std::unique_ptr<Graph> graph_with_inputs() {
-  auto graph = std::make_unique<Graph>();
-  graph->add_input("image", image_type());
-  graph->add_input("weight", Type(DType::kF32, {8, 8, 3, 3}));
-  graph->add_input("bias", Type(DType::kF32, {8}));
-  return graph;
-}
-
-class Coco {
- public:
-  using Op = coco::Op*;
-  using Value = coco::Value*;
-
-  Coco() : graph_(graph_with_inputs()) {}
-  explicit Coco(std::unique_ptr<Graph> graph) : graph_(std::move(graph)) {}
-  Coco(const Coco& other) : graph_(other.graph_->clone()) {}
-
-  template <Kind K>
-  Op append(Value x) {
-    Op op = create<K>(x);
-    body_->append(op);
-    return op;
-  }
-  template <Kind K>
-  Op insert_before(Op position, Value x) {
-    Op op = create<K>(x);
-    body_->insert_before(position, op);
-    return op;
-  }
-  template <Kind K>
-  Op append_plain(Value x) {
-    if (K == Kind::kConv) return builder_.create<Conv2D>({x, weight_, bias_}, conv_attributes());
-    if (K == Kind::kPool) return builder_.create<AvgPool2D>({x}, pool_attributes());
-    return builder_.create<ReLU>({x});
-  }
-  static void replace_uses(Op from, Op to) { from->result()->replace_all_uses_with(to->result()); }
-  void erase(Op op) { ops_.erase(op); }
-  void set_output(Value x) { graph_->add_output("output", x); }
-  bool verify() const { return coco::verify(*graph_).ok(); }
-  std::string print() const { return to_string(*graph_); }
-  static std::unique_ptr<Coco> parse(const std::string& text) {
-    absl::StatusOr<std::unique_ptr<Graph>> graph = parse_graph(text);
-    return graph.ok() ? std::make_unique<Coco>(*std::move(graph)) : nullptr;
-  }
-
-  Value input() const { return graph_->input(0); }
-  Value weight() const { return weight_; }
-  Value output() const { return graph_->output(0); }
-  static Value result(Op op) { return op->result(); }
-  static Value first_operand(Op op) { return op->operand(0); }
-  template <Kind K>
-  static bool is(Op op) {
-    return K == Kind::kConv   ? isa<Conv2D>(op)
-           : K == Kind::kPool ? isa<AvgPool2D>(op)
-                              : isa<ReLU>(op);
-  }
-  template <class F>
-  void for_each_op(F f) const {
-    for (Op op : body_->ops()) f(op);
-  }
-  template <class F>
-  static void for_each_operand(Op op, F f) {
-    for (Value value : op->operands()) f(value);
-  }
-
- private:
-  template <Kind K>
-  Op create(Value x) {
-    if constexpr (K == Kind::kConv) return ops_.create<Conv2D>({x, weight_, bias_}, conv_, type_);
-    if constexpr (K == Kind::kPool) return ops_.create<AvgPool2D>({x}, pool_, type_);
-    if constexpr (K == Kind::kRelu) return ops_.create<ReLU>({x}, relu_, type_);
-  }
-
-  std::unique_ptr<Graph> graph_;
-  OpManager& ops_ = graph_->ops();
-  Block* body_ = graph_->body();
-  Value weight_ = graph_->input(1);
-  Value bias_ = graph_->input(2);
-  Prepared<Type> type_ = ops_.prepare(image_type());
-  Prepared<Conv2D> conv_ = ops_.prepare<Conv2D>(conv_attributes());
-  Prepared<AvgPool2D> pool_ = ops_.prepare<AvgPool2D>(pool_attributes());
-  Prepared<ReLU> relu_ = ops_.prepare<ReLU>();
-  Builder builder_{*graph_};
-};
-
-}  // namespace
-}  // namespace coco::bench
 
 int main(int argc, char** argv) {
   coco::bench::register_basic<coco::bench::Coco>("coco");
@@ -121,5 +7,7 @@ int main(int argc, char** argv) {
   coco::bench::register_typed<coco::bench::Coco>("coco");
   coco::bench::register_text<coco::bench::Coco>("coco");
   coco::bench::register_modules();
+  coco::bench::register_passes();
+  coco::bench::register_growth();
   return coco::bench::run(argc, argv);
 }

@@ -1,12 +1,11 @@
 // coco's side of the workloads in peers/torchscript.cc. An item is one module or one call.
-#include "bench/coco/module_bench.h"
-
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "bench/coco/adapter.h"
 #include "bench/heap.h"
 #include "bench/workloads.h"
 #include "benchmark/benchmark.h"
@@ -54,7 +53,7 @@ void module_from_graphs(benchmark::State& state) {
     for (const std::string& name : names) {
       auto graph = std::make_shared<Graph>();
       const Type tensor = Type::unranked(DType::kUnknown);
-      Op* relu = graph->ops().create<ReLU>({graph->add_input("", tensor)}, {}, tensor);
+      Op* relu = graph->manager().create<ReLU>({graph->add_input("", tensor)}, {}, tensor);
       graph->body()->append(relu);
       graph->add_output("", relu->result());
       COCO_RETURN_IF_ERROR(module.create_method({name, nullptr, std::move(graph)}).status());

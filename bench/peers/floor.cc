@@ -8,6 +8,7 @@
 #include <new>
 #include <vector>
 
+#include "bench/growth_workloads.h"
 #include "bench/workloads.h"
 
 namespace coco::bench {
@@ -93,7 +94,16 @@ class Floor {
   using Value = Node*;
 
   Floor() { ends_.prev = ends_.next = &ends_; }
-  Floor(const Floor&) = delete;
+  // Only for chains, in which each op reads the one before, so no map is needed.
+  Floor(const Floor& other) : Floor() {
+    Value x = input();
+    other.for_each_op([&](Op op) {
+      x = op->kind == Kind::kConv   ? append<Kind::kConv>(x)
+          : op->kind == Kind::kPool ? append<Kind::kPool>(x)
+                                    : append<Kind::kRelu>(x);
+    });
+    set_output(x);
+  }
   Floor& operator=(const Floor&) = delete;
 
   template <Kind K>
@@ -169,10 +179,24 @@ class Floor {
   Use output_{};
 };
 
+// What the growth of coco's stages is held against.
+class Build {
+ public:
+  explicit Build(std::size_t cycles) : cycles_(cycles) {}
+  void run() { append_chain(graph_, cycles_); }
+  void check(benchmark::State& state) const { require_chain(state, graph_, cycles_); }
+
+ private:
+  std::size_t cycles_;
+  Floor graph_;
+};
+
 }  // namespace
 }  // namespace coco::bench
 
 int main(int argc, char** argv) {
   coco::bench::register_basic<coco::bench::Floor>("floor");
+  coco::bench::register_clone<coco::bench::Floor>("floor");
+  coco::bench::register_stage<coco::bench::Build>("floor", "build");
   return coco::bench::run(argc, argv);
 }

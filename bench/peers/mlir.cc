@@ -7,16 +7,20 @@
 #include <memory>
 #include <string>
 
+#include "bench/pass_workloads.h"
 #include "bench/text_workloads.h"
 #include "bench/workloads.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Dominance.h"
 #include "mlir/IR/MLIRContext.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace coco::bench {
 namespace {
@@ -120,6 +124,7 @@ class Mlir {
     return std::unique_ptr<Mlir>(new Mlir(llvm::cast<mlir::func::FuncOp>(op.release())));
   }
 
+  mlir::func::FuncOp function() const { return function_.get(); }
   Value input() const { return block_->getArgument(0); }
   Value weight() const { return weight_; }
   Value output() const { return block_->back().getOperand(0); }
@@ -221,6 +226,49 @@ class Mlir {
 using MlirBuilder = Mlir<Api::kBuilder>;
 using MlirRaw = Mlir<Api::kRaw>;
 
+class MlirPasses {
+ public:
+  using Contestant = MlirBuilder;
+
+  // Without the driver's optional clean-up of regions.
+  bool rewrite(const Contestant& graph) const {
+    mlir::GreedyRewriteConfig config;
+    config.useTopDownTraversal = true;
+    config.enableRegionSimplification = mlir::GreedySimplifyRegionLevel::Disabled;
+    return mlir::succeeded(mlir::applyPatternsAndFoldGreedily(graph.function(), patterns_, config));
+  }
+
+  static bool cse(const Contestant& graph) {
+    mlir::IRRewriter rewriter(context());
+    mlir::DominanceInfo dominance;
+    mlir::eliminateCommonSubExpressions(rewriter, dominance, graph.function());
+    return true;
+  }
+
+  // One sweep from the back, which is cheaper than MLIR's own runRegionDCE.
+  static bool dce(const Contestant& graph) {
+    mlir::Block& block = graph.function().front();
+    for (mlir::Operation& op : llvm::make_early_inc_range(llvm::reverse(block))) {
+      if (mlir::isOpTriviallyDead(&op)) op.erase();
+    }
+    return true;
+  }
+
+  static bool is_sigmoid(mlir::Operation* op) { return llvm::isa<mlir::tosa::SigmoidOp>(op); }
+
+ private:
+  static mlir::RewritePatternSet relu_to_sigmoid() {
+    mlir::RewritePatternSet patterns(context());
+    patterns.add(+[](ClampOp op, mlir::PatternRewriter& rewriter) {
+      rewriter.replaceOpWithNewOp<mlir::tosa::SigmoidOp>(op, op.getType(), op.getInput());
+      return mlir::success();
+    });
+    return patterns;
+  }
+
+  mlir::FrozenRewritePatternSet patterns_ = relu_to_sigmoid();
+};
+
 }  // namespace
 }  // namespace coco::bench
 
@@ -229,6 +277,7 @@ int main(int argc, char** argv) {
   coco::bench::register_clone<coco::bench::MlirBuilder>("mlir");
   coco::bench::register_typed<coco::bench::MlirBuilder>("mlir");
   coco::bench::register_text<coco::bench::MlirBuilder>("mlir");
+  coco::bench::register_pass_workloads<coco::bench::MlirPasses>("mlir");
   coco::bench::register_basic<coco::bench::MlirRaw>("mlir_raw");
   return coco::bench::run(argc, argv);
 }
