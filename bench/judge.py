@@ -5,12 +5,14 @@ judge.py ORIGINAL.onnx OPTIMIZED.onnx
 
 import sys
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import onnx
 import onnx.inliner
-import onnxruntime
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tools"))
+import onnx_reference
 
 TOLERANCE = 1e-4  # Of an output's largest magnitude.
 
@@ -23,28 +25,10 @@ def nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
                 yield from nodes(nested)
 
 
-def session(path: str) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return onnxruntime.InferenceSession(path, options)
-
-
-def sample(port: onnxruntime.NodeArg, size: int, random: np.random.Generator) -> Any:  # noqa: ANN401
-    """Integers are 0 or 1, which suits token ids and masks."""
-    shape = [
-        dim if isinstance(dim, int) else size + 2 * axis for axis, dim in enumerate(port.shape)
-    ]
-    name = port.type.removeprefix("tensor(").removesuffix(")").upper()
-    dtype = onnx.helper.tensor_dtype_to_np_dtype(getattr(onnx.TensorProto, name))
-    values = random.standard_normal(shape) if dtype.kind == "f" else random.integers(0, 2, shape)
-    return values.astype(dtype)
-
-
 def main(original: str, optimized: str) -> None:
-    before, after = session(original), session(optimized)
-    random = np.random.default_rng(0)
-    for size in (1, 3):
-        feeds = {port.name: sample(port, size, random) for port in before.get_inputs()}
+    before, after = onnx_reference.session(original), onnx_reference.session(optimized)
+    for smallest in (1, 3):
+        feeds = onnx_reference.feeds(before, smallest)
         for expected, found in zip(before.run(None, feeds), after.run(None, feeds), strict=True):
             allowed = TOLERANCE * np.abs(expected).max()
             if expected.shape != found.shape or not np.allclose(found, expected, 0, allowed):

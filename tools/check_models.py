@@ -2,6 +2,8 @@
 
 For each model: no op is opaque, every tensor's shape is known in terms of the inputs' symbols, and
 `coco run` gives ONNX Runtime's outputs on seeded inputs. Needs numpy, onnx and onnxruntime.
+
+A quantised model can fail rightly: a last-bit difference at a rounding tie moves a whole step.
 """
 
 import argparse
@@ -9,13 +11,11 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnx
-import onnxruntime
+
+import onnx_reference
 
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 RESULT_TYPES = re.compile(rf"\) : ((?:{QUOTED}|[^\s\"]|(?<=,) )+)")
@@ -51,29 +51,9 @@ def _check_types(program: str, model: Path) -> str:
     return f"shapes of {checked} ops known"
 
 
-def _inputs(session: onnxruntime.InferenceSession) -> Iterator[tuple[str, Any]]:
-    random = np.random.default_rng(0)
-    sizes: dict[str, int] = {}
-    for port in session.get_inputs():
-        shape = [
-            size if isinstance(size, int) else sizes.setdefault(size, 2 + 5 * len(sizes))
-            for size in port.shape
-        ]
-        element = getattr(onnx.TensorProto, port.type.removeprefix("tensor(")[:-1].upper())
-        dtype = onnx.helper.tensor_dtype_to_np_dtype(element)
-        # 0 and 1 are valid as token ids and as masks.
-        values = (
-            random.standard_normal(shape) if dtype.kind == "f" else random.integers(0, 2, shape)
-        )
-        yield port.name, np.asarray(values).astype(dtype)
-
-
 def _check_results(program: str, model: Path, tolerance: float) -> str:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(model, options)
-    inputs = dict(_inputs(session))
+    session = onnx_reference.session(model)
+    inputs = onnx_reference.feeds(session, smallest=2)
     worst = 0.0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
