@@ -184,6 +184,10 @@ LIBRARIES = {
 # data: optional globs, relative to test/, of the files that the test reads.
 # pages: optional files of docs/ that it reads.
 TESTS = {
+    "compatibility": {
+        "data": ["compatibility/v1/*"],
+        "deps": ["//:cpu", "//:exec", "//:ir", "//:text"],
+    },
     "core": {"deps": ["//:core"]},
     "cpu": {
         "data": ["cpu/cases/*.txt"],
