@@ -55,7 +55,8 @@ void Builder::attach(Op* op) {
   if (before_ == Handle<Op>()) {
     block_->append(op);
   } else {
-    position()->parent()->insert_before(position(), op);
+    Op* next = position();
+    next->parent()->insert_before(next, op);
   }
   if (location_.is_known() && !op->location().is_known()) op->set_location(location_);
 }

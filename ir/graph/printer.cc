@@ -29,6 +29,8 @@ class Printer {
 
   // Without this, values are labelled as in error messages.
   void renumber(const OpManager& ops) { numbers_.emplace(ops, kUnnumbered); }
+  // Generous, since room that is never written takes no memory, and growing would copy the text.
+  void reserve_lines(size_t count) { out_.reserve(128 * count); }
   std::string finish() && { return std::move(out_); }
 
   void print_graph(const Graph& graph) {
@@ -200,6 +202,7 @@ void write_to_stderr(const std::string& text) { std::fwrite(text.data(), 1, text
 std::string to_string(const Graph& graph, const PrintOptions& options) {
   Printer printer(options);
   printer.renumber(graph.manager());
+  printer.reserve_lines(graph.manager().size());
   printer.print_graph(graph);
   return std::move(printer).finish();
 }

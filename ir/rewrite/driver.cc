@@ -1,6 +1,7 @@
 #include "coco/ir/rewrite/driver.h"
 
 #include <algorithm>
+#include <bitset>
 #include <chrono>
 #include <cstdint>
 #include <utility>
@@ -32,11 +33,17 @@ class Driver {
         ops_(graph.manager()),
         context_(context),
         rules_(rules),
-        transaction_(graph, context) {}
+        transaction_(graph, context) {
+    for (const Rule& rule : rules) {
+      if (rule.roots.empty()) kinds_with_rules_.set();
+      for (const OpKind* kind : rule.roots) kinds_with_rules_.set(bit_of(*kind));
+    }
+  }
 
   absl::Status run() {
     do {
       has_changed_ = false;
+      transaction_.forget_revelations();
       COCO_RETURN_IF_ERROR(sweep(graph_.body()));
     } while (has_changed_);
     return absl::OkStatus();
@@ -50,19 +57,33 @@ class Driver {
     Tally* tally;
   };
 
+  // Most ops have no rule, and one bit says so. Kinds may share a bit.
+  static constexpr size_t kKindBits = 256;
+  static size_t bit_of(const OpKind& kind) {
+    return reinterpret_cast<uintptr_t>(&kind) * 0x9E3779B97F4A7C15 >> 56;
+  }
+  bool may_have_rules(const Op* op) const { return kinds_with_rules_[bit_of(op->kind())]; }
+
   absl::Status sweep(Block* block) {
     for (Op* op : block->ops()) {
-      const Handle<Op> handle = ops_.handle(op);
-      // First from the outside: a branch that is never taken need not suit the types that are known
-      // now.
-      if (op->num_blocks() > 0) COCO_RETURN_IF_ERROR(settle(op));
-      for (size_t i = 0; ops_.get(handle) && i < op->num_blocks(); ++i)
-        COCO_RETURN_IF_ERROR(sweep(op->block(i)));
-      if (!ops_.get(handle)) continue;
-      if (has_changed_) COCO_RETURN_IF_ERROR(retype(op));
-      COCO_RETURN_IF_ERROR(settle(op));
+      if (op->num_blocks() > 0) {
+        COCO_ASSIGN_OR_RETURN(const bool is_left, sweep_inside(op));
+        if (!is_left) continue;
+      }
+      if (transaction_.has_revealed() && !has_settled_type(op)) COCO_RETURN_IF_ERROR(retype(op));
+      if (may_have_rules(op)) COCO_RETURN_IF_ERROR(settle(op));
     }
     return absl::OkStatus();
+  }
+
+  // Says whether the op is still there.
+  absl::StatusOr<bool> sweep_inside(Op* op) {
+    const Handle<Op> handle = ops_.handle(op);
+    // First from the outside: a branch that is never taken need not suit the types known now.
+    COCO_RETURN_IF_ERROR(settle(op));
+    for (size_t i = 0; ops_.get(handle) && i < op->num_blocks(); ++i)
+      COCO_RETURN_IF_ERROR(sweep(op->block(i)));
+    return ops_.get(handle) != nullptr;
   }
 
   absl::Status settle(Op* op) {
@@ -75,18 +96,20 @@ class Driver {
     return absl::OkStatus();
   }
 
-  // A rewrite may have revealed more about the op's operands, as when a shape became a constant.
+  bool has_settled_type(const Op* op) const {
+    const internal::InternedType* type = signatures_.find(op);
+    return type && type == Access::type(op->result());
+  }
+
   absl::Status retype(Op* op) {
     const absl::Status status = internal::refine_types(op, signatures_);
     return status.ok() ? status : internal::error_at(op, status);
   }
 
   absl::Status visit(Op* op) {
-    const std::vector<Candidate>& candidates = candidates_for(op->kind());
-    if (candidates.empty()) return absl::OkStatus();
     const int generation = generation_of(op);
     const size_t size = ops_.size();
-    for (const Candidate& candidate : candidates) {
+    for (const Candidate& candidate : candidates_for(op->kind())) {
       if (!transaction_.allows(*candidate.rule)) continue;
       COCO_ASSIGN_OR_RETURN(const bool is_replaced, attempt(candidate, op));
       // A rewrite that leaves fewer ops is progress, however often it is done.
@@ -114,7 +137,8 @@ class Driver {
     for (const Handle<Op>& handle : transaction_.affected()) {
       // A wide op waits for the next sweep, or it would be read once for each of its operands.
       const Op* op = ops_.get(handle);
-      if (op && op->num_operands() <= kWidestRevisited) worklist_.push_back(handle);
+      if (op && may_have_rules(op) && op->num_operands() <= kWidestRevisited)
+        worklist_.push_back(handle);
     }
     const std::vector<Handle<Op>>& created = transaction_.created();
     for (auto handle = created.rbegin(); handle != created.rend(); ++handle) {
@@ -126,7 +150,7 @@ class Driver {
                                             absl::StrJoin(suspects_, ", ")));
       }
       generation_of(op) = static_cast<uint8_t>(generation);
-      worklist_.push_back(*handle);
+      if (may_have_rules(op)) worklist_.push_back(*handle);
     }
     return absl::OkStatus();
   }
@@ -152,6 +176,7 @@ class Driver {
   internal::Transaction transaction_;
   internal::SignatureCache signatures_;
   absl::flat_hash_map<const OpKind*, std::vector<Candidate>> candidates_;
+  std::bitset<kKindBits> kinds_with_rules_;
   std::vector<Handle<Op>> worklist_;
   std::vector<uint8_t> generations_;  // By op id: how many rewrites led to it.
   std::vector<absl::string_view> suspects_;

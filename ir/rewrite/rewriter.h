@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/cast.h"
@@ -86,7 +85,11 @@ class Rewriter {
     replacements_.assign(values.begin(), values.end());
     return true;
   }
-  bool replace_with(const Value* value) { return replace_with(Values(&value, 1)); }
+  bool replace_with(const Value* value) {
+    replacements_.clear();
+    replacements_.push_back(value);
+    return true;
+  }
 
   // Returns false. The reason is put together only for explain().
   template <class... Pieces>
@@ -117,7 +120,7 @@ class Rewriter {
   Op* root_ = nullptr;
   std::vector<const Op*> seen_;
   std::vector<Op*> created_;
-  absl::InlinedVector<const Value*, 2> replacements_;
+  std::vector<const Value*> replacements_;
 
   bool is_explaining_ = false;
   std::string reason_;

@@ -20,6 +20,12 @@ bool may_replace(const Type& old_type, const Type& type) {
                     [](const Dim& a, const Dim& b) { return !never_equal(a, b); });
 }
 
+// Type rules see an operand's type, whether it is a constant, and the arithmetic behind integers.
+bool looks_the_same(const Value* old_value, const Value* value) {
+  return Access::type(value) == Access::type(old_value) &&
+         kFloatTypes.contains(value->type().dtype()) && !isa<Constant>(value->producer());
+}
+
 }  // namespace
 
 bool Transaction::allows(const Rule& rule) const {
@@ -159,6 +165,7 @@ void Transaction::commit() {
       producer->set_name(root->name());
     if (is_new && Access::type(value) != Access::type(result))
       value->set_type(refine(value->type(), result->type()));
+    has_revealed_ = has_revealed_ || !looks_the_same(result, value);
     result->replace_all_uses_with(value);
   }
 
@@ -170,6 +177,7 @@ void Transaction::commit() {
   }
 }
 
+// Erases `op`, which is unused, and each producer that is then unused and free of effects.
 void Transaction::erase_with_producers(Op* op) {
   OpManager& ops = graph_.manager();
   const auto note = [&](Value* value) {

@@ -28,8 +28,10 @@ class Transaction {
   const std::vector<Handle<Op>>& created() const { return created_; }
   const std::vector<Handle<Op>>& affected() const { return affected_; }
 
-  // Erases `op`, which is unused, and each producer that is then unused and free of effects.
-  void erase_with_producers(Op* op);
+  // Whether a replacement may have told type rules something new, as when a shape became a
+  // constant. Until one has, no op needs to be inferred again.
+  bool has_revealed() const { return has_revealed_; }
+  void forget_revelations() { has_revealed_ = false; }
 
  private:
   bool propose(const Rule& rule, Op* root);
@@ -38,6 +40,7 @@ class Transaction {
   bool passes_check(const Rule& rule, Tally& tally);
   Location sources() const;
   void commit();
+  void erase_with_producers(Op* op);
   void roll_back();
 
   Graph& graph_;
@@ -46,6 +49,7 @@ class Transaction {
   std::vector<Handle<Op>> created_;
   std::vector<Handle<Op>> affected_;
   std::vector<Handle<Op>> producers_;
+  bool has_revealed_ = false;
 };
 
 }  // namespace coco::internal
