@@ -51,9 +51,9 @@ Expression& add_child(Expression& parent, const Token& prefix) {
 
 // Each method fills in `out`, and leaves its prefix alone. Results are not returned, to keep the
 // frames of this recursion small.
-class Parser {
+class ExpressionParser {
  public:
-  explicit Parser(Lexer& lexer) : lexer_(lexer) {}
+  explicit ExpressionParser(Lexer& lexer) : lexer_(lexer) {}
 
   absl::Status expression(Expression& out) {
     const absl::string_view prefix = std::exchange(out.prefix, {});
@@ -210,7 +210,7 @@ class Parser {
 
 absl::StatusOr<Expression> parse_expression(Lexer& lexer) {
   Expression expression{Expression::kName, 0};
-  COCO_RETURN_IF_ERROR(Parser(lexer).expression(expression));
+  COCO_RETURN_IF_ERROR(ExpressionParser(lexer).expression(expression));
   return expression;
 }
 
@@ -218,7 +218,7 @@ absl::StatusOr<Expression> parse_expressions(Lexer& lexer) {
   COCO_ASSIGN_OR_RETURN(Expression result, parse_expression(lexer));
   if (lexer.at(",")) wrap(result, Expression::kTuple, result.offset);
   while (lexer.accept(",") && !lexer.at(Token::kNewline) && !lexer.at("=")) {
-    COCO_RETURN_IF_ERROR(Parser(lexer).element(result));
+    COCO_RETURN_IF_ERROR(ExpressionParser(lexer).element(result));
   }
   return result;
 }
