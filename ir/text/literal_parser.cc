@@ -1,6 +1,6 @@
 #include "coco/ir/text/literal_parser.h"
 
-#include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -10,8 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "coco/ir/text/type_parser.h"
 
 namespace coco::internal {
@@ -87,11 +85,17 @@ absl::Status parse_number(Lexer& lexer, DType dtype, std::string& bytes) {
 absl::StatusOr<std::string> parse_hex(Lexer& lexer) {
   const size_t offset = lexer.token().offset;
   COCO_ASSIGN_OR_RETURN(const std::string digits, lexer.take_string());
-  if (digits.size() % 2 != 0 || !std::all_of(digits.begin(), digits.end(), absl::ascii_isxdigit)) {
-    return lexer.source().error(offset, "the bytes are malformed, expected pairs of hex digits");
+  std::string bytes;
+  for (size_t i = 0; i < digits.size(); i += 2) {
+    const char* pair = &digits[i];  // An odd digit is followed by the NUL.
+    uint8_t byte = 0;
+    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) {
+      return lexer.source().error(offset, "the bytes are malformed, expected pairs of hex digits");
+    }
+    bytes += static_cast<char>(byte);
   }
   COCO_RETURN_IF_ERROR(lexer.expect("}"));
-  return absl::HexStringToBytes(digits);
+  return bytes;
 }
 
 absl::StatusOr<absl::string_view> parse_reference(Lexer& lexer, const SharedBytes* weights) {
