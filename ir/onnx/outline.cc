@@ -1,6 +1,7 @@
 #include "coco/ir/onnx/outline.h"
 
 #include <algorithm>
+#include <initializer_list>
 
 #include "absl/strings/match.h"
 #include "coco/core/status.h"
@@ -18,10 +19,30 @@ absl::string_view plain_domain(absl::string_view domain) {
   return domain == "ai.onnx" ? "" : domain;
 }
 
+// Parses a message in which the fields with those numbers are strings or messages.
+absl::StatusOr<Message> parse_with_bytes(absl::string_view proto,
+                                         std::initializer_list<uint32_t> numbers) {
+  absl::StatusOr<Message> message = Message::parse(proto);
+  if (!message.ok()) return message;
+  for (const Field& field : *message) {
+    if (field.has_bytes || std::count(numbers.begin(), numbers.end(), field.number) == 0) continue;
+    return error("field ", field.number, " is a number, expected bytes, so the data is damaged");
+  }
+  return message;
+}
+
 absl::Status read_opset(absl::string_view proto, Opsets& opsets) {
   COCO_ASSIGN_OR_RETURN(const Message message, Message::parse(proto));
-  opsets.emplace_back(plain_domain(message.bytes(InOpset::kDomain)),
-                      message.integer(InOpset::kVersion));
+  const absl::string_view domain = plain_domain(message.bytes(InOpset::kDomain));
+  const int64_t version = message.integer(InOpset::kVersion);
+  // Of several for one domain, the last counts, as in ONNX's checker.
+  const auto earlier = std::find_if(opsets.begin(), opsets.end(),
+                                    [&](const auto& opset) { return opset.first == domain; });
+  if (earlier == opsets.end()) {
+    opsets.emplace_back(domain, version);
+  } else {
+    earlier->second = version;
+  }
   return absl::OkStatus();
 }
 
@@ -39,7 +60,10 @@ absl::Status read_attribute(absl::string_view proto, int depth, AttributeOutline
 }
 
 absl::Status read_node(absl::string_view proto, int depth, NodeOutline& node) {
-  COCO_ASSIGN_OR_RETURN(const Message message, Message::parse(proto));
+  COCO_ASSIGN_OR_RETURN(
+      const Message message,
+      parse_with_bytes(proto, {InNode::kInput, InNode::kOutput, InNode::kName, InNode::kOpType,
+                               InNode::kAttribute, InNode::kDomain}));
   for (const Field& field : message) {
     switch (field.number) {
       case InNode::kInput:
@@ -111,7 +135,10 @@ absl::Status read_graph_field(const Field& field, int depth, GraphOutline& graph
 }
 
 absl::Status read_graph(absl::string_view proto, int depth, GraphOutline& graph) {
-  COCO_ASSIGN_OR_RETURN(const Message message, Message::parse(proto));
+  COCO_ASSIGN_OR_RETURN(
+      const Message message,
+      parse_with_bytes(proto, {InGraph::kNode, InGraph::kInitializer, InGraph::kInput,
+                               InGraph::kOutput, InGraph::kValueInfo}));
   graph.nodes.reserve(std::count_if(message.begin(), message.end(), [](const Field& field) {
     return field.number == InGraph::kNode;
   }));
@@ -165,13 +192,14 @@ absl::StatusOr<Message> parse_model(absl::string_view bytes) {
   if (bytes.empty()) return error("it is empty, expected an ONNX model");
   if (absl::StartsWith(bytes, "version https://git-lfs"))
     return error("it is a Git LFS pointer, expected an ONNX model; `git lfs pull` fetches that");
-  absl::StatusOr<Message> message = Message::parse(bytes);
+  absl::StatusOr<Message> message =
+      parse_with_bytes(bytes, {InModel::kGraph, InModel::kOpsetImport, InModel::kFunction});
   constexpr char kIrVersionTag = InModel::kIrVersion << 3;  // Every writer puts it first.
   if (!message.ok() && bytes[0] == kIrVersionTag) return message;
   if (!message.ok() || message->integer(InModel::kIrVersion) <= 0)
     return error("it starts with ", quote(bytes.substr(0, 16)), ", and is not an ONNX model");
   const auto graphs = std::count_if(message->begin(), message->end(), [](const Field& field) {
-    return field.number == InModel::kGraph && field.has_bytes;
+    return field.number == InModel::kGraph;
   });
   if (graphs != 1)
     return error("it has ", graphs, " graphs, so it is truncated or is not an ONNX model");

@@ -5,6 +5,7 @@
 
 #include "coco/ir/ops/axes.h"
 #include "coco/ir/ops/operands.h"
+#include "coco/ir/ops/window.h"
 
 namespace coco {
 namespace {
@@ -81,6 +82,8 @@ absl::StatusOr<Type> Transpose::infer(const TypeContext& context, const Attribut
   }
   COCO_ASSIGN_OR_RETURN(const Shape input, context.shape(0, std::min(perm.size(), kMaxRank)));
   COCO_ASSIGN_OR_RETURN(const auto axes, internal::resolve_axes("perm", perm, input.size()));
+  // As in ONNX. Rules index with it.
+  COCO_RETURN_IF_ERROR(internal::check_at_least("perm", perm, 0));
   Shape shape;
   for (const size_t axis : axes) shape.push_back(input[axis]);
   return Type(x.dtype(), std::move(shape));
