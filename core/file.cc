@@ -6,8 +6,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <system_error>
+#include <tuple>
 
 #include "absl/strings/str_cat.h"
 #include "coco/core/check.h"
@@ -97,15 +100,18 @@ absl::StatusOr<std::unique_ptr<FileWriter>> FileWriter::open(const std::string& 
   }
 
   writer->target_ = follow_links(path);
-  for (int attempt = 0; !writer->file_; ++attempt) {
-    const std::string temporary =
-        folder_of(writer->target_) / absl::StrCat(".coco-", getpid(), "-", attempt, ".tmp");
+  for (auto number = static_cast<uint32_t>(std::hash<std::string>()(path)); !writer->file_;
+       ++number) {
+    const std::string temporary = folder_of(writer->target_) /
+                                  absl::StrCat(".coco-", getpid(), "-", absl::Hex(number), ".tmp");
     writer->file_ = std::fopen(temporary.c_str(), "wxe");
     if (!writer->file_ && errno != EEXIST) return failure("write", path);
     if (writer->file_) writer->temporary_ = temporary;
   }
-  // Some file systems have no permissions to keep.
-  if (exists) fchmod(fileno(writer->file_), info.st_mode & 0777);
+  if (exists) {  // Only root can give a file away, and some file systems have no permissions.
+    std::ignore = fchown(fileno(writer->file_), info.st_uid, info.st_gid);
+    fchmod(fileno(writer->file_), info.st_mode & 0777);
+  }
   return writer;
 }
 
@@ -116,15 +122,17 @@ FileWriter::~FileWriter() {
 
 absl::Status FileWriter::write(absl::string_view bytes) {
   COCO_CHECK(file_, "FileWriter::write", "the file has been committed");
+  // Flushing shows a full disk now, before the caller has committed any other file.
   const bool is_written =
-      bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size();
+      bytes.empty() || (std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size() &&
+                        std::fflush(file_) == 0);
   return is_written ? absl::OkStatus() : failure("write", path_);
 }
 
 absl::Status FileWriter::commit() {
   COCO_CHECK(file_ && !std::ferror(file_), "FileWriter::commit",
              "the file has been committed, or a write has failed");
-  if (std::fflush(file_) != 0 || (!temporary_.empty() && fsync(fileno(file_)) != 0) ||
+  if ((!temporary_.empty() && fsync(fileno(file_)) != 0) ||
       std::fclose(std::exchange(file_, nullptr)) != 0) {
     return failure("write", path_);
   }

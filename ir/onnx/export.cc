@@ -47,7 +47,7 @@ absl::Status save_with_external_data(const Graph& graph, const std::string& path
   for (int n = 1; is_taken(first); ++n) first = absl::StrCat(usual, ".", n);
 
   ExternalWriter data(fs::path(first).filename());
-  COCO_ASSIGN_OR_RETURN(Output model, export_model(graph, options, &data));
+  COCO_ASSIGN_OR_RETURN(const Output model, export_model(graph, options, &data));
   if (model.size() > OnnxExportOptions().max_file_bytes) return too_large(model, {});
   COCO_RETURN_IF_ERROR(write(data, first));
   std::error_code failure;
@@ -61,9 +61,9 @@ absl::Status save_with_external_data(const Graph& graph, const std::string& path
   fs::create_hard_link(first, usual, failure);
   if (failure) return absl::OkStatus();  // The file system has no links, so the spare name stays.
   ExternalWriter same_data(fs::path(usual).filename());
-  COCO_ASSIGN_OR_RETURN(model, export_model(graph, options, &same_data));
-  COCO_RETURN_IF_ERROR(write(model, path));
-  fs::remove(first, failure);
+  // The model is saved already, so if this fails, the spare name stays too.
+  const absl::StatusOr<Output> renamed = export_model(graph, options, &same_data);
+  fs::remove(renamed.ok() && write(*renamed, path).ok() ? first : usual, failure);
   return absl::OkStatus();
 }
 
