@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "absl/strings/str_join.h"
+#include "coco/ir/ops/operands.h"
 
 namespace coco::internal {
 
@@ -27,10 +28,13 @@ absl::StatusOr<std::optional<Axes>> axes_operand(const TypeContext& context, siz
     std::iota(axes.begin(), axes.end(), 0);
     return axes;
   }
-  COCO_RETURN_IF_ERROR(context.dtype({DType::kI32, DType::kI64}, {index}).status());
+  COCO_RETURN_IF_ERROR(context.dtype(kIndexTypes, {index}).status());
   const Type& type = context.type(index);
   if (type.has_rank() && type.rank() > 1) return context.mismatch(index, "a list");
-  const std::optional<Shape> listed = context.integers(index);
+  const bool is_list = type.has_rank() && type.rank() == 1;
+  COCO_ASSIGN_OR_RETURN(
+      const std::optional<Shape> listed,
+      is_list ? list_operand(context, index, kIndexTypes) : context.integers(index));
   if (!listed) return std::nullopt;
   absl::InlinedVector<int64_t, 4> values;
   for (const Dim& entry : *listed) {

@@ -19,6 +19,15 @@ namespace {
 
 using internal::calls_in;
 
+// How many ops the graph counts as. A very wide op takes the memory of several.
+size_t weight_of(const Graph& graph) {
+  constexpr size_t kValuesPerOp = 8;
+  size_t weight = graph.manager().size();
+  walk(graph.body(),
+       [&](const Op* op) { weight += (op->num_operands() + op->num_results()) / kValuesPerOp; });
+  return weight;
+}
+
 class Inliner {
  public:
   Inliner(const SymbolTable& symbols, const InlineOptions& options)
@@ -31,7 +40,7 @@ class Inliner {
       std::vector<const Call*> calls;
       size_t size;
     };
-    std::vector<Visit> path = {{"", calls_in(root), root.manager().size() + other_ops}};
+    std::vector<Visit> path = {{"", calls_in(root), weight_of(root) + other_ops}};
     while (path.back().size <= options_.max_ops) {
       if (path.back().calls.empty()) {
         if (path.size() == 1) return absl::OkStatus();
@@ -51,7 +60,7 @@ class Inliner {
       if (!graph.ok()) return internal::error_at(call, graph.status());
       if (!*graph || (options_.wanted && !options_.wanted(**graph))) continue;
       entry->second = {*graph, /*size=*/options_.max_ops};  // So that a cycle would be too large.
-      path.push_back({name, calls_in(**graph), (*graph)->manager().size()});
+      path.push_back({name, calls_in(**graph), weight_of(**graph)});
     }
     return absl::ResourceExhaustedError(
         absl::StrCat("inlining would give more than the limit of ", options_.max_ops, " ops"));

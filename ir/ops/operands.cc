@@ -5,7 +5,12 @@ namespace coco::internal {
 absl::StatusOr<std::optional<Shape>> list_operand(const TypeContext& context, size_t index,
                                                   DTypeSet allowed) {
   COCO_RETURN_IF_ERROR(context.dtype(allowed, {index}).status());
-  COCO_RETURN_IF_ERROR(context.shape(index, 1).status());
+  COCO_ASSIGN_OR_RETURN(const Shape shape, context.shape(index, 1));
+  // A Dim for each element of a large tensor would take several times its memory.
+  constexpr int64_t kMostListed = 1 << 16;
+  if (shape[0].is_static() && shape[0].value() > kMostListed) {
+    return context.mismatch(index, "a list of at most ", kMostListed);
+  }
   return context.integers(index);
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "coco/core/name_list.h"
 #include "coco/core/text.h"
@@ -43,8 +44,11 @@ bool accepts(const AnyAttributes& attributes, Operands operands, size_t literal,
 // in Reshape(x, [2, 3]). The type rule is asked, so this works for users' ops too.
 Value* find_peer(const AnyAttributes& attributes, Operands operands, size_t literal,
                  DType natural) {
-  for (size_t peer = 0; peer < operands.size(); ++peer) {
+  // Each question costs O(operands), and the operands of a variadic list are alike.
+  size_t tries_left = attributes.kind().mechanics.arity.fixed + 4;
+  for (size_t peer = 0; peer < operands.size() && tries_left > 0; ++peer) {
     if (!operands[peer]) continue;
+    --tries_left;
     const DType known = operands[peer]->type().dtype();
     const DType dtype = known == DType::kUnknown ? DType::kF64 : known;
     if (!accepts(attributes, operands, literal, natural, peer, dtype) &&
@@ -215,13 +219,21 @@ absl::StatusOr<Item> Emitter::call_op(const OpKind& kind, const Arguments& argum
 
   // Literals last, since their element types follow from the other operands.
   Values operands(items.size());
+  absl::flat_hash_map<DType, Value*> variadic_peers;  // By the literal's natural type.
   for (const bool literals : {false, true}) {
     const Values peers = literals ? operands : Values();
     for (size_t i = 0; i < items.size(); ++i) {
       if (items[i].is_none() || is_literal(items[i]) != literals) continue;
       operands[i] = items[i].graph_value();
       if (operands[i]) continue;
-      Value* peer = literals ? find_peer(*attributes, peers, i, natural_dtype(items[i])) : nullptr;
+      const auto peer_of_literal = [&] {
+        const DType natural = natural_dtype(items[i]);
+        if (i < kind.mechanics.arity.fixed) return find_peer(*attributes, peers, i, natural);
+        const auto [entry, is_new] = variadic_peers.try_emplace(natural);
+        if (is_new) entry->second = find_peer(*attributes, peers, i, natural);
+        return entry->second;
+      };
+      Value* peer = literals ? peer_of_literal() : nullptr;
       const std::string what =
           absl::StrCat("operand '", kind.operand_name(i), "' of ", kind.short_name());
       COCO_ASSIGN_OR_RETURN(operands[i], to_value_like(items[i], peer, what, offset));
