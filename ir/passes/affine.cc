@@ -1,7 +1,10 @@
 // A scale and a shift for each channel, moved into the constants of the layer before it.
+#include <array>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <optional>
+#include <type_traits>
 
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/ops/conv.h"
@@ -73,6 +76,28 @@ std::optional<Affine> affine_of(const Op* op, size_t side, size_t axis) {
   return affine;
 }
 
+// Fills `to` with multiples of the elements at `from`, which may be misaligned, and returns whether
+// all are finite. Fixed lanes let the compiler use vectors.
+template <class T>
+bool scale_run(const char* from, double scale, absl::Span<T> to) {
+  constexpr size_t kLanes = 4;
+  std::array<int, kLanes> faults{};
+  const auto scale_lanes = [&](size_t at, auto count) {
+    std::array<T, kLanes> values{};
+    std::memcpy(values.data(), from + at * sizeof(T), count * sizeof(T));
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      values[lane] = static_cast<T>(values[lane] * scale);
+      faults[lane] |= std::abs(values[lane]) <= std::numeric_limits<T>::max() ? 0 : 1;
+    }
+    std::memcpy(&to[at], values.data(), count * sizeof(T));
+  };
+  size_t at = 0;
+  for (; at + kLanes <= to.size(); at += kLanes)
+    scale_lanes(at, std::integral_constant<size_t, kLanes>());
+  for (; at < to.size(); ++at) scale_lanes(at, std::integral_constant<size_t, 1>());
+  return faults == std::array<int, kLanes>{};
+}
+
 // `weight` with each run of `run` elements scaled as the channel that `channel_of(run's index)`
 // gives. Null if it needs scaling and is no constant, or a number would not be finite.
 const Value* scaled(Rewriter& rewriter, const Value* weight, const Affine& affine, int64_t run,
@@ -83,16 +108,13 @@ const Value* scaled(Rewriter& rewriter, const Value* weight, const Affine& affin
   void* data = nullptr;
   const absl::StatusOr<Tensor> result = Tensor::allocate(tensor->dtype(), tensor->shape(), &data);
   if (!result.ok()) return nullptr;
-  std::memcpy(data, tensor->bytes().data(), tensor->bytes().size());
   bool is_finite = true;
   const bool is_precise = dispatch<kPreciseTypes>(tensor->dtype(), [&](auto zero) {
     using T = decltype(zero);
     for (int64_t index = 0; index < tensor->num_elements() / run; ++index) {
-      const double scale = affine.scale[channel_of(index)];
-      for (T& element : absl::MakeSpan(static_cast<T*>(data) + index * run, run)) {
-        element = static_cast<T>(element * scale);
-        is_finite &= std::isfinite(element);
-      }
+      is_finite &= scale_run(tensor->bytes().data() + index * run * sizeof(T),
+                             affine.scale[channel_of(index)],
+                             absl::MakeSpan(static_cast<T*>(data) + index * run, run));
     }
   });
   return is_precise && is_finite ? rewriter.constant(*result) : nullptr;
