@@ -77,6 +77,14 @@ std::optional<Integers> as_numbers(const std::optional<Shape>& dims) {
   return numbers;
 }
 
+std::optional<If::Branch> taken_branch(const If* op) {
+  const std::optional<Integers> condition = as_numbers(operand_integers(op, 0));
+  if (condition && condition->size() == 1) return condition->front() != 0 ? If::kThen : If::kElse;
+  const Tensor* tensor = constant_of(op->operand(0));
+  if (!tensor || tensor->num_elements() != 1) return std::nullopt;
+  return is_all(op->operand(0), 0) ? If::kElse : If::kThen;
+}
+
 Attribute attribute_of(const Op* op, absl::string_view name) {
   return Access::record(op)->list().at(*find_name(op->kind().attributes, name));
 }

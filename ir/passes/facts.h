@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "coco/ir/ops/control_flow.h"
 #include "coco/ir/rewrite/rewriter.h"
 
 namespace coco::internal {
@@ -24,6 +25,9 @@ std::optional<Shape> operand_integers(const Op* op, size_t index);
 std::optional<Shape> result_integers(const Op* op);
 // The numbers, if all are known.
 std::optional<Integers> as_numbers(const std::optional<Shape>& dims);
+
+// Nothing unless the condition is known.
+std::optional<If::Branch> taken_branch(const If* op);
 
 // Attributes by name, for a rule that serves an op of every rank. Each requires that the op has it.
 Attribute attribute_of(const Op* op, absl::string_view name);

@@ -1,20 +1,44 @@
 // Doing now what is known now: constants, shapes, types and conditions.
 #include <algorithm>
+#include <cstdint>
+#include <numeric>
 
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/indexing.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/reshape.h"
+#include "coco/ir/ops/resize.h"
 #include "coco/ir/ops/sequence.h"
 #include "coco/ir/ops/slicing.h"
+#include "coco/ir/passes/cost.h"
 #include "coco/ir/passes/facts.h"
 #include "coco/ir/passes/parts.h"
 
 namespace coco::internal {
 namespace {
 
-bool fold_constants(const Op* op, Rewriter& rewriter) {
+// Where ONNX Runtime and the specification give other elements. The operands are constants.
+bool is_disputed(const Op* op) {
+  if (const auto* resize = dyn_cast<Resize>(op)) {
+    const Tensor* scales = constant_of(op->operand(Resize::kScales));
+    return scales && scales->num_elements() > 0 &&
+           resize->attributes().coordinate_transformation_mode ==
+               CoordinateTransform::kAlignCorners;
+  }
+  if (!isa<Slice>(op)) return false;
+  const Integers steps = as_numbers(operand_integers(op, Slice::kSteps)).value_or(Integers());
+  const Integers ends = as_numbers(operand_integers(op, Slice::kEnds)).value_or(Integers());
+  for (size_t i = 0; i < std::min(steps.size(), ends.size()); ++i) {
+    if (steps[i] < 0 && (ends[i] == INT32_MAX || ends[i] == INT64_MAX)) return true;
+  }
+  return false;
+}
+
+// `spent` is what the run has spent so far.
+bool fold_constants(const Op* op, Rewriter& rewriter, FoldCost& spent) {
+  constexpr double kShareOfRun = 64;
   if (isa<Constant>(op) || !op->kind().has(kPure) || op->num_blocks() > 0) {
     return rewriter.decline("it is a constant, is impure or has blocks");
   }
@@ -22,29 +46,41 @@ bool fold_constants(const Op* op, Rewriter& rewriter) {
   for (const Value* operand : op->operands()) {
     if (operand && !rewriter.constant_of(operand)) return false;
   }
-  const Backend* backend = rewriter.options().backend.get();
-  const Kernel* kernel = backend ? backend->find(op->kind()) : nullptr;
+  const PassOptions& options = rewriter.options();
+  const Kernel* kernel = options.backend ? options.backend->find(op->kind()) : nullptr;
   if (!kernel) return rewriter.decline("the backend has no kernel for it");
+  if (is_disputed(op)) return rewriter.decline("runtimes differ on its result");
+
+  const auto left_of = [](int64_t limit, double used) {
+    const auto each = static_cast<double>(limit);
+    return std::min({each, kShareOfRun * each - used, 0x1p60});
+  };
+  const double steps = heavy_steps(op);
+  if (steps > left_of(options.max_fold_steps, spent.steps))
+    return rewriter.decline("it would take more steps than the budget has");
+  spent.steps += steps;
 
   // An operand that nothing else uses goes away, so its bytes are no growth.
   std::vector<Datum> inputs;
-  int64_t allowed = std::min<int64_t>(rewriter.options().max_fold_growth, int64_t{1} << 60);
+  int64_t growth = 0;
   for (const Value* operand : op->operands()) {
     inputs.emplace_back(operand ? *constant_of(operand) : Tensor());
     if (operand && operand->has_one_use())
-      allowed += static_cast<int64_t>(inputs.back().tensor().bytes().size());
+      growth -= static_cast<int64_t>(inputs.back().tensor().bytes().size());
   }
+  const auto allowed = static_cast<int64_t>(left_of(options.max_fold_growth, spent.growth));
   const auto results =
-      run_kernel(*kernel, op->any_attributes(), inputs, {/*max_tensor_bytes=*/allowed});
+      run_kernel(*kernel, op->any_attributes(), inputs, {/*max_tensor_bytes=*/allowed - growth});
   if (!results.ok()) return rewriter.decline(results.status().message());
 
   std::vector<const Value*> constants;
   for (const Datum& result : *results) {
     if (!result.is_tensor()) return rewriter.decline("a constant cannot hold its result");
-    allowed -= static_cast<int64_t>(result.tensor().bytes().size());
-    if (allowed < 0) return rewriter.decline("the constants would grow past the budget");
+    growth += static_cast<int64_t>(result.tensor().bytes().size());
+    if (growth > allowed) return rewriter.decline("the constants would grow past the budget");
     constants.push_back(rewriter.constant(result.tensor()));
   }
+  spent.growth += static_cast<double>(growth);
   return rewriter.replace_with(constants);
 }
 
@@ -86,11 +122,9 @@ bool fold_cast_like(const CastLike* op, Rewriter& rewriter) {
 }
 
 bool fold_if(const If* op, Rewriter& rewriter) {
-  const std::optional<Integers> condition = as_numbers(operand_integers(op, 0));
-  const bool is_true = is_all(op->operand(0), 1) || (condition && condition->at(0) != 0);
-  if (!is_true && !condition && !is_all(op->operand(0), 0))
-    return rewriter.decline("the condition is not known");
-  const Block* branch = op->block(is_true ? If::kThen : If::kElse);
+  const std::optional<If::Branch> taken = taken_branch(op);
+  if (!taken) return rewriter.decline("the condition is not known");
+  const Block* branch = op->block(*taken);
   for (const Value* result : op->results()) {
     if (!agree(result->type(), branch->output(result->index())->type())) {
       return rewriter.decline("the branch's types are not those of the results");
@@ -99,54 +133,88 @@ bool fold_if(const If* op, Rewriter& rewriter) {
   return rewriter.replace_with(rewriter.copy_block(branch));
 }
 
-// The sizes of the pieces, if they are fixed and few.
-std::optional<Integers> piece_sizes(const SplitToSequence* split) {
-  constexpr int64_t kMostPieces = 1024;
+// How a SplitToSequence cuts its axis.
+struct Pieces {
+  int64_t count = 0;
+  Integers listed{};   // Their sizes, or else:
+  int64_t size = 0;    // that of each but the last,
+  int64_t length = 0;  // which ends here.
+
+  int64_t start(int64_t index) const {
+    if (!listed.empty()) return std::accumulate(listed.begin(), listed.begin() + index, int64_t{0});
+    return index == count ? length : index * size;
+  }
+};
+
+// Nothing unless they are fixed.
+std::optional<Pieces> pieces_of(const SplitToSequence* split) {
+  constexpr int64_t kLongestList = 1024;  // It is read again for each piece.
   const Value* sizes = split->operand(SplitToSequence::kSplit);
-  std::optional<Integers> listed =
+  if (sizes && !(sizes->type().is_static() &&
+                 always_at_most(product(sizes->type().shape()), kLongestList))) {
+    return std::nullopt;
+  }
+  const std::optional<Integers> numbers =
       sizes ? as_numbers(operand_integers(split, SplitToSequence::kSplit)) : Integers{1};
-  if (!listed || listed->size() > kMostPieces) return std::nullopt;
-  if (sizes && sizes->type().rank() == 1) return listed;
+  if (!numbers) return std::nullopt;
+  if (sizes && sizes->type().rank() == 1) {
+    const bool overflows = std::accumulate(numbers->begin(), numbers->end(), Dim(0)).is_overflow();
+    return overflows ? std::nullopt
+                     : std::optional(Pieces{static_cast<int64_t>(numbers->size()), *numbers});
+  }
 
   // ONNX Runtime, unlike the specification, drops the axis for a scalar size too.
   if (sizes && !split->attributes().keepdims) return std::nullopt;
   const Type& type = split->operand(0)->type();
-  if (!type.has_rank() || listed->at(0) <= 0) return std::nullopt;
+  const int64_t size = numbers->front();
+  if (!type.has_rank() || size <= 0) return std::nullopt;
   const Dim& length = type.shape()[*resolve_axis(split->attributes().axis, type.rank())];
-  if (!length.is_static() || length.value() / listed->at(0) > kMostPieces) return std::nullopt;
-  Integers pieces(length.value() / listed->at(0), listed->at(0));
-  if (const int64_t rest = length.value() % listed->at(0)) pieces.push_back(rest);
-  return pieces;
+  if (!length.is_static()) return std::nullopt;
+  return Pieces{ceil_div(length, size).value(), {}, size, length.value()};
 }
 
-// Each SequenceAt makes a Split of its own, and those are then merged as equal ops.
+// Among few pieces each SequenceAt makes a Split of its own, and those are then merged as equal
+// ops. That is quadratic, so among many it takes just its piece.
 bool fold_sequence_at(const SequenceAt* op, Rewriter& rewriter) {
+  constexpr int64_t kWidestSplit = 32;
   const auto* split = rewriter.shared_producer<SplitToSequence>(op->operand(0));
   if (!split) return false;
   const std::optional<Integers> position = as_numbers(operand_integers(op, 1));
-  const std::optional<Integers> sizes = piece_sizes(split);
-  if (!position || position->size() != 1 || !sizes)
+  const std::optional<Pieces> pieces = pieces_of(split);
+  if (!position || position->size() != 1 || !pieces)
     return rewriter.decline("the position or the sizes are not fixed");
-  const absl::StatusOr<size_t> index = resolve_axis(position->front(), sizes->size());
-  if (!index.ok()) return rewriter.decline("the position is out of range");
+  const absl::StatusOr<size_t> resolved = resolve_axis(position->front(), pieces->count);
+  if (!resolved.ok()) return rewriter.decline("the position is out of range");
 
-  Split::Attributes attributes;
-  attributes.axis = split->attributes().axis;
-  const Value* piece =
-      rewriter.create<Split>({split->operand(0), integers_constant(rewriter, *sizes)}, attributes)
-          ->result(*index);
-  if (!split->operand(SplitToSequence::kSplit) && !split->attributes().keepdims) {
-    piece = rewriter.apply<Squeeze>({piece, integers_constant(rewriter, {attributes.axis})});
+  const auto index = static_cast<int64_t>(*resolved);
+  const Value* x = split->operand(0);
+  const int64_t axis = split->attributes().axis;
+  const bool drops_axis = !split->operand(SplitToSequence::kSplit) && !split->attributes().keepdims;
+  const auto list = [&](int64_t number) { return integers_constant(rewriter, {number}); };
+  if (pieces->count > kWidestSplit) {
+    return rewriter.replace_with(
+        drops_axis ? rewriter.apply<Gather>({x, rewriter.constant(Tensor::scalar(index))}, {axis})
+                   : rewriter.apply<Slice>({x, list(pieces->start(index)),
+                                            list(pieces->start(index + 1)), list(axis)}));
   }
-  return rewriter.replace_with(piece);
+  Integers sizes(pieces->count);
+  for (int64_t i = 0; i < pieces->count; ++i) sizes[i] = pieces->start(i + 1) - pieces->start(i);
+  Split::Attributes attributes;
+  attributes.axis = axis;
+  const Value* piece =
+      rewriter.create<Split>({x, integers_constant(rewriter, sizes)}, attributes)->result(index);
+  return rewriter.replace_with(drops_axis ? rewriter.apply<Squeeze>({piece, list(axis)}) : piece);
 }
 
-}  // namespace
-
-std::vector<Rule> folding_rules() {
+// With no run to charge, each fold has the whole budget.
+std::vector<Rule> folding_rules(FoldCost* spent) {
   constexpr Contract kExact = Contract::kExact;
+  const auto fold = [spent](const Op* op, Rewriter& rewriter) {
+    FoldCost nothing;
+    return fold_constants(op, rewriter, spent ? *spent : nothing);
+  };
   return {
-      Rule::of("fold-constants", kExact, fold_constants),
+      Rule{"fold-constants", kExact, {}, fold},
       Rule::of("fold-shape-arithmetic", kExact, fold_shape_arithmetic),
       Rule::of("fold-reshape-operand", kExact, fold_reshape_operand),
       Rule::of("fold-cast-like", kExact, fold_cast_like),
@@ -154,5 +222,16 @@ std::vector<Rule> folding_rules() {
       Rule::of("fold-sequence-at", kExact, fold_sequence_at),
   };
 }
+
+}  // namespace
+
+class FoldPass {
+ public:
+  static absl::Status run(Graph& graph, PassContext& context) {
+    return apply_rules(graph, folding_rules(&context.folded_), context);
+  }
+};
+
+Pass folding_pass() { return {"fold", FoldPass::run, folding_rules(nullptr)}; }
 
 }  // namespace coco::internal

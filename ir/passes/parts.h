@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "coco/ir/rewrite/pass_manager.h"
 #include "coco/ir/rewrite/rewriter.h"
 
 namespace coco::internal {
@@ -12,8 +13,9 @@ absl::Status remove_dead_code(Graph& graph, PassContext& context);
 absl::Status merge_common_subexpressions(Graph& graph, PassContext& context);
 absl::Status merge_equal_shapes(Graph& graph, PassContext& context);
 
+Pass folding_pass();
+
 std::vector<Rule> no_op_rules();
-std::vector<Rule> folding_rules();
 std::vector<Rule> chain_rules();
 std::vector<Rule> recognition_rules();
 std::vector<Rule> affine_rules();

@@ -46,7 +46,7 @@ PassManager builtin_passes() {
       .add({"cse", internal::merge_common_subexpressions})
       .add({"shapes", internal::merge_equal_shapes})
       .add(Pass::of_rules("no-ops", internal::no_op_rules()))
-      .add(Pass::of_rules("fold", internal::folding_rules()))
+      .add(internal::folding_pass())
       .add(Pass::of_rules("recognize", internal::recognition_rules()))
       .add(Pass::of_rules("fuse", join({internal::matrix_rules(), internal::affine_rules(),
                                         internal::padding_rules()})))

@@ -87,6 +87,30 @@ std::optional<std::string> compare(const Code& before, const Code& after,
   return difference;
 }
 
+bool has_unknown_size(const Value* value) {
+  const Type& type = value->type();
+  return type.has_rank() && std::count(type.shape().begin(), type.shape().end(), Dim()) > 0;
+}
+
+struct Trial {
+  Flavour flavour;
+  Unknowns unknowns = Unknowns::kAlike;
+};
+
+// What to try at each size.
+std::vector<Trial> trials_for(const Graph& region, Contract contract) {
+  std::vector<Trial> trials = {{Flavour::kPlain}};
+  if (region.num_inputs() == 0) return trials;
+  trials.push_back({Flavour::kAwkward});
+  if (contract == Contract::kExact) trials.push_back({Flavour::kExtreme});
+  const auto inputs = region.body()->arguments();
+  if (std::any_of(inputs.begin(), inputs.end(), has_unknown_size)) {
+    trials.push_back({Flavour::kPlain, Unknowns::kByAxis});
+    trials.push_back({Flavour::kPlain, Unknowns::kApart});
+  }
+  return trials;
+}
+
 }  // namespace
 
 std::string find_difference(const Tensor& before, const Tensor& after, Contract contract) {
@@ -127,13 +151,13 @@ Verdict check(const Proposal& proposal, Contract contract, const Backend* backen
                                      [](const Value* x) { return x->type().is_static(); });
   const int sizes_wanted = is_static ? 1 : 2;
   int sizes_run = 0;
+  const std::vector<Trial> trials = trials_for(*region, contract);
   // The larger sizes are for a region that small ones do not suit, such as a wide window.
   for (const int64_t size : {2, 1, 7, 16, 32, 64}) {
     bool has_run = false;
-    for (const Flavour flavour : {Flavour::kPlain, Flavour::kAwkward, Flavour::kExtreme}) {
-      if (flavour == Flavour::kExtreme && contract != Contract::kExact) continue;
+    for (const auto& [flavour, unknowns] : trials) {
       const std::optional<std::vector<Datum>> sample =
-          sample_inputs(*region, size, flavour, kLimits);
+          sample_inputs(*region, size, flavour, kLimits, unknowns);
       const std::optional<std::string> difference =
           sample ? compare(**before, **after, *sample, contract) : std::nullopt;
       has_run |= difference.has_value();
@@ -142,7 +166,6 @@ Verdict check(const Proposal& proposal, Contract contract, const Backend* backen
           region->set_input_default(i, (*sample)[i].tensor());
         return {Verdict::kDiffers, *difference, region};
       }
-      if (region->num_inputs() == 0) break;
     }
     if (has_run && ++sizes_run == sizes_wanted) return {Verdict::kAgrees};
     if (is_static) break;

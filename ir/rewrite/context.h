@@ -28,8 +28,10 @@ struct PassOptions {
   bool check = false;
   // Lets rules run whose contract is kLossy.
   bool allow_lossy = false;
-  // How many bytes of constants folding one op may add to the graph.
+  // What folding one op may cost: bytes of constants added to the graph, and multiplications or
+  // comparisons of a product, convolution, pool or the like. One run may spend 64 times as much.
   int64_t max_fold_growth = 1 << 20;
+  int64_t max_fold_steps = 1 << 24;
   // Times each rule, which costs more than most rules do.
   bool time_rules = false;
   // Each is called with the name of a pass: to print the graph, or to show progress.
@@ -64,6 +66,24 @@ struct PassReport {
   std::vector<Mismatch> mismatches;
 };
 
+namespace internal {
+
+inline Tally& find_or_add(std::deque<Tally>& tallies, absl::string_view name) {
+  for (Tally& tally : tallies) {
+    if (tally.name == name) return tally;
+  }
+  return tallies.emplace_back(Tally{std::string(name)});
+}
+
+struct FoldCost {
+  double growth = 0;
+  double steps = 0;
+};
+
+class FoldPass;
+
+}  // namespace internal
+
 // What one run of some passes shares.
 class PassContext {
  public:
@@ -75,19 +95,14 @@ class PassContext {
 
   // The row of report().rules with that name. A pass that changes the graph by hand counts there,
   // which is how a pipeline knows to go round again.
-  Tally& tally(absl::string_view rule) { return find_or_add(report_.rules, rule); }
-  Tally& pass_tally(absl::string_view pass) { return find_or_add(report_.passes, pass); }
+  Tally& tally(absl::string_view rule) { return internal::find_or_add(report_.rules, rule); }
 
  private:
-  static Tally& find_or_add(std::deque<Tally>& tallies, absl::string_view name) {
-    for (Tally& tally : tallies) {
-      if (tally.name == name) return tally;
-    }
-    return tallies.emplace_back(Tally{std::string(name)});
-  }
+  friend class internal::FoldPass;
 
   PassOptions options_;
   PassReport report_;
+  internal::FoldCost folded_;
 };
 
 }  // namespace coco

@@ -35,7 +35,7 @@ absl::Status run_pass(const Pass& pass, Graph& graph, PassContext& context) {
   const auto start = std::chrono::steady_clock::now();
   const absl::Status status = pass.run(graph, context);
 
-  Tally& tally = context.pass_tally(pass.name);
+  Tally& tally = internal::find_or_add(context.report().passes, pass.name);
   const Tally after = total_of(context.report());
   tally.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   tally.changes += after.changes - before.changes;

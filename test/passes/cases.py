@@ -137,6 +137,20 @@ def fold_sequence_at(x: f32[N, 5]):
     columns = SplitToSequence(x, axis=1, keepdims=False)
     return SequenceAt(pairs, 0), SequenceAt(pairs, -1), SequenceAt(columns, 3)
 
+def fold_sequence_at_of_many(x: f32[N, 101]):
+    "fires fold-sequence-at"
+    pairs = SplitToSequence(x, 2, axis=-1)
+    columns = SplitToSequence(x, axis=1, keepdims=False)
+    return SequenceAt(pairs, 7), SequenceAt(pairs, -1), SequenceAt(columns, -2)
+
+def fold_sequence_at_of_list(x: f32[N, 5]):
+    "fires fold-sequence-at"
+    return SequenceAt(SplitToSequence(x, [1, 4], axis=1, keepdims=False), 1)
+
+def fold_sequence_at_disputed(x: f32[N, 5]):
+    "stays fold-sequence-at"
+    return SequenceAt(SplitToSequence(x, 1, axis=1, keepdims=False), 1)
+
 def fold_sequence_at_miss(x: f32[N, 5]):
     "stays fold-sequence-at"
     return SequenceAt(SplitToSequence(x, 2), 0)

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_split.h"
 #include "coco/core/file.h"
+#include "coco/ir/ir.h"
 #include "coco/ir/script/script.h"
 #include "coco/ir/text/parser.h"
 #include "same_results.h"
@@ -180,6 +181,151 @@ TEST(RulesTest, EmptyResultsDoNotCountAsAgreement) {
 TEST(RulesTest, AnInputWithADefaultIsNotFolded) {
   EXPECT_THAT(optimised("graph(%w: f32[1] = f32[1]{4.0}) {\n%y = Sqrt(%w)\nreturn %y\n}"),
               HasSubstr("Sqrt(%w)"));
+}
+
+// The graph of the script's function `f`, after `steps`.
+std::unique_ptr<Graph> after(const std::string& source, absl::string_view steps,
+                             const PassOptions& options) {
+  CompilationUnit unit;
+  EXPECT_OK(define(unit, source));
+  const auto original = unit.graph_of("f");
+  std::unique_ptr<Graph> graph = original.ok() ? (*original)->clone() : std::make_unique<Graph>();
+  EXPECT_OK(builtin_passes().run(*graph, steps, options));
+  return graph;
+}
+
+template <class T>
+int count_ops(const Graph& graph) {
+  int count = 0;
+  walk(graph.body(), [&](const Op* op) { count += isa<T>(op) ? 1 : 0; });
+  return count;
+}
+
+TEST(RulesTest, HeavyOpsAreFoldedUpToTheLimitOnSteps) {
+  const std::pair<const char*, int64_t> cases[] = {
+      {"MatMul(full([5, 2, 3], 1.0), full([3, 4], 1.0))", 5 * 2 * 4 * 3},
+      {"Gemm(full([3, 2], 1.0), full([3, 4], 1.0), trans_a=True)", 2 * 4 * 3},
+      {"Conv1D(full([1, 2, 6], 1.0), full([5, 2, 3], 1.0))", 5 * 4 * 2 * 3},
+      {"ConvTranspose1D(full([1, 2, 6], 1.0), full([2, 5, 3], 1.0))", 2 * 6 * 5 * 3},
+      {"Einsum(full([5], 1.0), full([7], 1.0), equation='i,j->')", 2 * 5 * 7},
+      {"MaxPool2D(full([1, 1, 4, 4], 1.0), window=[2, 3])", 3 * 2 * 2 * 3},
+      {"LRN(full([1, 6, 2, 2], 1.0), size=5)", 24 * 5},
+      {"Sum(full([4], 1.0), full([4], 2.0), full([4], 3.0))", 4 * 2},
+  };
+  for (const auto& [expression, steps] : cases) {
+    for (const int64_t limit : {steps - 1, steps}) {
+      PassOptions options{checked().backend};
+      options.max_fold_steps = limit;
+      const auto graph = after(absl::StrCat("def f(): return ", expression), "fold", options);
+      EXPECT_EQ(constant_of(graph->output(0)) != nullptr, limit == steps) << expression;
+    }
+  }
+}
+
+TEST(RulesTest, ByDefaultATinyModelCannotMakeFoldingEndless) {
+  const auto graph = after(R"(def f():
+    v = ConstantOfShape([30000])
+    return Einsum(v, v, v, v, equation='i,j,k,l->'))",
+                           "default", {checked().backend});
+  EXPECT_EQ(count_ops<ConstantOfShape>(*graph), 0);
+  EXPECT_EQ(count_ops<Einsum>(*graph), 1);
+}
+
+TEST(RulesTest, ARunMaySpend64TimesTheLimitsOfOneFold) {
+  std::string products = "def f(x: f32[]):\n";
+  std::string fills = "def f(x: f32[100]):\n one = tensor([1.0])\n size = tensor([100])\n";
+  for (int i = 0; i < 70; ++i) {
+    absl::StrAppend(&products, " x = Max(x, MatMul(full([9], 1.0), full([9], ", i, ".0)))\n");
+    absl::StrAppend(&fills, " x = Max(x, ConstantOfShape(size, value=tensor([", i, ".0])))\n");
+  }
+  PassOptions options{checked().backend};
+  options.max_fold_steps = 9;
+  options.max_fold_growth = 400;
+  EXPECT_EQ(count_ops<MatMul>(*after(products + " return x", "default", options)), 6);
+  EXPECT_EQ(count_ops<ConstantOfShape>(*after(fills + " return x", "default", options)), 6);
+}
+
+TEST(RulesTest, TakingEachOfManyPiecesMakesNoWideSplits) {
+  std::string source = "def f(x: f32[2000]):\n s = SplitToSequence(x)\n y = SequenceAt(s, 0)\n";
+  for (int i = 1; i < 50; ++i) absl::StrAppend(&source, " y = y + SequenceAt(s, ", i, ")\n");
+  const auto graph = after(source + " return y", "fold", {checked().backend});
+  EXPECT_EQ(count_ops<Split>(*graph) + count_ops<SplitToSequence>(*graph), 0);
+  EXPECT_EQ(count_ops<Slice>(*graph), 50);
+}
+
+TEST(RulesTest, EqualSequencesAreMergedButNotIntoABlock) {
+  // Before opset 14, ONNX has no way for a block to give an outer sequence as its output.
+  ASSERT_OK_AND_ASSIGN(const auto graph, parse_graph(R"(graph(%c: bool[], %x: f32[4]) {
+    %a = SplitToSequence(%x)
+    %b = SplitToSequence(%x)
+    %y = If(%c) block {
+      %inner = SplitToSequence(%x)
+      return %inner
+    } block {
+      %other = SequenceConstruct(%x)
+      return %other
+    }
+    return %a, %b, %y
+  })"));
+  ASSERT_OK(builtin_passes().run(*graph, "cse"));
+  EXPECT_EQ(graph->output(0), graph->output(1));
+  const Block* then_block = graph->output(2)->producer()->block(If::kThen);
+  EXPECT_EQ(then_block->output(0)->producer()->parent(), then_block);
+}
+
+TEST(RulesTest, AWideConcatIsNotRevisitedForEachOperand) {
+  constexpr int kWidth = 200;
+  Graph graph;
+  Builder builder(graph);
+  Value* x = graph.add_input("x", Type(DType::kF32, {1}));
+  std::vector<Value*> parts(kWidth);
+  for (Value*& part : parts) part = builder.apply<Identity>({builder.apply<Neg>({x})});
+  graph.add_output("y", builder.apply<Concat>(parts));
+  int visits = 0;
+  const auto drop = [](const Op* op, Rewriter& rewriter) {
+    return rewriter.replace_with(op->operand(0));
+  };
+  const auto count = [&](const Op* /*op*/, Rewriter& /*rewriter*/) {
+    ++visits;
+    return false;
+  };
+  const std::vector<Rule> rules = {{"drop", Contract::kExact, {&kind_of<Identity>()}, drop},
+                                   {"count", Contract::kExact, {&kind_of<Concat>()}, count}};
+  PassContext context;
+  ASSERT_OK(apply_rules(graph, rules, context));
+  EXPECT_EQ(count_ops<Identity>(graph), 0);
+  EXPECT_EQ(visits, 2);  // Once in each sweep.
+}
+
+TEST(RulesTest, InputsThatAStatedTypeRulesOutRaiseNoAlarm) {
+  ASSERT_OK_AND_ASSIGN(const auto graph, parse_graph(R"(graph(%x: f32[1,6], %s: i64[2]) {
+    %y = Expand(%x, %s) : f32[1,6]
+    %z = Tile(%y, %s) : f32[1,6]
+    return %z
+  })"));
+  ASSERT_OK_AND_ASSIGN(const PassReport report, builtin_passes().run(*graph, "no-ops", checked()));
+  EXPECT_EQ(count_ops<Tile>(*graph), 0);
+  EXPECT_TRUE(report.mismatches.empty());
+}
+
+TEST(RulesTest, TheCheckerGivesUnknownDimensionsDifferentSizes) {
+  // Each is wrong unless two unknown sizes happen to be equal.
+  const std::pair<const char*, const char*> cases[] = {
+      {"%x: f32[?,?]", "%t = Transpose(%x)\n%y = Shape(%t)"},
+      {"%x: f32[?], %t: f32[?]", "%y = Shape(%t)"}};
+  for (const auto& [inputs, body] : cases) {
+    ASSERT_OK_AND_ASSIGN(const auto parsed, parse_graph(absl::StrCat("graph(", inputs, ") {\n",
+                                                                     body, "\nreturn %y }")));
+    const Value* x = parsed->input(0);
+    const auto measure_x = [x](const Op* op, Rewriter& rewriter) {
+      rewriter.producer<Transpose>(op->operand(0));
+      return op->operand(0) != x && rewriter.replace_with(rewriter.apply<ShapeOf>({x}));
+    };
+    PassContext context(checked());
+    ASSERT_OK(apply_rules(
+        *parsed, {Rule{"wrong", Contract::kExact, {&kind_of<ShapeOf>()}, measure_x}}, context));
+    EXPECT_EQ(context.report().mismatches.size(), 1) << body;
+  }
 }
 
 TEST(RulesTest, ThePassesServeAsAUnitsHook) {
