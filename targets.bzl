@@ -167,6 +167,7 @@ LIBRARIES = {
             "//:module",
             "//:onnx",
             "//:passes",
+            "//:rewrite",
             "//:script",
             "//:text",
             "@abseil-cpp//absl/container:flat_hash_map",
@@ -204,7 +205,7 @@ TESTS = {
     },
     "graph": {"deps": ["//:ir"]},
     "module": {"deps": ["//:module"]},
-    "onnx": {"deps": ["//:cpu", "//:onnx", "//:text"]},
+    "onnx": {"deps": ["//:cpu", "//:onnx", "//:passes", "//:text"]},
     "ops": {"deps": ["//:ir"]},
     "passes": {
         "data": ["passes/cases.py"],

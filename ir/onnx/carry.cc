@@ -58,6 +58,9 @@ const Known* find_known(Proto proto, Predicate matches) {
 }  // namespace
 
 std::string of_block(size_t index) { return absl::StrCat("onnx.block(", index, ")."); }
+std::string of_block_output(size_t block, size_t index) {
+  return absl::StrCat(of_block(block), "output(", index, ").");
+}
 std::string of_attribute(absl::string_view name) {
   return absl::StrCat("onnx.attribute(", name, ").");
 }

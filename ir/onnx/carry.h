@@ -19,6 +19,7 @@ inline constexpr char kOwn[] = "onnx.";
 inline constexpr char kOfGraph[] = "onnx.graph.";
 inline constexpr char kOfTensor[] = "onnx.tensor.";
 std::string of_block(size_t index);
+std::string of_block_output(size_t block, size_t index);
 std::string of_attribute(absl::string_view name);
 std::string of_output(absl::string_view name);
 

@@ -12,27 +12,18 @@
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/attributes.h"
 #include "coco/ir/onnx/carry.h"
+#include "coco/ir/onnx/declared_shapes.h"
 #include "coco/ir/onnx/fields.h"
 #include "coco/ir/onnx/names.h"
 #include "coco/ir/onnx/op_to_node.h"
 #include "coco/ir/onnx/tensors.h"
 #include "coco/ir/onnx/types.h"
+#include "coco/ir/onnx/value_names.h"
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/control_flow.h"
 
 namespace coco::internal::onnx {
 namespace {
-
-// The field of the graph that an Opaque op stands for, or 0 if it is a node.
-uint32_t initializer_field(const Op* op) {
-  const auto* opaque = dyn_cast<Opaque>(op);
-  if (!opaque || op->num_results() != 1 || opaque->attributes().values.size() != 1 ||
-      !bytes_carried_by(opaque->attributes().values[0].second)) {
-    return 0;
-  }
-  if (opaque->attributes().name == kSparseInitializer) return InGraph::kSparseInitializer;
-  return opaque->attributes().name == kOtherInitializer ? uint32_t{InGraph::kInitializer} : 0;
-}
 
 NodeType split_name(absl::string_view name, const Metadata& metadata) {
   const std::string* op_type = find_key(metadata, kOpTypeKey);
@@ -45,6 +36,26 @@ NodeType split_name(absl::string_view name, const Metadata& metadata) {
           overload ? *overload : ""};
 }
 
+bool has_declaration(const Type& type, const Metadata& metadata, absl::string_view prefix) {
+  return can_declare(type) || find_key(metadata, absl::StrCat(prefix, "type"));
+}
+
+// Adds a ValueInfoProto to `list`.
+absl::Status declare(Output& list, uint32_t field, absl::string_view name, const Type& type,
+                     const Metadata& metadata, absl::string_view prefix) {
+  Output info;
+  info.add_bytes(InValueInfo::kName, name);
+  if (has_declaration(type, metadata, prefix)) {
+    COCO_ASSIGN_OR_RETURN(
+        const Output proto,
+        restore_declared_type(with_noted_shape(type, prefix, metadata), prefix, metadata));
+    info.add_message(InValueInfo::kType, proto);
+  }
+  COCO_RETURN_IF_ERROR(restore(metadata, Proto::kValueInfo, prefix, info));
+  list.add_message(field, info);
+  return absl::OkStatus();
+}
+
 class GraphExporter {
  public:
   GraphExporter(const Graph& graph, Role role, int64_t opset, const ExportContext& context)
@@ -53,6 +64,7 @@ class GraphExporter {
         declares_values_(find_key(graph.metadata(), kValueInfoKey)),
         opset_(opset),
         context_(context),
+        names_(graph, is_function_),
         values_(graph.manager()) {}
 
   absl::StatusOr<ExportedGraph> run() && {
@@ -64,13 +76,13 @@ class GraphExporter {
   // A GraphProto or a FunctionProto, in the order of its parts.
   struct Scope {
     const Block* block;
+    size_t position;
     bool has_initializers;
     Names node_names{};
     std::vector<absl::string_view> output_names{};
     Output nodes{}, initializers{}, inputs{}, outputs{}, value_info{};
   };
   struct ValueState {
-    absl::string_view name;
     Scope* waits_in = nullptr;  // For a constant that is not written yet.
     bool is_read = false;
   };
@@ -78,12 +90,12 @@ class GraphExporter {
   bool is_outermost(const Scope& scope) const { return scope.block == graph_.body(); }
   bool is_function(const Scope& scope) const { return is_function_ && is_outermost(scope); }
 
-  absl::StatusOr<Output> write_block(const Block* block) {
-    const size_t outer_names = names_.size();
+  // `position` is its index among its op's blocks.
+  absl::StatusOr<Output> write_block(const Block* block, size_t position = 0) {
     const bool is_main = block == graph_.body() && !is_function_;
     // Until IR version 4 an initializer is also an input, which a subgraph has no room for.
-    Scope scope{block, is_main || (block != graph_.body() && context_.ir_version >= 4)};
-    COCO_RETURN_IF_ERROR(name_values(scope));
+    Scope scope{block, position, is_main || (block != graph_.body() && context_.ir_version >= 4)};
+    COCO_ASSIGN_OR_RETURN(scope.output_names, names_.enter(block));
     for (const Value* argument : block->arguments())
       COCO_RETURN_IF_ERROR(write_input(scope, argument));
     for (const Op* op = block->front(); op; op = op->next()) {
@@ -94,56 +106,15 @@ class GraphExporter {
     }
     for (size_t i = 0; i < block->num_outputs(); ++i) COCO_RETURN_IF_ERROR(write_output(scope, i));
     for (const Op* op : block->ops()) COCO_RETURN_IF_ERROR(finish_values(scope, op));
-    names_.shrink_to(outer_names);
+    names_.leave();
     for (const Output* part :
          {&scope.initializers, &scope.inputs, &scope.outputs, &scope.value_info})
       scope.nodes.append(*part);
     return std::move(scope.nodes);
   }
 
-  // The interface has the first pick, then values that have names, and then the rest. A block is
-  // named before those inside it, which may not shadow it.
-  absl::Status name_values(Scope& scope) {
-    const Block* block = scope.block;
-    const auto claim = [&](const Value* value) {
-      if (values_[value].name.empty() && names_.claim(value->name()))
-        values_[value].name = value->name();
-    };
-    const auto make = [&](const Value* value, absl::string_view stem) {
-      if (!values_[value].name.empty()) return;
-      values_[value].name = names_.make(value->name().empty() ? stem : value->name());
-    };
-    for (const Value* argument : block->arguments()) claim(argument);
-    scope.output_names.resize(block->num_outputs());
-    for (size_t i = 0; is_outermost(scope) && i < block->num_outputs(); ++i)
-      COCO_RETURN_IF_ERROR(pin_output(scope, i));
-    for (const Op* op : block->ops()) {
-      for (const Value* result : op->results()) claim(result);
-    }
-    for (const Value* argument : block->arguments()) make(argument, "input");
-    for (const Op* op : block->ops()) {
-      for (const Value* result : op->results()) {
-        const bool is_absent = isa<Opaque>(op) && result->name().empty() && !result->has_uses();
-        if (!is_absent) make(result, op->kind().short_name());
-      }
-    }
-    return absl::OkStatus();
-  }
-
-  absl::Status pin_output(Scope& scope, size_t index) {
-    const std::string& name = graph_.output_name(index);
-    ValueState& state = values_[graph_.output(index)];
-    if (name.empty() || (is_function_ && state.name == name)) return absl::OkStatus();
-    if (state.name != name && !names_.claim(name))
-      return error("output ", quote(name), " has the name of an input, which ONNX cannot express");
-    scope.output_names[index] = name;
-    if (state.name.empty() && !initializer_field(graph_.output(index)->producer()))
-      state.name = name;
-    return absl::OkStatus();
-  }
-
   absl::Status write_input(Scope& scope, const Value* input) {
-    const absl::string_view name = values_[input].name;
+    const absl::string_view name = names_.of(input);
     if (is_function(scope)) {
       scope.inputs.add_bytes(InFunction::kInput, name);
       return absl::OkStatus();
@@ -154,8 +125,11 @@ class GraphExporter {
       COCO_RETURN_IF_ERROR(
           write_initializer(scope, name, graph_.input_default(input->index()), input->metadata()));
     }
-    return declare(scope.inputs, InGraph::kInput, name, input->type(), input->metadata(), kOwn,
-                   is_outermost(scope));
+    if (is_outermost(scope) && !has_declaration(input->type(), input->metadata(), kOwn)) {
+      return error("input ", quote(name), " is ", input->type().to_string(),
+                   ", expected an element type");
+    }
+    return declare(scope.inputs, InGraph::kInput, name, input->type(), input->metadata(), kOwn);
   }
 
   absl::Status write_output(Scope& scope, size_t index) {
@@ -186,27 +160,13 @@ class GraphExporter {
       scope.outputs.add_bytes(InFunction::kOutput, name);
       return absl::OkStatus();
     }
-    const bool is_main = is_outermost(scope);
-    return declare(scope.outputs, InGraph::kOutput, name, value->type(),
-                   is_main ? graph_.metadata() : value->metadata(),
-                   is_main ? of_output(name) : kOwn, is_main);
-  }
-
-  // Adds a ValueInfoProto to `list`.
-  static absl::Status declare(Output& list, uint32_t field, absl::string_view name,
-                              const Type& type, const Metadata& metadata, absl::string_view prefix,
-                              bool needs_type = false) {
-    Output info;
-    info.add_bytes(InValueInfo::kName, name);
-    if (can_declare(type) || find_key(metadata, absl::StrCat(prefix, "type"))) {
-      COCO_ASSIGN_OR_RETURN(const Output proto, restore_declared_type(type, prefix, metadata));
-      info.add_message(InValueInfo::kType, proto);
-    } else if (needs_type && field == InGraph::kInput) {
-      return error("input ", quote(name), " is ", type.to_string(), ", expected an element type");
+    if (is_outermost(scope)) {
+      return declare(scope.outputs, InGraph::kOutput, name, value->type(), graph_.metadata(),
+                     of_output(name));
     }
-    COCO_RETURN_IF_ERROR(restore(metadata, Proto::kValueInfo, prefix, info));
-    list.add_message(field, info);
-    return absl::OkStatus();
+    const Type type = with_noted_shape(value->type(), of_block_output(scope.position, index),
+                                       scope.block->parent()->metadata());
+    return declare(scope.outputs, InGraph::kOutput, name, type, value->metadata(), kOwn);
   }
 
   // Writes the initializers, now that it is known which became attributes, and the inner types.
@@ -225,12 +185,12 @@ class GraphExporter {
                       [](const auto& entry) { return !absl::StartsWith(entry.first, kOfTensor); });
       const bool is_needed = has_wanted_type && !is_declared && can_declare(value->type());
       const bool carries_notes = has_notes && (is_outermost(scope) || !is_declared);
-      if (state.name.empty() || (!is_needed && !carries_notes)) continue;
+      if (names_.of(value).empty() || (!is_needed && !carries_notes)) continue;
       if (is_function(scope) && context_.ir_version < 10) continue;
       COCO_RETURN_IF_ERROR(declare(
           scope.value_info,
           is_function(scope) ? uint32_t{InFunction::kValueInfo} : uint32_t{InGraph::kValueInfo},
-          state.name, value->type(), value->metadata(), kOwn));
+          names_.of(value), value->type(), value->metadata(), kOwn));
     }
     return absl::OkStatus();
   }
@@ -241,7 +201,7 @@ class GraphExporter {
     state.is_read = true;
     if (state.waits_in && !state.waits_in->has_initializers)
       COCO_RETURN_IF_ERROR(write_constant(*state.waits_in, value->producer(), false));
-    return state.name;
+    return names_.of(value);
   }
 
   absl::Status write_initializer(Scope& scope, absl::string_view name, const Tensor& tensor,
@@ -255,12 +215,11 @@ class GraphExporter {
   }
 
   absl::Status write_constant(Scope& scope, const Op* op, bool as_initializer) {
-    ValueState& state = values_[op->result()];
-    state.waits_in = nullptr;
+    values_[op->result()].waits_in = nullptr;
+    const absl::string_view name = names_.of(op->result());
     const Tensor& tensor = *constant_of(op->result());
-    if (as_initializer)
-      return write_initializer(scope, state.name, tensor, op->result()->metadata());
-    return write_node(scope, op, {"", "Constant"}, {"", {}, {{"value", tensor}}}, {state.name});
+    if (as_initializer) return write_initializer(scope, name, tensor, op->result()->metadata());
+    return write_node(scope, op, {"", "Constant"}, {"", {}, {{"value", tensor}}}, {name});
   }
 
   // A constant that the opset needs and the graph lacks.
@@ -282,7 +241,7 @@ class GraphExporter {
       return absl::OkStatus();
     }
     if (const uint32_t field = initializer_field(op)) {
-      if (values_[op->result()].name != op->result()->name() || is_function(scope))
+      if (names_.of(op->result()) != op->result()->name() || is_function(scope))
         return error("it cannot be renamed or moved to a function");
       scope.initializers.add_tensor_bytes(
           field, *bytes_carried_by(cast<Opaque>(op)->attributes().values[0].second));
@@ -294,7 +253,7 @@ class GraphExporter {
     absl::InlinedVector<absl::string_view, 2> outputs;
     for (const Op* source : {op, extras}) {
       for (size_t i = 0; source && i < source->num_results(); ++i)
-        outputs.push_back(values_[source->result(i)].name);
+        outputs.push_back(names_.of(source->result(i)));
     }
     // An op that gives only the later outputs.
     if (outputs.size() < node.num_outputs) outputs.insert(outputs.begin(), names_.make("unused"));
@@ -372,7 +331,7 @@ class GraphExporter {
 
   absl::StatusOr<Output> write_subgraph(const Op* op, size_t index) {
     if (index == op->num_blocks()) return error("it has an attribute for a block that it lacks");
-    COCO_ASSIGN_OR_RETURN(Output graph, write_block(op->block(index)));
+    COCO_ASSIGN_OR_RETURN(Output graph, write_block(op->block(index), index));
     const std::string prefix = of_block(index);
     const std::string* name = find_key(op->metadata(), prefix + "name");
     graph.add_bytes(InGraph::kName, name ? *name : absl::StrCat("block_", index));
@@ -385,8 +344,8 @@ class GraphExporter {
   const bool declares_values_;
   const int64_t opset_;
   const ExportContext& context_;
+  ValueNames names_;
   ValueMap<ValueState> values_;
-  Names names_;
   std::vector<std::string> domains_;
 };
 

@@ -1,6 +1,8 @@
 #include "coco/ir/onnx/graph_importer.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -12,6 +14,7 @@
 #include "coco/ir/graph/refine.h"
 #include "coco/ir/onnx/attributes.h"
 #include "coco/ir/onnx/carry.h"
+#include "coco/ir/onnx/declared_shapes.h"
 #include "coco/ir/onnx/fields.h"
 #include "coco/ir/onnx/types.h"
 
@@ -27,22 +30,30 @@ absl::Status carry_to(Holder* holder, const Fields& fields, Proto proto, absl::s
   return absl::OkStatus();
 }
 
-// The elements of a sequence may differ in shape, and a declaration often tells of just the first.
-Type without_element_shapes(const Type& type) {
-  if (type.kind() == Type::Kind::kOptional)
-    return Type::optional(without_element_shapes(type.element()));
-  if (type.kind() != Type::Kind::kSequence || !type.element().is_tensor()) return type;
-  return Type::sequence(Type::unranked(type.element().dtype()));
+// How many inputs the op gives its subgraphs, as far as coco knows.
+size_t inputs_fed_by(const Op* holder) {
+  const std::string& name = cast<Opaque>(holder)->attributes().name;
+  if (name == "ai.onnx.If") return 0;
+  return name == "ai.onnx.Loop" ? holder->num_operands() : SIZE_MAX;
 }
 
-// What inference knows stands, and the declaration gives the rest.
-absl::Status declare(Value* value, absl::string_view type_proto) {
-  if (value->type().is_static() && value->type().dtype() != DType::kUnknown)
-    return absl::OkStatus();
+// For the inputs and outputs of a model, which must come back exactly as they were declared.
+absl::Status carry_interface(absl::string_view type_proto, const Type& actual,
+                             absl::string_view prefix, Metadata& metadata) {
   COCO_ASSIGN_OR_RETURN(const Type declared, read_type(type_proto));
-  const Type type =
-      value->type().is_known() ? refine(value->type(), without_element_shapes(declared)) : declared;
-  if (type.validate().ok()) value->set_type(type);
+  note_shape(declared, actual, prefix, metadata);
+  return carry_declared_type(type_proto, with_noted_shape(actual, prefix, metadata), prefix,
+                             metadata);
+}
+
+template <class Holder>
+absl::Status note_shape_on(Holder* holder, absl::string_view type_proto, const Type& actual,
+                           absl::string_view prefix) {
+  if (actual.is_static()) return absl::OkStatus();
+  COCO_ASSIGN_OR_RETURN(const Type declared, read_type(type_proto));
+  Metadata metadata = holder->metadata();
+  note_shape(declared, actual, prefix, metadata);
+  holder->set_metadata(std::move(metadata));
   return absl::OkStatus();
 }
 
@@ -109,36 +120,53 @@ absl::Status GraphImporter::open(const GraphOutline& outline, Block* block) {
 
 absl::Status GraphImporter::add_inputs() {
   Scope& scope = scopes_.back();
-  // Until IR version 4 every initializer had to be listed as an input, and was a constant.
+  const std::vector<ValueOutline>& inputs = scope.outline->inputs;
+  // Until IR version 4 every initializer had to be listed as an input, and was a constant. Some
+  // exporters still list those of a subgraph, where nothing feeds them.
   absl::flat_hash_set<absl::string_view> constants;
-  if (context_.ir_version < 4) {
+  if (context_.ir_version < 4 ||
+      (!is_outermost() && inputs.size() > inputs_fed_by(scope.block->parent()))) {
     for (const InitializerOutline& tensor : scope.outline->initializers)
       constants.insert(tensor.name);
   }
-  for (size_t i = 0; i < scope.outline->inputs.size(); ++i) {
-    const ValueOutline& input = scope.outline->inputs[i];
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const ValueOutline& input = inputs[i];
     if (constants.contains(input.name)) {
       scope.declared[input.name] = &input;
       continue;
     }
     if (!scope.values.emplace(input.name, nullptr).second)
       return error("two inputs are named ", quote(input.name));
-    absl::StatusOr<Type> type = read_type(input.type);
-    COCO_RETURN_IF_ERROR(about("input", input.name, type.status()));
-    if (function_.function && is_outermost()) {
-      if (i >= function_.inputs.size() || !function_.inputs[i]) continue;
-      type = *function_.inputs[i];
-    } else if (!is_outermost()) {
-      type = refine(without_element_shapes(*type), NodeImporter::argument_type(scope.block, i));
-    }
-    Value* value = scope.block->add_argument(*type);
-    COCO_RETURN_IF_ERROR(define(input.name, value));
-    Metadata metadata = value->metadata();
-    COCO_RETURN_IF_ERROR(carry(input.notes, Proto::kValueInfo, kOwn, metadata));
-    if (is_outermost())
-      COCO_RETURN_IF_ERROR(carry_declared_type(input.type, *type, kOwn, metadata));
-    value->set_metadata(std::move(metadata));
+    const bool is_parameter = function_.function && is_outermost();
+    if (is_parameter && (i >= function_.inputs.size() || !function_.inputs[i])) continue;
+    COCO_RETURN_IF_ERROR(about("input", input.name, add_input(input, i)));
   }
+  return absl::OkStatus();
+}
+
+absl::Status GraphImporter::add_input(const ValueOutline& input, size_t index) {
+  const Scope& scope = scopes_.back();
+  COCO_ASSIGN_OR_RETURN(const Type declared, read_type(input.type));
+  Type type;
+  if (!is_outermost()) {
+    const std::optional<Type> guess = loops_.guess(*scope.outline, scope.block, declared);
+    type = guess ? refine(without_shape(declared), *guess) : believed(declared);
+  } else if (function_.function) {
+    type = *function_.inputs[index];
+  } else {
+    // Runtimes check the shape of a tensor that they are given, but not of one in a sequence.
+    type = declared.is_tensor() ? declared : believed(declared);
+  }
+  Value* value = scope.block->add_argument(type);
+  COCO_RETURN_IF_ERROR(define(input.name, value));
+  Metadata metadata;
+  COCO_RETURN_IF_ERROR(carry(input.notes, Proto::kValueInfo, kOwn, metadata));
+  if (is_outermost()) {
+    COCO_RETURN_IF_ERROR(carry_interface(input.type, type, kOwn, metadata));
+  } else {
+    note_shape(declared, type, kOwn, metadata);
+  }
+  value->set_metadata(std::move(metadata));
   return absl::OkStatus();
 }
 
@@ -150,13 +178,16 @@ absl::Status GraphImporter::add_initializer(const InitializerOutline& initialize
     COCO_ASSIGN_OR_RETURN(tensor, read_tensor(proto, context_.source));
   }
   if (const auto input = scope.values.find(initializer.name); input != scope.values.end()) {
-    if (!is_outermost()) return error("it is also an input, which a subgraph's may not be");
-    if (!tensor) {  // The graph keeps it as it is, as it does any field that coco does not know.
+    // The graph keeps it as it is, as it does any field that coco does not know.
+    if (!tensor || !is_outermost()) {
       Output field;
       field.add_bytes(initializer.is_sparse ? InGraph::kSparseInitializer : InGraph::kInitializer,
                       initializer.proto);
       const std::string encoded = field.to_string();
-      return carry({Field{0, false, 0, "", encoded}}, Proto::kGraph, kOfGraph, metadata_);
+      const Fields fields = {Field{0, false, 0, "", encoded}};
+      Op* holder = scope.block->parent();
+      return holder ? carry_to(holder, fields, Proto::kGraph, of_block(holder->num_blocks() - 1))
+                    : carry(fields, Proto::kGraph, kOfGraph, metadata_);
     }
     graph_->set_input_default(input->second->index(), tensor);
     return carry_to(input->second, tensor_notes(proto), Proto::kTensor, kOfTensor);
@@ -195,7 +226,9 @@ absl::Status GraphImporter::add_output(const ValueOutline& output) {
   Block* block = scopes_.back().block;
   COCO_ASSIGN_OR_RETURN(Value * value, find(output.name));
   if (!value) return error("it is absent, expected a value");
-  if (!is_outermost()) {
+  if (Op* holder = block->parent()) {
+    const std::string prefix = of_block_output(holder->num_blocks() - 1, block->num_outputs());
+    COCO_RETURN_IF_ERROR(note_shape_on(holder, output.type, value->type(), prefix));
     block->add_output(value);
     return carry_to(value, output.notes, Proto::kValueInfo, kOwn);
   }
@@ -208,7 +241,7 @@ absl::Status GraphImporter::add_output(const ValueOutline& output) {
   block->add_output(std::string(output.name), value);
   const std::string prefix = of_output(output.name);
   COCO_RETURN_IF_ERROR(carry(output.notes, Proto::kValueInfo, prefix, metadata_));
-  return carry_declared_type(output.type, value->type(), prefix, metadata_);
+  return carry_interface(output.type, value->type(), prefix, metadata_);
 }
 
 absl::StatusOr<bool> GraphImporter::advance(const NodeOutline& node) {
@@ -232,7 +265,12 @@ absl::StatusOr<bool> GraphImporter::advance(const NodeOutline& node) {
       COCO_RETURN_IF_ERROR(open(*scope.subgraphs[done], holder->add_block()));
       return true;
     }
-    Op* op = nodes_.model_control_flow(std::exchange(scope.holder, nullptr));
+    scope.holder = nullptr;
+    if (!loops_.confirm(*scope.subgraphs[0], holder->block(0))) {
+      graph_->manager().erase(holder);
+      return true;  // To start on this node again.
+    }
+    Op* op = nodes_.model_control_flow(holder);
     results.assign(op->results().begin(), op->results().end());
   }
   for (size_t i = 0; i < std::min(node.outputs.size(), results.size()); ++i) {
@@ -251,8 +289,26 @@ absl::Status GraphImporter::define(absl::string_view name, Value* value) {
     COCO_RETURN_IF_ERROR(about("output", name, declare(value, output->second)));
   const auto found = scope.declared.find(name);
   if (found == scope.declared.end()) return absl::OkStatus();
-  COCO_RETURN_IF_ERROR(about("value", name, declare(value, found->second->type)));
-  return carry_to(value, found->second->notes, Proto::kValueInfo, kOwn);
+  const ValueOutline& info = *found->second;
+  COCO_RETURN_IF_ERROR(about("value", name, declare(value, info.type)));
+  COCO_RETURN_IF_ERROR(note_shape_on(value, info.type, value->type(), kOwn));
+  return carry_to(value, info.notes, Proto::kValueInfo, kOwn);
+}
+
+// What inference knows stands, and the declaration gives the rest as far as it is believed.
+absl::Status GraphImporter::declare(Value* value, absl::string_view type_proto) const {
+  if (value->type().is_static() && value->type().dtype() != DType::kUnknown)
+    return absl::OkStatus();
+  COCO_ASSIGN_OR_RETURN(const Type declared, read_type(type_proto));
+  const Type type = refine(value->type(), believed(declared));
+  if (type.validate().ok()) value->set_type(type);
+  return absl::OkStatus();
+}
+
+// Never the shape in a sequence, whose elements may differ where a declaration tells of the first.
+Type GraphImporter::believed(const Type& declared) const {
+  return context_.trusts_declared_shapes && declared.is_tensor() ? declared
+                                                                 : without_shape(declared);
 }
 
 absl::StatusOr<Value*> GraphImporter::find(absl::string_view name) const {

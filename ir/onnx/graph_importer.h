@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "coco/ir/graph/graph.h"
+#include "coco/ir/onnx/loop_invariants.h"
 #include "coco/ir/onnx/node_importer.h"
 
 namespace coco::internal::onnx {
@@ -38,12 +39,15 @@ class GraphImporter {
   bool is_outermost() const { return scopes_.size() == 1; }
   absl::Status open(const GraphOutline& outline, Block* block);
   absl::Status add_inputs();
+  absl::Status add_input(const ValueOutline& input, size_t index);
   absl::Status add_initializer(const InitializerOutline& initializer);
   absl::Status close();
   absl::Status add_output(const ValueOutline& output);
   // False if it has paused.
   absl::StatusOr<bool> advance(const NodeOutline& node);
   absl::Status define(absl::string_view name, Value* value);
+  absl::Status declare(Value* value, absl::string_view type_proto) const;
+  Type believed(const Type& declared) const;
   absl::StatusOr<Value*> find(absl::string_view name) const;
   absl::Status locate(absl::Status problem) const;
 
@@ -52,6 +56,7 @@ class GraphImporter {
   const Specialization function_;  // Empty for the main graph.
   std::shared_ptr<Graph> graph_;
   NodeImporter nodes_;
+  LoopInvariants loops_;
   std::deque<Scope> scopes_;
   Metadata metadata_;
   bool has_value_info_ = false;

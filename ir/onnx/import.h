@@ -16,6 +16,9 @@ struct OnnxImportOptions {
   // is one that takes its attributes.
   const OpSet* ops = nullptr;
   UnitOptions unit{};
+  // Puts the shapes that the model declares for inner values and outputs into their types, where
+  // inference leaves those open. Passes then rely on them, so a stale one can change results.
+  bool trust_declared_shapes = false;
   // The most nodes that all specialisations of the model's functions may have together.
   size_t max_function_nodes = 500'000;
 };

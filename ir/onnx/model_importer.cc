@@ -46,7 +46,8 @@ class ModelImporter final : public Callees {
       : model_(model),
         options_(options),
         builtins_(options.ops ? OpSet() : builtin_ops()),
-        context_{model.ir_version, options.ops ? *options.ops : builtins_, source, *this},
+        context_{model.ir_version, options.trust_declared_shapes,
+                 options.ops ? *options.ops : builtins_, source, *this},
         states_(model.functions.size()) {}
 
   absl::StatusOr<Module> run() {

@@ -11,6 +11,7 @@
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/attributes.h"
 #include "coco/ir/onnx/carry.h"
+#include "coco/ir/onnx/disputed_sizes.h"
 #include "coco/ir/ops/control_flow.h"
 
 namespace coco::internal::onnx {
@@ -147,6 +148,7 @@ absl::StatusOr<Op*> NodeImporter::add_typed(const Translation& translation, size
   };
   add(translation.op, operands);
   Op* op = block->back();
+  if (status.ok() && has_disputed_size(op)) status = absl::UnimplementedError("");
   if (status.ok() && translation.extras) add(*translation.extras, {operands[0]});
   if (status.ok() && results.size() >= outputs) return op;
   if (status.ok())
@@ -246,15 +248,6 @@ Op* NodeImporter::model_control_flow(Op* opaque) {
   op->set_metadata(is_swapped ? with_blocks_swapped(opaque->metadata()) : opaque->metadata());
   ops.erase(opaque);
   return op;
-}
-
-Type NodeImporter::argument_type(const Block* block, size_t index) {
-  const auto* loop = cast<Opaque>(block->parent());
-  if (loop->attributes().name != "ai.onnx.Loop") return {};
-  if (index == Loop::kTripCount) return Type(DType::kI64, {});
-  if (index == Loop::kCondition) return Type::unranked(DType::kBool);
-  const Value* first = index < loop->num_operands() ? loop->operand(index) : nullptr;
-  return first && first->type().is_tensor() ? Type::unranked(first->type().dtype()) : Type();
 }
 
 }  // namespace coco::internal::onnx

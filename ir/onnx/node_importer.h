@@ -44,6 +44,7 @@ class Callees {
 
 struct ImportContext {
   int64_t ir_version;
+  bool trusts_declared_shapes;
   const OpSet& ops;
   TensorSource& source;
   Callees& callees;
@@ -62,8 +63,6 @@ class NodeImporter {
                               Results& results);
   // Puts an If or a Loop in the place of such an Opaque if it can, and returns whichever stands.
   Op* model_control_flow(Op* opaque);
-  // What holds of an argument of such an Opaque's block, whatever it declares.
-  static Type argument_type(const Block* block, size_t index);
 
  private:
   std::vector<AttributeBinding> bind_attributes(const NodeOutline& node) const;

@@ -46,13 +46,30 @@ absl::Status check_single(absl::string_view what, const Type& type, DType dtype)
   return error(what, " is ", type.to_string(), ", expected one ", to_string(dtype));
 }
 
-// Whether a value of type `actual` may turn out to be a `declared`.
-bool may_be(const Type& declared, const Type& actual) {
+const Type& innermost(const Type& type) {
+  const bool holds_another =
+      type.kind() == Type::Kind::kSequence || type.kind() == Type::Kind::kOptional;
+  return holds_another ? innermost(type.element()) : type;
+}
+
+// Whether an `actual` may be the same sort of thing as a `declared`, and certainly has its shape.
+bool upholds(const Type& actual, const Type& declared) {
   if (!either(declared, actual)) return false;
-  if (!declared.has_rank() || !actual.has_rank()) return true;
-  return std::equal(declared.shape().begin(), declared.shape().end(), actual.shape().begin(),
-                    actual.shape().end(),
-                    [](const Dim& a, const Dim& b) { return !never_equal(a, b); });
+  const Type& wanted = innermost(declared);
+  const Type& found = innermost(actual);
+  if (!wanted.has_rank()) return true;
+  return found.has_rank() &&
+         std::equal(wanted.shape().begin(), wanted.shape().end(), found.shape().begin(),
+                    found.shape().end(),
+                    [](const Dim& a, const Dim& b) { return !a.is_known() || a == b; });
+}
+
+// After no iterations there is no step to measure, so only its fixed sizes hold.
+Type stacked(const Type& step) {
+  if (!step.has_rank()) return Type::unranked(step.dtype());
+  Shape shape = {Dim()};
+  for (const Dim& dim : step.shape()) shape.push_back(dim.is_static() ? dim : Dim());
+  return Type(step.dtype(), std::move(shape));
 }
 
 }  // namespace
@@ -98,8 +115,11 @@ absl::StatusOr<std::vector<Type>> Loop::infer(const TypeContext& context) {
        {std::pair(kTripCount, DType::kI64), {kCondition, DType::kBool}}) {
     if (context.has(index))
       COCO_RETURN_IF_ERROR(check_single(context.name(index), context.type(index), dtype));
-    COCO_RETURN_IF_ERROR(check_single(absl::StrCat("argument ", size_t{index}, " of the block"),
-                                      body->argument(index)->type(), dtype));
+    const Type scalar(dtype, {});
+    if (const Type& declared = body->argument(index)->type(); !upholds(scalar, declared)) {
+      return error("argument ", size_t{index}, " of the block is ", declared.to_string(),
+                   ", expected ", scalar.to_string());
+    }
   }
   COCO_RETURN_IF_ERROR(
       check_single("output 0 of the block", body->output(0)->type(), DType::kBool));
@@ -109,12 +129,12 @@ absl::StatusOr<std::vector<Type>> Loop::infer(const TypeContext& context) {
     const Type& first = context.type(kFirstCarried + i);
     const Type& declared = body->argument(kFirstCarried + i)->type();
     const Type& next = body->output(1 + i)->type();
-    if (!may_be(declared, first)) {
+    if (!upholds(first, declared)) {
       return context.mismatch(kFirstCarried + i, declared.to_string(),
                               " like the block's argument");
     }
     const std::optional<Type> last = either(first, next);
-    if (!last || !may_be(declared, next)) {
+    if (!last || !upholds(next, declared)) {
       return error("output ", 1 + i, " of the block is ", next.to_string(), ", expected ",
                    (last ? declared : first).to_string(), " like the value that it carries");
     }
@@ -126,9 +146,7 @@ absl::StatusOr<std::vector<Type>> Loop::infer(const TypeContext& context) {
       return error("output ", i, " of the block is ", step.to_string(),
                    ", expected a tensor to stack");
     }
-    Shape shape = step.has_rank() ? step.shape() : Shape();
-    shape.insert(shape.begin(), Dim());
-    results.push_back(step.has_rank() ? Type(step.dtype(), shape) : Type::unranked(step.dtype()));
+    results.push_back(stacked(step));
   }
   return results;
 }

@@ -64,7 +64,12 @@ absl::StatusOr<Type> Slice::infer(const TypeContext& context) {
     const Dim step = lists[kSteps] ? (*lists[kSteps])[i] : 1;
     if (step == 0) return error("steps is ", to_string(*lists[kSteps]), ", expected no 0");
     Dim& size = shape[(*axes)[i]];
-    size = slice_size(size, (*lists[kStarts])[i], (*lists[kEnds])[i], step);
+    const Dim& end = (*lists[kEnds])[i];
+    // ONNX Runtime reverses the axis here and the specification empties it, so the size is left
+    // open until x is at hand.
+    const bool is_disputed = (end == kLargest || end == INT32_MAX) && always_at_most(step, -1);
+    size = is_disputed && !context.constant(kX) ? Dim()
+                                                : slice_size(size, (*lists[kStarts])[i], end, step);
   }
   return Type(x.dtype(), std::move(shape));
 }

@@ -6,6 +6,7 @@
 #include "coco/core/file.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/graph/printer.h"
+#include "coco/ir/ir.h"
 #include "coco/ir/onnx/export.h"
 #include "coco/ir/onnx/import.h"
 #include "coco/ir/onnx/opset.h"
@@ -96,6 +97,10 @@ std::vector<Case> faithful_cases() {
     return model(unary(nodes, x, y), opset);
   };
   const Bytes branch = node("t = Neg x") + output("t", "f32[2,3]") + field(2, "branch");
+  const Bytes odd_symbols = field(1, field(2, "Min(a, %2C)")) + field(1, field(2, "3"));
+  const Bytes growing = node("w = Concat v v", integer("axis", 0)) + input("i", "i64[]") +
+                        input("c", "bool[]") + input("v", "f32[1]") + output("c", "bool[]") +
+                        output("w", "f32[2]") + field(2, "body");
   const Bytes named_w = initializer("w", {1}, raw_floats({5}));
   return {
       {one(node("y = Unsqueeze x", integers("axes", {0})), 11, "f32[1,2,3]"), "Unsqueeze(%x, %0)"},
@@ -147,7 +152,14 @@ std::vector<Case> faithful_cases() {
       {one(node("y = Relu x"), 21, "f32[other,?]", "f32[N,3]"), "ReLU(%x) : f32[N,3]"},
       {model(unary(node("t = f:Custom x") + node("y = Relu t"), "f32[2]", "f32[M]") +
              value_info("t", "f32[M]")),
-       "ReLU(%t) : f32[M]"},
+       R"(%t meta {"onnx.shape": "'M"} = f.Custom(%x) : f32[*])"},
+      {model(unary(node("t = f:Custom x") + node("y = Relu t"), "f32[2]", "f32[]") +
+             field(13, field(1, "t") + field(2, field(1, field(1, 1) + field(2, odd_symbols))))),
+       "ReLU(%t) : f32[*]"},
+      {one(node("y = NonZero x"), 21, "i64[2,5]"), "NonZero(%x) : i64[2,?]"},
+      {model(node("y = Loop n _ x", subgraph("body", growing)) + input("n", "i64[]") +
+             input("x", "f32[1]") + output("y", "f32[8]")),
+       "Concat(%v, %v) : f32[?]"},
       {model(unary(node("y = Relu x"), "f32[2]", "f32[2]") + output("y", "f32[2]")), "%y, %y"},
       {model(input("x", "f32[2]") + output("x", "f32[2]")), "return x = %x"},
   };
@@ -326,6 +338,8 @@ TEST(OnnxExport, SpellsOpsForTheOpsetOrSaysWhyNot) {
       {"%y = Softmax(%x)", 11, " Softmax(%x)"},
       {"%y = Softmax(%x, axis=0)", 11, "Softmax along an inner axis needs opset 13"},
       {"%y = FlatSoftmax(%x, axis=0)", 13, " Flatten(%x, axis=0)"},
+      {"%t = NonZero(%x)\n%u = Cast(%t, to=\"f32\")\n%y = FlatSoftmax(%u, axis=0)", 13,
+       "allowzero needs opset 14"},
       {"%y, %z = Split(%x, num_outputs=2)", 11, "i64[2]{2, 1}"},
       {"%y = ReduceMax(%x, %n)", 17, "ReduceMax with axes computed"},
       {"%y = Trilu(%x)", 13, "opset 13 has no such operator"},
@@ -359,6 +373,52 @@ TEST(OnnxExport, KeepsTheNamesOfOutputs) {
                         "  return a = %a, b = %b, c = %c"));
   graph->add_output("x", graph->output(0));
   EXPECT_THAT(serialize_onnx(*graph), FailsWith(R"(output "x" has the name of an input)"));
+}
+
+struct Scale : OpOf<Scale> {
+  static constexpr char kName[] = "f.Scale";
+  static constexpr char kOperands[] = "x";
+  struct Attributes {
+    float factor = 1;
+    COCO_ATTRIBUTES(factor);
+  };
+  static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& /*unused*/) {
+    return context.type(0);
+  }
+};
+
+TEST(OnnxExport, WritesAUsersOpAsANodeOfItsDomain) {
+  const Bytes scaled = node("y = f:Scale x", real("factor", 3));
+  Graph graph;
+  Builder builder(graph);
+  graph.add_output("y", builder.apply<Scale>({graph.add_input("x", type("f32[2]"))}, {3}));
+  ASSERT_OK_AND_ASSIGN(const std::string bytes, serialize_onnx(graph));
+  EXPECT_THAT(bytes, HasSubstr(scaled));
+  EXPECT_THAT(bytes, HasSubstr(field(8, field(1, "f") + field(2, 1))));
+
+  OpSet ops = builtin_ops();
+  ops.add<Scale>();
+  ASSERT_OK_AND_ASSIGN(const Module module, parse_onnx(bytes, {&ops}));
+  ASSERT_OK_AND_ASSIGN(const auto reread, module.freeze("forward"));
+  ASSERT_TRUE(isa<Scale>(reread->body()->front()));
+  EXPECT_EQ(cast<Scale>(reread->body()->front())->attributes().factor, 3);
+}
+
+TEST(OnnxExport, WritesParametersAsInitializersWithTheirPresentValues) {
+  const Module inner("Inner");
+  const Module module("Outer");
+  ASSERT_OK(inner.add_parameter("w", Tensor::of<float>({2}, {1, 1})));
+  ASSERT_OK(module.add_module("inner", inner));
+  ASSERT_OK(module.create_method("forward", [](FunctionBuilder& builder) {
+    Value* x = builder.add_input("x", type("f32[2]"));
+    builder.graph().add_output("y",
+                               builder.apply<Mul>({x, builder.get_or_add_parameter("inner.w")}));
+    return absl::OkStatus();
+  }));
+  ASSERT_OK(module.set_parameter("inner.w", Tensor::of<float>({2}, {2, 3})));
+  ASSERT_OK_AND_ASSIGN(const std::string bytes, serialize_onnx(module));
+  EXPECT_THAT(bytes, HasSubstr(initializer("inner.w", {2}, raw_floats({2, 3}))));
+  EXPECT_THAT(run(bytes, Tensor::of<float>({2}, {5, 7})), ElementsAre(10, 21));
 }
 
 TEST(OnnxOpset, SaysWhatAPassMayMake) {
