@@ -12,7 +12,8 @@ namespace coco::internal {
 
 absl::StatusOr<std::map<std::string, Dim>> given_dims(Invocation& invocation);
 
-// Puts those sizes in the place of the graph's symbols.
+// Puts those sizes in the place of the graph's symbols. If that fails for a branch that they never
+// take, the branch goes. After a failure the graph may be half-changed.
 absl::Status bind_dims(Invocation& invocation, Graph& graph);
 
 }  // namespace coco::internal

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "coco/core/text.h"
 #include "coco/ir/command/formats.h"
+#include "coco/ir/graph/cloner.h"
 #include "coco/ir/ops/inliner.h"
 
 namespace coco::internal {
@@ -18,6 +19,27 @@ std::string some_of(const std::vector<std::string>& names) {
   };
   return absl::StrJoin(absl::MakeSpan(names).subspan(0, kMostListed), ", ", append) +
          (names.size() > kMostListed ? ", ..." : "");
+}
+
+// Only a creator can give a method parameters. The builder has its other inputs already.
+void copy_method(const Graph& graph, absl::Span<const NamedParameter> parameters,
+                 FunctionBuilder& builder) {
+  Graph& copy = builder.graph();
+  copy.set_name(graph.name());
+  copy.set_metadata(graph.metadata());
+  for (const NamedParameter& parameter : parameters) builder.get_or_add_parameter(parameter.path);
+  Cloner cloner(graph.manager(), copy.manager());
+  for (size_t i = 0; i < graph.num_inputs(); ++i) {
+    copy.input(i)->set_name(graph.input(i)->name());
+    copy.input(i)->set_type(graph.input(i)->type());
+    copy.input(i)->set_metadata(graph.input(i)->metadata());
+    copy.set_input_default(i, graph.input_default(i));
+    cloner.map(graph.input(i), copy.input(i));
+  }
+  for (const Op* op : graph.body()->ops()) copy.body()->append(cloner.copy_op(op));
+  cloner.finish();
+  for (size_t i = 0; i < graph.num_outputs(); ++i)
+    copy.add_output(graph.output_name(i), cloner.mapped(graph.output(i)));
 }
 
 }  // namespace
@@ -77,23 +99,27 @@ absl::Status Entry::edit(absl::FunctionRef<absl::Status(Graph&, const SymbolTabl
   COCO_ASSIGN_OR_RETURN(const auto original, unit.graph_of(function->qualname().str()));
   if (!original) return error(name_, " is a builtin, and has no graph");
   COCO_ASSIGN_OR_RETURN(FunctionSchema signature, schema());
-  if (original->num_inputs() > signature.arguments.size()) {
-    return static_cast<GraphFunction&>(*function).update(
-        [&](Graph& graph) { return change(graph, unit); });
-  }
+  COCO_ASSIGN_OR_RETURN(const auto parameters, static_cast<GraphFunction&>(*function).parameters());
 
   const std::shared_ptr<Graph> graph = original->clone();
   COCO_RETURN_IF_ERROR(change(*graph, unit));
   const auto follow = [](StackType& declared, const Value* value) {
     if (declared.graph_type() != value->type()) declared = value->type();
   };
-  for (size_t i = 0; i < graph->num_inputs(); ++i)
+  for (size_t i = 0; i < signature.arguments.size(); ++i)
     follow(signature.arguments[i].type, graph->input(i));
   for (size_t i = 0; i < graph->num_outputs(); ++i) follow(signature.results[i], graph->output(i));
-  COCO_ASSIGN_OR_RETURN(
-      const auto replacement,
-      unit.replace_function({function->qualname().str(), nullptr, graph, nullptr, signature,
-                             function->doc_string(), function->location()}));
+  Declaration declaration{
+      function->qualname().str(), nullptr, graph, nullptr, signature, function->doc_string(),
+      function->location()};
+  if (!parameters.empty()) {
+    declaration.graph = nullptr;
+    declaration.creator = [&](FunctionBuilder& builder) {
+      copy_method(*graph, parameters, builder);
+      return absl::OkStatus();
+    };
+  }
+  COCO_ASSIGN_OR_RETURN(const auto replacement, unit.replace_function(std::move(declaration)));
   if (function_) function_ = replacement;
   return absl::OkStatus();
 }

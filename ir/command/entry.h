@@ -28,7 +28,7 @@ class Entry {
   const Module& module() const { return module_; }
   const std::string& name() const { return name_; }
   bool is_method() const { return !function_; }
-  // Changes its graph within the module. One that reads parameters must keep its signature.
+  // Changes its graph within the module, and its schema's types to match.
   absl::Status edit(absl::FunctionRef<absl::Status(Graph&, const SymbolTable&)> change);
 
  private:

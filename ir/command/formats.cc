@@ -10,7 +10,6 @@
 #include "absl/strings/strip.h"
 #include "coco/core/text.h"
 #include "coco/ir/command/entry.h"
-#include "coco/ir/onnx/export.h"
 #include "coco/ir/onnx/import.h"
 #include "coco/ir/script/script.h"
 #include "coco/ir/text/module_text.h"
@@ -39,7 +38,8 @@ absl::StatusOr<Module> read_coco(Invocation& invocation, const std::string& path
   return parse_module(text, options);
 }
 
-absl::Status write_coco(Invocation& /*invocation*/, const Module& module, const std::string& path) {
+absl::Status write_coco(Invocation& /*invocation*/, const Module& module, const std::string& path,
+                        const OnnxExportOptions& /*onnx*/) {
   return save_module(module, path);
 }
 
@@ -51,9 +51,10 @@ absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path
   return module.ok() ? module : within(display_name(path), module.status());
 }
 
-absl::Status write_onnx(Invocation& invocation, const Module& module, const std::string& path) {
+absl::Status write_onnx(Invocation& invocation, const Module& module, const std::string& path,
+                        const OnnxExportOptions& onnx) {
   COCO_ASSIGN_OR_RETURN(const Entry entry, Entry::find(invocation, module));
-  OnnxExportOptions options;
+  OnnxExportOptions options = onnx;
   options.method = entry.name();
   if (entry.is_method()) return save_onnx(module, path, options);
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
@@ -73,7 +74,9 @@ absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& pa
 struct Format {
   absl::string_view name;                                                // Also its extension.
   absl::StatusOr<Module> (*read)(Invocation&, const std::string& path);  // The path may be "-".
-  absl::Status (*write)(Invocation&, const Module&, const std::string& path);  // Null if it cannot.
+  // Null if it cannot.
+  absl::Status (*write)(Invocation&, const Module&, const std::string& path,
+                        const OnnxExportOptions&);
 };
 
 // The first is that of standard input.
@@ -117,10 +120,11 @@ absl::StatusOr<Module> read_model(Invocation& invocation) {
                            ", expected an extension or a --format that is one of: ", known);
 }
 
-absl::Status write_model(Invocation& invocation, const Module& module, const std::string& path) {
+absl::Status write_model(Invocation& invocation, const Module& module, const std::string& path,
+                         const OnnxExportOptions& onnx) {
   std::string known;
   if (const Format* format = find_format(extension_of(path), /*to_write=*/true, known)) {
-    return format->write(invocation, module, path);
+    return format->write(invocation, module, path, onnx);
   }
   return invocation.misuse("cannot write a model to ", quote(path),
                            ", expected an extension that is one of: ", known);

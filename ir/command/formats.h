@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "coco/ir/command/invocation.h"
 #include "coco/ir/module/module.h"
+#include "coco/ir/onnx/export.h"
 
 namespace coco::internal {
 
@@ -14,7 +15,8 @@ namespace coco::internal {
 absl::StatusOr<Module> read_model(Invocation& invocation);
 
 // Writes in the format that the extension names.
-absl::Status write_model(Invocation& invocation, const Module& module, const std::string& path);
+absl::Status write_model(Invocation& invocation, const Module& module, const std::string& path,
+                         const OnnxExportOptions& onnx = {});
 
 }  // namespace coco::internal
 

@@ -1,13 +1,10 @@
 #include "coco/ir/command/inputs.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <random>
 #include <string>
 #include <system_error>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -19,6 +16,7 @@
 #include "coco/ir/command/npy.h"
 #include "coco/ir/module/conversion.h"
 #include "coco/ir/onnx/import.h"
+#include "coco/ir/rewrite/samples.h"
 
 namespace coco::internal {
 namespace {
@@ -50,25 +48,11 @@ absl::StatusOr<SymbolSizes> symbol_sizes(Invocation& invocation, const FunctionS
   return sizes;
 }
 
-// Floats are uniform from -1 to 1. Integers are 0 or 1, which suits most indices and masks. The
-// standard fixes this generator's output, but not that of its distributions.
-absl::StatusOr<Tensor> random_tensor(const Type& type, std::mt19937_64& random) {
+absl::StatusOr<Tensor> random_tensor(const Type& type, SampleEngine& engine) {
+  COCO_RETURN_IF_ERROR(type.validate());
   std::vector<int64_t> shape;
   for (const Dim& dim : type.shape()) shape.push_back(dim.is_static() ? dim.value() : 1);
-  COCO_RETURN_IF_ERROR(type.validate());
-  void* data = nullptr;
-  COCO_ASSIGN_OR_RETURN(Tensor tensor, Tensor::allocate(type.dtype(), shape, &data));
-  dispatch<kComputableTypes>(type.dtype(), [&](auto zero) {
-    using T = decltype(zero);
-    std::generate_n(static_cast<T*>(data), tensor.num_elements(), [&] {
-      if constexpr (std::is_integral_v<T>) {
-        return static_cast<T>(random() >> 63);
-      } else {
-        return static_cast<T>(static_cast<double>(random() >> 40) * 0x1p-23 - 1);
-      }
-    });
-  });
-  return tensor;
+  return sample_tensor(type.dtype(), shape, Flavour::kUnit, engine);
 }
 
 absl::StatusOr<Stack> random_inputs(Invocation& invocation, const FunctionSchema& schema) {
@@ -76,7 +60,7 @@ absl::StatusOr<Stack> random_inputs(Invocation& invocation, const FunctionSchema
   if (const std::string text = invocation.value("seed", "0"); !absl::SimpleAtoi(text, &seed)) {
     return invocation.misuse("--seed is ", quote(text), ", expected a whole number");
   }
-  std::mt19937_64 random(seed);
+  SampleEngine engine(seed);
   COCO_ASSIGN_OR_RETURN(const SymbolSizes sizes, symbol_sizes(invocation, schema));
   Stack inputs;
   for (const Argument& argument : schema.arguments) {
@@ -90,7 +74,7 @@ absl::StatusOr<Stack> random_inputs(Invocation& invocation, const FunctionSchema
       return error("cannot make up ", label(schema, inputs.size()), ", whose type is ",
                    argument.type.to_string(), "; give a .npy file for it");
     }
-    const absl::StatusOr<Tensor> tensor = random_tensor(type, random);
+    const absl::StatusOr<Tensor> tensor = random_tensor(type, engine);
     if (!tensor.ok()) return within(label(schema, inputs.size()), tensor.status());
     inputs.push_back(to_stack_value(*tensor, argument.type));
   }

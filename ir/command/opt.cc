@@ -165,7 +165,9 @@ absl::Status opt_command(Invocation& invocation) {
     table.count(graph, OpTable::kAfter);
     return absl::OkStatus();
   }));
-  COCO_RETURN_IF_ERROR(write_model(invocation, entry.module(), output));
+  OnnxExportOptions onnx;
+  onnx.keep_constant_nodes = false;
+  COCO_RETURN_IF_ERROR(write_model(invocation, entry.module(), output, onnx));
 
   std::ostream& out = invocation.console().out;
   out << table.to_string();

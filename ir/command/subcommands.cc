@@ -14,12 +14,7 @@ namespace coco::internal {
 namespace {
 
 absl::Status print_command(Invocation& invocation) {
-  const std::string path = invocation.value("output", "-");
-  if (path != "-" && invocation.has("full")) {
-    return invocation.misuse("--full is for standard output: a file always keeps every element");
-  }
   COCO_ASSIGN_OR_RETURN(const Module module, read_model(invocation));
-  if (path != "-") return write_model(invocation, module, path);
   PrintOptions options;
   if (invocation.has("full")) options.max_elements = std::numeric_limits<int64_t>::max();
   COCO_ASSIGN_OR_RETURN(const std::string text, print_module(module, options));
@@ -49,8 +44,7 @@ absl::Status dot_command(Invocation& invocation) {
 }
 
 constexpr Subcommand kSubcommands[] = {
-    {"print", "MODEL", "output, format, full", "Print the model as text, or save it with -o.",
-     print_command},
+    {"print", "MODEL", "format, full", "Print the model as text.", print_command},
     {"convert", "MODEL", "output, format, method, dim", "Write it to -o, as .coco or .onnx.",
      convert_command},
     {"opt", "MODEL", "output, format, method, dim, passes, check, stats, print-before, print-after",
