@@ -1,7 +1,5 @@
 #include "coco/ir/graph/tensor.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -18,21 +16,6 @@ namespace {
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tensors are stored little-endian");
 
 using StringLength = uint64_t;
-
-// For std::free. Faulting in a large buffer 4 KB at a time costs more than most kernels do, so it
-// asks for huge pages where the system has them.
-void* allocate_buffer(size_t size) {
-#ifdef MADV_HUGEPAGE
-  constexpr size_t kHugePage = size_t{2} << 20;
-  if (size >= kHugePage) {
-    void* data = nullptr;
-    if (posix_memalign(&data, kHugePage, size) != 0) return nullptr;
-    madvise(data, size - size % kHugePage, MADV_HUGEPAGE);  // Only a hint, so it may fail.
-    return data;
-  }
-#endif
-  return std::malloc(std::max<size_t>(size, 1));
-}
 
 absl::StatusOr<size_t> size_in_bytes(const Type& type, int64_t elements) {
   const int width = bit_width(type.dtype());
@@ -93,7 +76,7 @@ absl::StatusOr<std::unique_ptr<Tensor::Storage>> Tensor::describe(DType dtype, S
 absl::StatusOr<Tensor> Tensor::allocate(DType dtype, Sizes shape, void** data) {
   COCO_ASSIGN_OR_RETURN(auto storage, describe(dtype, shape));
   COCO_ASSIGN_OR_RETURN(const size_t size, size_in_bytes(storage->type, storage->num_elements));
-  *data = allocate_buffer(size);
+  *data = std::malloc(std::max<size_t>(size, 1));
   if (!*data) {
     return absl::ResourceExhaustedError(
         absl::StrCat("out of memory for ", storage->type.to_string(), " (", size, " bytes)"));
@@ -148,7 +131,7 @@ const void* Tensor::aligned_data(DType expected) const {
 
   void* copy = storage_->owned.load(std::memory_order_acquire);
   if (copy) return copy;
-  void* fresh = allocate_buffer(data.size());
+  void* fresh = std::malloc(data.size() + 1);
   COCO_CHECK(fresh, "Tensor::values", "out of memory");
   std::memcpy(fresh, data.data(), data.size());
   if (storage_->owned.compare_exchange_strong(copy, fresh)) return fresh;
