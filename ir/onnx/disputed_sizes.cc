@@ -34,7 +34,7 @@ bool is_disputed(const Slice* op) {
 bool is_disputed(const SplitToSequence* op) {
   const Value* sizes = op->operand(SplitToSequence::kSplit);
   return sizes && !op->attributes().keepdims &&
-         !(sizes->type().has_rank() && sizes->type().rank() == 1);
+         (!sizes->type().has_rank() || sizes->type().rank() != 1);
 }
 
 // It does not lengthen the result to input * stride.

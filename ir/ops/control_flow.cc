@@ -46,7 +46,7 @@ absl::Status check_single(absl::string_view what, const Type& type, DType dtype)
   return error(what, " is ", type.to_string(), ", expected one ", to_string(dtype));
 }
 
-const Type& innermost(const Type& type) {
+Type innermost(const Type& type) {
   const bool holds_another =
       type.kind() == Type::Kind::kSequence || type.kind() == Type::Kind::kOptional;
   return holds_another ? innermost(type.element()) : type;
@@ -55,8 +55,8 @@ const Type& innermost(const Type& type) {
 // Whether an `actual` may be the same sort of thing as a `declared`, and certainly has its shape.
 bool upholds(const Type& actual, const Type& declared) {
   if (!either(declared, actual)) return false;
-  const Type& wanted = innermost(declared);
-  const Type& found = innermost(actual);
+  const Type wanted = innermost(declared);
+  const Type found = innermost(actual);
   if (!wanted.has_rank()) return true;
   return found.has_rank() &&
          std::equal(wanted.shape().begin(), wanted.shape().end(), found.shape().begin(),

@@ -192,8 +192,8 @@ TEST(LoopInvariants, AreFoundInDeepNestsWithoutABlowUp) {
   Bytes nest = join("w0 = Concat x x");
   for (int depth = 1; depth <= 40; ++depth) {
     const std::string level = absl::StrCat(depth);
-    const Bytes inner = input("v" + level, "?") + nest + output(absl::StrCat("w", depth - 1), "?");
-    nest = node("w" + level + " = Loop n _ x", body(inner, level));
+    nest += input("v" + level, "?") + output(absl::StrCat("w", depth - 1), "?");
+    nest = node(absl::StrCat("w", level, " = Loop n _ x"), body(nest, level));
   }
   EXPECT_THAT(y_of(number("n", 1) + nest + node("y = Shape w40")), ElementsAre(8));
 }
