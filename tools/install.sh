@@ -1,6 +1,8 @@
 # Functions that install what is missing, and cost milliseconds when nothing is. Source this file.
 
 coco_cache=$HOME/.cache/coco
+bazel_version=7.7.1
+bazel_environment=$coco_cache/bazel-$bazel_version
 
 say() { echo "coco: $*" >&2; }
 die() { say "$@"; exit 1; }
