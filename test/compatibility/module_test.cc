@@ -45,7 +45,7 @@ class StoredModule : public testing::Test {
  protected:
   void SetUp() override {
     LoadOptions options;
-    options.text.ops = &ops;
+    options.text.ops = &ops_;
     options.unit.backend = std::make_shared<Backend>(cpu::backend());
     options.find_builtin = [](const std::string& name) -> Builtin {
       if (name != "log") return nullptr;
@@ -53,16 +53,16 @@ class StoredModule : public testing::Test {
         return StackValue::tuple({arguments.begin(), arguments.end()});
       };
     };
-    ASSERT_OK_AND_ASSIGN(net, load_module("test/compatibility/v1/module.coco", options));
+    ASSERT_OK_AND_ASSIGN(net_, load_module("test/compatibility/v1/module.coco", options));
   }
 
   // value() stops the test if the member is missing.
   // NOLINTBEGIN(bugprone-unchecked-optional-access)
   StackValue attribute(const char* name) const {
-    return net.object()->slot(net.type()->find_slot(name).value().index);
+    return net_.object()->slot(net_.type()->find_slot(name).value().index);
   }
   // NOLINTEND(bugprone-unchecked-optional-access)
-  Tensor parameter(const char* path) const { return net.parameter(path).value().value(); }
+  Tensor parameter(const char* path) const { return net_.parameter(path).value().value(); }
 
   std::vector<std::string> tensors_in(const char* name) const {
     std::vector<std::string> texts;
@@ -73,16 +73,16 @@ class StoredModule : public testing::Test {
     return texts;
   }
 
-  const OpSet ops = builtin_ops().add<Scale>();
-  Module net{"NotLoaded"};
+  const OpSet ops_ = builtin_ops().add<Scale>();
+  Module net_{"NotLoaded"};
 };
 
 TEST_F(StoredModule, SharesSubmodulesAndTiesParameters) {
-  EXPECT_EQ(net.type()->name().str(), "vision.Net");
-  ASSERT_OK_AND_ASSIGN(const Module block, net.submodule("block"));
+  EXPECT_EQ(net_.type()->name().str(), "vision.Net");
+  ASSERT_OK_AND_ASSIGN(const Module block, net_.submodule("block"));
   EXPECT_EQ(block.type()->name().str(), "vision.Block");
-  EXPECT_TRUE(net.submodule("again").value() == block);
-  EXPECT_TRUE(net.parameter("tied").value() == block.parameter("w").value());
+  EXPECT_TRUE(net_.submodule("again").value() == block);
+  EXPECT_TRUE(net_.parameter("tied").value() == block.parameter("w").value());
   EXPECT_EQ(parameter("tied"), floats({2, -1}));
 }
 
@@ -127,31 +127,32 @@ TEST_F(StoredModule, HasEveryElementTypeBitForBit) {
 }
 
 TEST_F(StoredModule, RunsMethodsThatReadParameters) {
-  ASSERT_OK_AND_ASSIGN(const Method forward, net.method("forward"));
+  ASSERT_OK_AND_ASSIGN(const Method forward, net_.method("forward"));
   EXPECT_EQ(forward.function()->doc_string(), "Scales x, and adds an element of the table.");
   EXPECT_EQ(forward.function()->location().to_string(), "net.py:3:5");
   // 2 * (x * w * scale + 9.5)
   EXPECT_EQ(forward({floats({1, 4})}).value().to_tensor(), floats({21, 15}));
   EXPECT_EQ(forward({floats({1, 4})}, {{"scale", 2.0}}).value().to_tensor(), floats({27, 3}));
-  ASSERT_OK_AND_ASSIGN(const Method nested, net.method("again.forward"));
+  ASSERT_OK_AND_ASSIGN(const Method nested, net_.method("again.forward"));
   EXPECT_EQ(nested({floats({1, 4})}).value().to_tensor(), floats({2, -4}));
 }
 
 TEST_F(StoredModule, RunsNestedBlocks) {
-  ASSERT_OK_AND_ASSIGN(const Method method, net.method("branch_and_loop"));
+  ASSERT_OK_AND_ASSIGN(const Method method, net_.method("branch_and_loop"));
   ASSERT_OK_AND_ASSIGN(const StackValue by_default, method({Tensor::scalar(true)}));
   EXPECT_EQ(by_default.to_tuple().at(0).to_tensor(), Tensor::scalar(-16.0F));
   EXPECT_EQ(by_default.to_tuple().at(1).to_tensor(), test::ints({0, 1, 2}));
   ASSERT_OK_AND_ASSIGN(const StackValue once,
                        method({Tensor::scalar(false), Tensor::scalar<int64_t>(1)}));
   EXPECT_EQ(once.to_tuple().at(0).to_tensor(), Tensor::scalar(4.0F));
-  EXPECT_EQ(net.freeze("branch_and_loop").value()->output_name(1), "all steps");
+  EXPECT_EQ(net_.freeze("branch_and_loop").value()->output_name(1), "all steps");
 }
 
 TEST_F(StoredModule, BindsBuiltinsToTheirSchemas) {
-  ASSERT_OK_AND_ASSIGN(const auto log, net.unit().get_function("log"));
+  ASSERT_OK_AND_ASSIGN(const auto log, net_.unit().get_function("log"));
   ASSERT_OK_AND_ASSIGN(const FunctionSchema schema, log->schema());
   std::vector<std::optional<Kind>> kinds;
+  kinds.reserve(schema.arguments.size());
   for (const Argument& argument : schema.arguments) kinds.push_back(argument.type.kind());
   EXPECT_THAT(kinds, ElementsAre(std::nullopt, Kind::kNone, Kind::kBool, Kind::kInt, Kind::kFloat,
                                  Kind::kString, Kind::kTensor));
@@ -164,13 +165,13 @@ TEST_F(StoredModule, BindsBuiltinsToTheirSchemas) {
   EXPECT_EQ(echo.to_tuple().at(5).to_str(), "x");
   EXPECT_EQ(echo.to_tuple().at(6).to_tensor(), Tensor::scalar(1.0F));
 
-  ASSERT_OK_AND_ASSIGN(const auto inspect, net.unit().get_function("inspect"));
+  ASSERT_OK_AND_ASSIGN(const auto inspect, net_.unit().get_function("inspect"));
   EXPECT_EQ(inspect->schema().value().arguments.at(0).type.kind(), Kind::kObject);
-  EXPECT_TRUE(absl::IsUnimplemented((*inspect)({net.object()}).status()));
+  EXPECT_TRUE(absl::IsUnimplemented((*inspect)({net_.object()}).status()));
 }
 
 TEST_F(StoredModule, HasEveryKindOfType) {
-  ASSERT_OK_AND_ASSIGN(const auto graph, net.unit().graph_of("types"));
+  ASSERT_OK_AND_ASSIGN(const auto graph, net_.unit().graph_of("types"));
   std::vector<Type> types;
   for (const Value* input : graph->body()->arguments()) types.push_back(input->type());
   const Dim n = Dim::symbol("N");
@@ -190,7 +191,7 @@ TEST_F(StoredModule, HasEveryKindOfType) {
 }
 
 TEST_F(StoredModule, KeepsNamesPlacesAndMetadata) {
-  ASSERT_OK_AND_ASSIGN(const auto graph, net.unit().graph_of("notes"));
+  ASSERT_OK_AND_ASSIGN(const auto graph, net_.unit().graph_of("notes"));
   EXPECT_EQ(graph->name(), "my graph");
   EXPECT_THAT(graph->metadata(), ElementsAre(Pair("author", "a"), Pair("", "b")));
   EXPECT_THAT(graph->input(0)->metadata(), ElementsAre(Pair("unit", "m")));
@@ -208,7 +209,7 @@ TEST_F(StoredModule, KeepsNamesPlacesAndMetadata) {
 }
 
 TEST_F(StoredModule, KeepsOpsOfOtherDomains) {
-  ASSERT_OK_AND_ASSIGN(const auto graph, net.unit().graph_of("notes"));
+  ASSERT_OK_AND_ASSIGN(const auto graph, net_.unit().graph_of("notes"));
   const Op* relu = graph->body()->front();
   const auto* mystery = cast<Opaque>(relu->next());
   EXPECT_EQ(mystery->attributes().name, "acme.Mystery");

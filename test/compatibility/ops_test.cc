@@ -53,26 +53,26 @@ class StoredOps : public testing::Test {
   };
 
   void SetUp() override {
-    ASSERT_OK_AND_ASSIGN(const Module module, parse_module(text));
-    ASSERT_OK_AND_ASSIGN(graph, module.freeze("forward"));
-    Op* op = graph->body()->front();
-    for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    ASSERT_OK_AND_ASSIGN(const Module module, parse_module(text_));
+    ASSERT_OK_AND_ASSIGN(graph_, module.freeze("forward"));
+    Op* op = graph_->body()->front();
+    for (const absl::string_view line : absl::StrSplit(text_, '\n')) {
       if (!absl::StartsWith(line, "  %")) continue;
       ASSERT_NE(op, nullptr) << line;
       const std::pair<std::string, std::string> parts = absl::StrSplit(line, '#');
-      lines.push_back({op, parts.first, parts.second});
+      lines_.push_back({op, parts.first, parts.second});
       op = op->next();
     }
     ASSERT_EQ(op, nullptr);
   }
 
-  const std::string text = read("ops.coco");
-  std::unique_ptr<Graph> graph;
-  std::vector<Line> lines;
+  const std::string text_ = read("ops.coco");
+  std::unique_ptr<Graph> graph_;
+  std::vector<Line> lines_;
 };
 
 TEST_F(StoredOps, HaveTheKindsAndAttributesThatAreWritten) {
-  for (const Line& line : lines) {
+  for (const Line& line : lines_) {
     EXPECT_THAT(line.code,
                 testing::HasSubstr(absl::StrCat(" ", line.op->kind().short_name(), "(")));
     for (const auto& [name, value] : line.op->any_attributes().list()) {
@@ -84,14 +84,14 @@ TEST_F(StoredOps, HaveTheKindsAndAttributesThatAreWritten) {
 }
 
 TEST_F(StoredOps, GiveTheResultsInTheirComments) {
-  for (const Line& line : lines) {
-    for (Value* result : line.op->results()) graph->body()->add_output(result);
+  for (const Line& line : lines_) {
+    for (Value* result : line.op->results()) graph_->body()->add_output(result);
   }
-  ASSERT_OK_AND_ASSIGN(const auto code, Code::compile(*graph, cpu::backend()));
+  ASSERT_OK_AND_ASSIGN(const auto code, Code::compile(*graph_, cpu::backend()));
   ASSERT_OK_AND_ASSIGN(const std::vector<Datum> outputs, code->run({}));
 
   auto output = outputs.begin();
-  for (const Line& line : lines) {
+  for (const Line& line : lines_) {
     std::vector<double> found;
     for (size_t i = 0; i < line.op->num_results(); ++i, ++output) {
       const auto tensors = output->is_tensor() ? std::vector{output->tensor()} : output->elements();
@@ -109,7 +109,7 @@ TEST_F(StoredOps, GiveTheResultsInTheirComments) {
 // So that whatever a release adds is held to the same promise.
 TEST_F(StoredOps, IncludeEveryBuiltInOpAndAttribute) {
   std::set<std::string> stored;
-  for (const Line& line : lines) {
+  for (const Line& line : lines_) {
     const OpKind& kind = line.op->kind();
     stored.insert(kind.name);
     for (const std::string& name : internal::split_names(kind.attributes)) {
@@ -129,7 +129,7 @@ TEST_F(StoredOps, IncludeEveryBuiltInOpAndAttribute) {
 TEST_F(StoredOps, IncludeEveryEnumerator) {
   const auto expect_all = [&](const char* attribute, auto any_value) {
     for (const std::string& name : internal::split_names(enum_names(any_value))) {
-      EXPECT_TRUE(spells(text, attribute, absl::StrCat("\"", name, "\""))) << name;
+      EXPECT_TRUE(spells(text_, attribute, absl::StrCat("\"", name, "\""))) << name;
     }
   };
   expect_all("approximate", Approximation());
