@@ -1,4 +1,4 @@
-// Creating and auditing ops. Destroying them is in op_destruction.cc.
+// Creating ops. Destroying them is in op_destruction.cc.
 #include "coco/ir/graph/op_manager.h"
 
 #include <algorithm>
@@ -10,8 +10,6 @@
 namespace coco {
 
 using internal::describe;
-using internal::ParentLink;
-using internal::UseLink;
 
 OpManager::OpManager() : tables_(std::make_unique<internal::Tables>()) {}
 
@@ -93,32 +91,6 @@ void OpManager::refuse_link(const char* call, const OpKind* user, size_t index,
   const std::string what =
       value->producer() ? internal::describe_with_location(value->producer()) : describe(value);
   internal::die(call, absl::StrCat(use, " is ", what, ", which belongs to another graph"));
-}
-
-Audit OpManager::audit() const {
-  Audit audit;
-  const auto expect = [&](bool holds, const char* what, const auto* where) {
-    if (holds) return;
-    audit.links.Update(absl::InternalError(absl::StrCat("broken link: ", what, describe(where))));
-  };
-  const auto check_use = [&](const Use* use) {
-    const bool is_ours = !use->value() || use->value()->owner() == this;
-    expect(is_ours && UseLink::is_consistent(use), "", use);
-  };
-
-  for (const Op* op : *this) {
-    if (!op->parent()) audit.detached.push_back(op);
-    const bool is_ours = !op->parent() || op->parent()->manager_ == this;
-    expect(is_ours && ParentLink::is_consistent(op), "the parent of ", op);
-    expect(UseLink::is_consistent(&op->result_), "the uses of ", op);
-    for (size_t i = 0; i < op->num_operands(); ++i) check_use(&op->use(i));
-  }
-  for (const Value* value : values_) expect(UseLink::is_consistent(value), "the uses of ", value);
-  for (const Block* block : blocks_) {
-    expect(ParentLink::is_consistent(block), "the ops of ", block);
-    for (const Use& output : block->outputs_) check_use(&output);
-  }
-  return audit;
 }
 
 bool is_free_of_effects(const Op* op) {
