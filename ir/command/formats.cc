@@ -44,7 +44,8 @@ absl::Status write_coco(Invocation& /*invocation*/, const Module& module, const 
 }
 
 absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path) {
-  const OnnxImportOptions options{&invocation.options().ops, unit_options(invocation.options())};
+  OnnxImportOptions options{&invocation.options().ops, unit_options(invocation.options())};
+  options.trust_declared_shapes = invocation.only_shows();
   if (path != "-") return load_onnx(path, options);
   COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
   absl::StatusOr<Module> module = parse_onnx(std::move(bytes), options);

@@ -31,6 +31,10 @@ class Invocation {
   std::string value(absl::string_view flag, absl::string_view otherwise = "") const;
   std::vector<std::string> values(absl::string_view flag) const;
 
+  // Says that the model will be shown and not changed, so the shapes that it declares do no harm.
+  void set_only_shows() { only_shows_ = true; }
+  bool only_shows() const { return only_shows_; }
+
   // A file, or standard input for "-".
   absl::StatusOr<std::string> read(const std::string& path);
   // Writes to the file that --output names, or else to standard output.
@@ -51,6 +55,7 @@ class Invocation {
   std::vector<std::pair<absl::string_view, std::string>> flags_;
   bool has_read_input_ = false;
   bool is_misused_ = false;
+  bool only_shows_ = false;
 };
 
 // A line of help for each of `flags`.

@@ -79,6 +79,7 @@ std::string stats_of(const Graph& graph) {
 }  // namespace
 
 absl::Status stats_command(Invocation& invocation) {
+  invocation.set_only_shows();
   COCO_ASSIGN_OR_RETURN(const Entry entry, Entry::read(invocation));
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
   COCO_RETURN_IF_ERROR(bind_dims(invocation, *graph));

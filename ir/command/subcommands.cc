@@ -14,7 +14,13 @@ namespace coco::internal {
 namespace {
 
 absl::Status print_command(Invocation& invocation) {
+  const std::string path = invocation.value("output", "-");
+  if (path != "-" && invocation.has("full")) {
+    return invocation.misuse("--full is for standard output: a file always keeps every element");
+  }
+  if (path == "-" && !invocation.has("full")) invocation.set_only_shows();
   COCO_ASSIGN_OR_RETURN(const Module module, read_model(invocation));
+  if (path != "-") return write_model(invocation, module, path);
   PrintOptions options;
   if (invocation.has("full")) options.max_elements = std::numeric_limits<int64_t>::max();
   COCO_ASSIGN_OR_RETURN(const std::string text, print_module(module, options));
@@ -37,6 +43,7 @@ absl::Status convert_command(Invocation& invocation) {
 }
 
 absl::Status dot_command(Invocation& invocation) {
+  invocation.set_only_shows();
   COCO_ASSIGN_OR_RETURN(const Entry entry, Entry::read(invocation));
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
   COCO_RETURN_IF_ERROR(bind_dims(invocation, *graph));
@@ -44,7 +51,8 @@ absl::Status dot_command(Invocation& invocation) {
 }
 
 constexpr Subcommand kSubcommands[] = {
-    {"print", "MODEL", "format, full", "Print the model as text.", print_command},
+    {"print", "MODEL", "output, format, full", "Print the model as text, or save it with -o.",
+     print_command},
     {"convert", "MODEL", "output, format, method, dim", "Write it to -o, as .coco or .onnx.",
      convert_command},
     {"opt", "MODEL", "output, format, method, dim, passes, check, stats, print-before, print-after",
