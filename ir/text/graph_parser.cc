@@ -14,34 +14,12 @@
 #include "coco/ir/graph/inference.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/text/literal_parser.h"
+#include "coco/ir/text/notes_parser.h"
 #include "coco/ir/text/type_parser.h"
 #include "coco/ir/text/value_scope.h"
 
 namespace coco::internal {
 namespace {
-
-// Reads ":NUMBER", if that comes next.
-absl::Status parse_position(Lexer& lexer, int& position) {
-  if (!lexer.accept(":")) return absl::OkStatus();
-  const size_t offset = lexer.token().offset;
-  COCO_ASSIGN_OR_RETURN(const int64_t number, lexer.take_integer(/*negative=*/lexer.accept("-")));
-  position = static_cast<int>(number);
-  if (position == number) return absl::OkStatus();
-  return lexer.source().error(offset, "the integer does not fit in i32");
-}
-
-// Reads `meta {"key": "value"}`, if that comes next.
-absl::Status parse_metadata(Lexer& lexer, Metadata& metadata) {
-  if (!lexer.accept("meta")) return absl::OkStatus();
-  COCO_RETURN_IF_ERROR(lexer.expect("{"));
-  return parse_list(lexer, "}", [&]() -> absl::Status {
-    auto& [key, value] = metadata.emplace_back();
-    COCO_ASSIGN_OR_RETURN(key, lexer.take_string());
-    COCO_RETURN_IF_ERROR(lexer.expect(":"));
-    COCO_ASSIGN_OR_RETURN(value, lexer.take_string());
-    return absl::OkStatus();
-  });
-}
 
 // Networks repeat their layers, so kinds, attributes and types are each parsed once per spelling,
 // and after that looked up by their text and skipped.
@@ -214,7 +192,7 @@ class GraphParser {
     block->append(op);
     const bool has_types = lexer_.accept(":");
     if (has_types) COCO_RETURN_IF_ERROR(parse_result_types(results));
-    if (lexer_.at(Token::kName)) COCO_RETURN_IF_ERROR(parse_notes(op));
+    if (lexer_.at(Token::kName)) COCO_RETURN_IF_ERROR(parse_notes(lexer_, op));
     if (lexer_.at("block") || op->num_blocks() > 0) COCO_RETURN_IF_ERROR(parse_blocks(op, depth));
 
     if (op->kind().num_results == kVariadic) {
@@ -358,21 +336,6 @@ class GraphParser {
     return absl::OkStatus();
   }
 
-  absl::Status parse_notes(Op* op) {
-    if (lexer_.accept("name")) {
-      COCO_ASSIGN_OR_RETURN(std::string name, lexer_.take_name("the op's name"));
-      op->set_name(std::move(name));
-    }
-    if (lexer_.accept("at")) {
-      COCO_ASSIGN_OR_RETURN(Location location, parse_location(lexer_));
-      op->set_location(std::move(location));
-    }
-    Metadata metadata;
-    COCO_RETURN_IF_ERROR(parse_metadata(lexer_, metadata));
-    op->set_metadata(std::move(metadata));
-    return absl::OkStatus();
-  }
-
   absl::Status parse_blocks(Op* op, int depth) {
     if (depth == kMaxBlockDepth) {
       return source().error(offset(), "blocks are nested more than ", kMaxBlockDepth, " deep");
@@ -409,19 +372,6 @@ absl::StatusOr<std::unique_ptr<Graph>> parse_graph(Lexer& lexer, const ParseOpti
   auto graph = std::make_unique<Graph>();
   COCO_RETURN_IF_ERROR(GraphParser(lexer, options, weights, *graph).parse_graph());
   return graph;
-}
-
-absl::StatusOr<Location> parse_location(Lexer& lexer) {
-  absl::InlinedVector<Location, 1> places;
-  do {
-    COCO_ASSIGN_OR_RETURN(const std::string name, lexer.take_name("the name of a file or a layer"));
-    int line = 0;
-    int column = 0;
-    COCO_RETURN_IF_ERROR(parse_position(lexer, line));
-    COCO_RETURN_IF_ERROR(parse_position(lexer, column));
-    places.emplace_back(name, line, column);
-  } while (lexer.accept(","));
-  return places.size() == 1 ? places[0] : Location::fuse(places);
 }
 
 }  // namespace coco::internal

@@ -15,9 +15,6 @@ namespace coco::internal {
 absl::StatusOr<std::unique_ptr<Graph>> parse_graph(Lexer& lexer, const ParseOptions& options,
                                                    const SharedBytes* weights);
 
-// What follows the word `at`: "net.py:3:7, stem".
-absl::StatusOr<Location> parse_location(Lexer& lexer);
-
 }  // namespace coco::internal
 
 #endif  // COCO_IR_TEXT_GRAPH_PARSER_H_

@@ -12,6 +12,7 @@
 #include "coco/ir/graph/cloner.h"
 #include "coco/ir/text/graph_parser.h"
 #include "coco/ir/text/literal_parser.h"
+#include "coco/ir/text/notes_parser.h"
 #include "coco/ir/text/schema_parser.h"
 
 namespace coco::internal {
@@ -138,9 +139,10 @@ class ModuleParser {
       return at(start, module.add_module(name, shared));
     }
     if (keyword.is("attribute")) {
-      COCO_ASSIGN_OR_RETURN(StackValue value, parse_stack_value(lexer_, weights_));
+      const absl::StatusOr<StackValue> value = parse_stack_value(lexer_, weights_);
+      COCO_RETURN_IF_ERROR(value.status());
       const absl::StatusOr<size_t> index = module.type()->add_slot(name);
-      if (index.ok()) module.object()->set_slot(*index, std::move(value));
+      if (index.ok()) module.object()->set_slot(*index, *value);
       return at(start, index.status());
     }
     if (lexer_.at("self")) {
