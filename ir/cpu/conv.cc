@@ -3,7 +3,6 @@
 #include "coco/ir/ops/conv.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "coco/ir/cpu/kernel.h"
 #include "coco/ir/cpu/product.h"
@@ -42,14 +41,18 @@ void for_each_patch_element(const WindowAxes& axes, int64_t channels, IndexRange
   });
 }
 
-// Calls f(columns, patches) for each few columns of a matrix of zeros.
+int64_t tile_width(int64_t rows, int64_t columns) {
+  return std::min(std::max<int64_t>(kPatchElements / rows, 1), columns);
+}
+
+// Calls f(columns) for each few columns of a matrix of zeros, which are then in `patches`.
 template <class T, class F>
-void for_each_tile(int64_t rows, int64_t columns, std::vector<T>& patches, F f) {
-  const int64_t width = std::max<int64_t>(kPatchElements / rows, 1);
+void for_each_tile(int64_t rows, int64_t columns, T* patches, F f) {
+  const int64_t width = tile_width(rows, columns);
   for (int64_t begin = 0; begin < columns; begin += width) {
     const IndexRange tile = {begin, std::min(begin + width, columns)};
-    patches.assign(rows * tile.size(), 0);
-    f(tile, patches.data());
+    std::fill_n(patches, rows * tile.size(), 0);
+    f(tile);
   }
 }
 
@@ -62,14 +65,14 @@ void fill_with_bias(Sizes shape, const T* bias, T* result) {
 }
 
 template <class T>
-void convolve(const KernelContext& context, const Sliding& sliding, int64_t groups,
-              const Arrays<T>& arrays) {
+absl::Status convolve(const KernelContext& context, const Sliding& sliding, int64_t groups,
+                      const Arrays<T>& arrays) {
   const Tensor& input = context.input(Conv2D::kInput);
   const Sizes weight_shape = context.input(Conv2D::kWeight).shape();
   const auto shape = context.result_shape();
   fill_with_bias(shape, arrays.input(Conv2D::kBias), arrays.result);
   const int64_t channels = weight_shape[1];
-  if (channels == 0) return;
+  if (channels == 0) return absl::OkStatus();
 
   const WindowAxes axes(sliding, input.shape(), weight_shape, shape);
   const int64_t filters = shape[1] / groups;
@@ -78,7 +81,8 @@ void convolve(const KernelContext& context, const Sliding& sliding, int64_t grou
   const bool image_is_patches = std::all_of(axes.begin(), axes.end(), [](const WindowAxis& axis) {
     return axis.taps == 1 && axis.stride == 1 && axis.input == axis.positions;
   });
-  std::vector<T> buffer;
+  Tensor buffer;
+  COCO_ASSIGN_OR_RETURN(T* const patches, scratch<T>(rows * tile_width(rows, columns), buffer));
   for (int64_t i = 0; i < shape[0] * groups; ++i) {
     const T* image = arrays.input(Conv2D::kInput) + i * channels * axes.total(&WindowAxis::input);
     const T* weight = arrays.input(Conv2D::kWeight) + i % groups * filters * rows;
@@ -87,18 +91,19 @@ void convolve(const KernelContext& context, const Sliding& sliding, int64_t grou
       multiply_add<T>(filters, rows, columns, {weight, rows}, {image, columns}, {result, columns});
       continue;
     }
-    for_each_tile(rows, columns, buffer, [&](IndexRange tile, T* patches) {
+    for_each_tile(rows, columns, patches, [&](IndexRange tile) {
       for_each_patch_element(axes, channels, tile,
                              [=](int64_t patch, int64_t pixel) { patches[patch] = image[pixel]; });
       multiply_add<T>(filters, rows, tile.size(), {weight, rows}, {patches, tile.size()},
                       {result + tile.begin, columns});
     });
   }
+  return absl::OkStatus();
 }
 
 absl::Status conv(KernelContext& context, const Sliding& sliding, int64_t groups) {
   return compute_widened<kFloatTypes>(
-      context, [&](auto arrays) { convolve(context, sliding, groups, arrays); });
+      context, [&](auto arrays) { return convolve(context, sliding, groups, arrays); });
 }
 
 template <class Attributes>
@@ -124,12 +129,13 @@ absl::Status convolve_transposed(const KernelContext& context, const WindowAxes&
   for (int64_t offset = 0; offset < owner.num_elements(); offset += channels * rows) {
     transpose_matrix(channels, rows, arrays.input(Conv2D::kWeight) + offset, weights + offset);
   }
-  std::vector<T> buffer;
+  Tensor buffer;
+  COCO_ASSIGN_OR_RETURN(T* const patches, scratch<T>(rows * tile_width(rows, columns), buffer));
   for (int64_t i = 0; i < shape[0] * groups; ++i) {
     const T* input = arrays.input(Conv2D::kInput) + i * channels * columns;
     const T* weight = weights + i % groups * channels * rows;
     T* image = arrays.result + i * filters * axes.total(&WindowAxis::input);
-    for_each_tile(rows, columns, buffer, [&](IndexRange tile, T* patches) {
+    for_each_tile(rows, columns, patches, [&](IndexRange tile) {
       multiply_add<T>(rows, channels, tile.size(), {weight, channels},
                       {input + tile.begin, columns}, {patches, tile.size()});
       for_each_patch_element(axes, filters, tile,

@@ -5,7 +5,7 @@
 #include "coco/ir/cpu/conversion.h"
 #include "coco/ir/cpu/copy.h"
 #include "coco/ir/cpu/kernel.h"
-#include "coco/ir/cpu/rearrange.h"
+#include "coco/ir/cpu/strides.h"
 #include "coco/ir/cpu/widening.h"
 
 namespace coco::internal {
@@ -59,7 +59,9 @@ absl::Status cpu_kernel<coco::Range>(KernelContext& context) {
 template <>
 absl::Status cpu_kernel<OneHot>(KernelContext& context) {
   const absl::string_view values = context.input(OneHot::kValues).bytes();
-  COCO_ASSIGN_OR_RETURN(const Integers indices, integers_in(context, OneHot::kIndices));
+  COCO_ASSIGN_OR_RETURN(const Tensor wide,
+                        converted(context, context.input(OneHot::kIndices), DType::kI64));
+  const Sizes indices = wide.values<int64_t>();
   COCO_ASSIGN_OR_RETURN(char* result, filled(context, values.data()));
   const size_t size = values.size() / 2;
   const AroundAxis lines(context.result_shape(), context.attributes<OneHot>().axis);

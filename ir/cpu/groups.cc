@@ -1,9 +1,9 @@
 #include "coco/ir/cpu/groups.h"
 
 #include <numeric>
-#include <vector>
 
 #include "coco/ir/cpu/copy.h"
+#include "coco/ir/cpu/widening.h"
 
 namespace coco::internal {
 
@@ -24,13 +24,15 @@ Groups::Groups(Sizes shape, AxisSet axes) {
   size_ = num_elements(within_.shape);
 }
 
-void Groups::visit(int64_t element_size, const void* array, void* result,
-                   absl::FunctionRef<void(const void*, void*)> f) const {
-  if (num_elements(between_.shape) == 0) return;
+absl::Status Groups::visit(int64_t element_size, const void* array, void* result,
+                           absl::FunctionRef<void(const void*, void*)> f) const {
+  if (num_elements(between_.shape) == 0) return absl::OkStatus();
   const Strides dense = dense_strides(within_.shape);
   const bool is_dense = dense == within_.strides;
-  std::vector<std::byte> elements(is_dense ? 0 : size_ * element_size);
-  std::vector<std::byte> results(result ? elements.size() : 0);
+  const int64_t bytes = is_dense ? 0 : size_ * element_size;
+  Tensor owners[2];
+  COCO_ASSIGN_OR_RETURN(uint8_t* const elements, scratch<uint8_t>(bytes, owners[0]));
+  COCO_ASSIGN_OR_RETURN(uint8_t* const results, scratch<uint8_t>(result ? bytes : 0, owners[1]));
   for_each_index(between_.shape, [&](Sizes index) {
     if (size_ == 0) return f(array, result);
     const int64_t offset = element_size * std::inner_product(index.begin(), index.end(),
@@ -38,10 +40,11 @@ void Groups::visit(int64_t element_size, const void* array, void* result,
     const void* from = static_cast<const char*>(array) + offset;
     void* to = result ? static_cast<char*>(result) + offset : nullptr;
     if (is_dense) return f(from, to);
-    copy_strided(element_size, within_.shape, from, within_.strides, elements.data(), dense);
-    f(elements.data(), results.data());
-    if (to) copy_strided(element_size, within_.shape, results.data(), dense, to, within_.strides);
+    copy_strided(element_size, within_.shape, from, within_.strides, elements, dense);
+    f(elements, results);
+    if (to) copy_strided(element_size, within_.shape, results, dense, to, within_.strides);
   });
+  return absl::OkStatus();
 }
 
 }  // namespace coco::internal

@@ -23,24 +23,25 @@ class Groups {
  public:
   Groups(Sizes shape, AxisSet axes);
 
-  // Calls f(elements) for each group in row-major order, with its elements side by side.
+  // Calls f(elements) for each group in row-major order, with its elements side by side. Fails
+  // if there is no memory to put them so.
   template <class T, class F>
-  void read(const T* array, F f) const {
-    visit(sizeof(T), array, nullptr, [&](const void* elements, void* /*results*/) {
+  absl::Status read(const T* array, F f) const {
+    return visit(sizeof(T), array, nullptr, [&](const void* elements, void* /*results*/) {
       f(absl::Span<const T>(static_cast<const T*>(elements), size_));
     });
   }
   // As read(), but f(elements, results) also fills in the same group of `result`.
   template <class T, class F>
-  void transform(const T* array, T* result, F f) const {
-    visit(sizeof(T), array, result, [&](const void* elements, void* results) {
+  absl::Status transform(const T* array, T* result, F f) const {
+    return visit(sizeof(T), array, result, [&](const void* elements, void* results) {
       f(absl::Span<const T>(static_cast<const T*>(elements), size_), static_cast<T*>(results));
     });
   }
 
  private:
-  void visit(int64_t element_size, const void* array, void* result,
-             absl::FunctionRef<void(const void*, void*)> f) const;
+  absl::Status visit(int64_t element_size, const void* array, void* result,
+                     absl::FunctionRef<void(const void*, void*)> f) const;
 
   struct Layout {
     Strides shape;

@@ -1,13 +1,12 @@
 #include "coco/ir/ops/indexing.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "coco/ir/cpu/conversion.h"
 #include "coco/ir/cpu/copy.h"
 #include "coco/ir/cpu/kernel.h"
-#include "coco/ir/cpu/rearrange.h"
 #include "coco/ir/cpu/scalar.h"
+#include "coco/ir/cpu/strides.h"
 #include "coco/ir/cpu/widening.h"
 
 namespace coco::internal {
@@ -17,8 +16,15 @@ enum Operand { kX, kIndices, kUpdates };
 
 // Runs of `length` consecutive elements of x.
 struct Places {
-  Integers offsets;
+  absl::Status allocate(int64_t count) {
+    COCO_ASSIGN_OR_RETURN(int64_t* const data, scratch<int64_t>(count, owner));
+    offsets = absl::MakeSpan(data, count);
+    return absl::OkStatus();
+  }
+
+  absl::Span<int64_t> offsets;
   int64_t length = 1;
+  Tensor owner;
 };
 
 // Counts `index` from the front.
@@ -30,18 +36,22 @@ absl::Status resolve_index(int64_t& index, int64_t size) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Integers> indices_into(const KernelContext& context, int64_t size) {
-  COCO_ASSIGN_OR_RETURN(Integers indices, integers_in(context, kIndices));
-  for (int64_t& index : indices) COCO_RETURN_IF_ERROR(resolve_index(index, size));
-  return indices;
+// The offsets are the indices themselves, into an axis of `size`.
+absl::StatusOr<Places> indices_into(const KernelContext& context, int64_t size) {
+  const Tensor& indices = context.input(kIndices);
+  Places places;
+  COCO_RETURN_IF_ERROR(places.allocate(indices.num_elements()));
+  COCO_ASSIGN_OR_RETURN(const Converter convert, converter(indices.dtype(), DType::kI64));
+  convert(aligned_elements(indices), 1, indices.num_elements(), places.offsets.data());
+  for (int64_t& index : places.offsets) COCO_RETURN_IF_ERROR(resolve_index(index, size));
+  return places;
 }
 
 absl::StatusOr<Places> element_places(const KernelContext& context, int64_t signed_axis) {
   const Sizes shape = context.input(kX).shape();
   const size_t axis = from_front(signed_axis, shape.size());
   const Strides strides = dense_strides(shape);
-  Places places;
-  COCO_ASSIGN_OR_RETURN(places.offsets, indices_into(context, shape[axis]));
+  COCO_ASSIGN_OR_RETURN(Places places, indices_into(context, shape[axis]));
   int64_t* offset = places.offsets.data();
   for_each_index(context.input(kIndices).shape(), [&](Sizes position) {
     *offset *= strides[axis];
@@ -57,7 +67,9 @@ absl::StatusOr<Places> slice_places(const KernelContext& context, size_t batch_d
   const int64_t depth = indices.shape().back();
   const int64_t per_batch = num_elements(indices.shape().subspan(batch_dims));
   const Sizes coordinates = indices.values<int64_t>();
-  Places places{{}, num_elements(shape.subspan(depth))};
+  Places places;
+  places.length = num_elements(shape.subspan(depth));
+  COCO_RETURN_IF_ERROR(places.allocate(indices.num_elements() / depth));
   for (int64_t first = 0; first < indices.num_elements(); first += depth) {
     int64_t slice = first / per_batch;
     for (int64_t axis = 0; axis < depth; ++axis) {
@@ -65,7 +77,7 @@ absl::StatusOr<Places> slice_places(const KernelContext& context, size_t batch_d
       COCO_RETURN_IF_ERROR(resolve_index(index, shape[axis]));
       slice = slice * shape[axis] + index;
     }
-    places.offsets.push_back(slice * places.length);
+    places.offsets[first / depth] = slice * places.length;
   }
   return places;
 }
@@ -125,9 +137,10 @@ absl::Status scatter(KernelContext& context, const absl::StatusOr<Places>& place
 template <>
 absl::Status cpu_kernel<Gather>(KernelContext& context) {
   const AroundAxis x(context.input(kX).shape(), context.attributes<Gather>().axis);
-  COCO_ASSIGN_OR_RETURN(Integers offsets, indices_into(context, x.size));
-  for (int64_t& offset : offsets) offset *= x.inner;
-  return gather(context, Places{std::move(offsets), x.inner}, x.outer);
+  COCO_ASSIGN_OR_RETURN(Places places, indices_into(context, x.size));
+  for (int64_t& offset : places.offsets) offset *= x.inner;
+  places.length = x.inner;
+  return gather(context, places, x.outer);
 }
 
 template <>

@@ -29,8 +29,8 @@ Moments moments_of(absl::Span<const T> group) {
 }
 
 template <class T>
-void standardize(const Groups& groups, float epsilon, const Arrays<T>& arrays) {
-  groups.transform(arrays.input(0), arrays.result, [&](absl::Span<const T> group, T* y) {
+absl::Status standardize(const Groups& groups, float epsilon, const Arrays<T>& arrays) {
+  return groups.transform(arrays.input(0), arrays.result, [&](absl::Span<const T> group, T* y) {
     const Moments moments = moments_of(group);
     const double factor = 1 / std::sqrt(moments.variance + epsilon);
     for (const T x : group) *y++ = (x - moments.mean) * factor;
@@ -63,7 +63,7 @@ absl::Status transform_groups(KernelContext& context, Sizes axes, F f) {
   const Tensor& x = context.input(0);
   const Groups groups(x.shape(), axes.empty() ? axes_from(0) : axis_set(axes, x.rank()));
   return compute_widened<kFloatTypes>(
-      context, [&](auto arrays) { groups.transform(arrays.input(0), arrays.result, f); });
+      context, [&](auto arrays) { return groups.transform(arrays.input(0), arrays.result, f); });
 }
 
 template <class T>
@@ -83,9 +83,11 @@ absl::Status group_norm(KernelContext& context, int64_t groups, float epsilon) {
   return compute_widened<kFloatTypes>(context, [&](auto arrays) {
     const AroundAxis channels(input.shape(), 1);
     const int64_t count = channels.outer * groups;
-    standardize(Groups({count, input.num_elements() / count}, axes_from(1)), epsilon, arrays);
+    COCO_RETURN_IF_ERROR(
+        standardize(Groups({count, input.num_elements() / count}, axes_from(1)), epsilon, arrays));
     scale_and_shift({channels.outer, channels.size, channels.inner}, {channels.size, 1},
                     {channels.size, 1}, arrays);
+    return absl::OkStatus();
   });
 }
 
@@ -118,8 +120,10 @@ absl::Status cpu_kernel<LayerNorm>(KernelContext& context) {
   const Sizes bias =
       context.has(LayerNorm::kBias) ? context.input(LayerNorm::kBias).shape() : Sizes();
   return compute_widened<kFloatTypes>(context, [&](auto arrays) {
-    standardize(trailing_groups(x, attributes.axis), attributes.epsilon, arrays);
+    COCO_RETURN_IF_ERROR(
+        standardize(trailing_groups(x, attributes.axis), attributes.epsilon, arrays));
     scale_and_shift(x.shape(), context.input(LayerNorm::kScale).shape(), bias, arrays);
+    return absl::OkStatus();
   });
 }
 
@@ -131,11 +135,13 @@ absl::Status cpu_kernel<LayerNormStatistics>(KernelContext& context) {
   COCO_ASSIGN_OR_RETURN(double* mean, scratch<double>(context, context.result_shape(), results[0]));
   COCO_ASSIGN_OR_RETURN(double* inverse_deviation,
                         scratch<double>(context, context.result_shape(), results[1]));
-  trailing_groups(x, attributes.axis).read(x.values<double>().data(), [&](auto group) {
+  const auto measure = [&](absl::Span<const double> group) {
     const Moments moments = moments_of(group);
     *mean++ = moments.mean;
     *inverse_deviation++ = 1 / std::sqrt(moments.variance + attributes.epsilon);
-  });
+  };
+  COCO_RETURN_IF_ERROR(
+      trailing_groups(x, attributes.axis).read(x.values<double>().data(), measure));
   COCO_RETURN_IF_ERROR(set_converted_result(context, 0, results[0]));
   return set_converted_result(context, 1, results[1]);
 }
@@ -145,14 +151,15 @@ absl::Status cpu_kernel<RMSNorm>(KernelContext& context) {
   const auto& attributes = context.attributes<RMSNorm>();
   const Tensor& input = context.input(0);
   const DType dtype = context.input(1).dtype() == DType::kF64 ? DType::kF64 : input.dtype();
+  const Groups groups = trailing_groups(input, attributes.axis);
+  const auto normalize = [&](auto group, auto* y) {
+    const double factor = 1 / std::sqrt(sum_of_squares(group) / group.size() + attributes.epsilon);
+    for (const double x : group) *y++ = x * factor;
+  };
   return compute_widened<kFloatTypes>(context, dtype, [&](auto arrays) {
-    trailing_groups(input, attributes.axis)
-        .transform(arrays.input(0), arrays.result, [&](auto group, auto* y) {
-          const double factor =
-              1 / std::sqrt(sum_of_squares(group) / group.size() + attributes.epsilon);
-          for (const double x : group) *y++ = x * factor;
-        });
+    COCO_RETURN_IF_ERROR(groups.transform(arrays.input(0), arrays.result, normalize));
     scale_and_shift(input.shape(), context.input(1).shape(), {}, arrays);
+    return absl::OkStatus();
   });
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
 
 #include "coco/ir/cpu/conversion.h"
 #include "coco/ir/cpu/copy.h"
@@ -22,8 +21,7 @@ absl::Status read_lines(const KernelContext& context, int64_t axis, F f) {
   const Tensor& input = context.input(0);
   COCO_ASSIGN_OR_RETURN(const Tensor x, converted(context, input, widened(input.dtype())));
   return dispatch_widened<kNumberTypes>(x.dtype(), [&](auto zero) {
-    Groups(x.shape(), axis_set({axis}, x.rank())).read(x.values<decltype(zero)>().data(), f);
-    return absl::OkStatus();
+    return Groups(x.shape(), axis_set({axis}, x.rank())).read(x.values<decltype(zero)>().data(), f);
   });
 }
 
@@ -63,16 +61,16 @@ absl::Status cpu_kernel<TopK>(KernelContext& context) {
   COCO_ASSIGN_OR_RETURN(int64_t* indices, context.allocate<int64_t>(1));
   const AroundAxis from(input.shape(), attributes.axis);
   const AroundAxis to(context.result_shape(), attributes.axis);
-  std::vector<int64_t> order;
+  Tensor owner;
+  COCO_ASSIGN_OR_RETURN(int64_t* const order,
+                        scratch<int64_t>(std::min(from.size, input.num_elements()), owner));
   int64_t line = 0;
   return read_lines(context, attributes.axis, [&](auto x) {
-    order.resize(x.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::partial_sort(order.begin(), order.begin() + to.size, order.end(),
-                      [&](int64_t a, int64_t b) {
-                        if (ranks_above(x[a], x[b])) return attributes.largest;
-                        return ranks_above(x[b], x[a]) ? !attributes.largest : a < b;
-                      });
+    std::iota(order, order + x.size(), 0);
+    std::partial_sort(order, order + to.size, order + x.size(), [&](int64_t a, int64_t b) {
+      if (ranks_above(x[a], x[b])) return attributes.largest;
+      return ranks_above(x[b], x[a]) ? !attributes.largest : a < b;
+    });
     const int64_t outer = line / to.inner;
     const int64_t inner = line++ % to.inner;
     for (int64_t i = 0; i < to.size; ++i) {

@@ -14,7 +14,7 @@ namespace coco::internal {
 
 using Integers = std::vector<int64_t>;
 
-// The elements of an input of integers, as i64. Empty if it is absent.
+// The elements of a short input of integers, as i64. Empty if it is absent.
 absl::StatusOr<Integers> integers_in(const KernelContext& context, size_t index);
 
 // Some of a tensor's elements, seen as an array with any strides.

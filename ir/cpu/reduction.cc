@@ -24,7 +24,7 @@ template <const DTypeSet& Allowed, class F>
 absl::Status reduce_over(KernelContext& context, AxisSet axes, F f) {
   return compute_widened<Allowed>(context, [&](auto arrays) {
     auto* result = arrays.result;
-    Groups(context.input(0).shape(), axes).read(arrays.input(0), [&](auto group) {
+    return Groups(context.input(0).shape(), axes).read(arrays.input(0), [&](auto group) {
       *result++ = convert_element<std::decay_t<decltype(*result)>>(f(group));
     });
   });
@@ -83,7 +83,7 @@ absl::Status accumulate_lines(KernelContext& context, int identity, Combine comb
   COCO_ASSIGN_OR_RETURN(const Tensor axis, converted(context, context.input(1), DType::kI64));
   const Groups lines(input.shape(), axis_set(axis.values<int64_t>(), input.rank()));
   return compute_widened<kNumberTypes>(context, [&](auto arrays) {
-    lines.transform(arrays.input(0), arrays.result, [&](auto x, auto* y) {
+    return lines.transform(arrays.input(0), arrays.result, [&](auto x, auto* y) {
       using Total = Accumulator<std::decay_t<decltype(*y)>>;
       Total total = identity;
       for (size_t step = 0; step < x.size(); ++step) {

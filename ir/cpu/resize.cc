@@ -111,24 +111,19 @@ double weight_at(double d, const Attributes& attributes) {
   return d <= 1 ? ((a + 2) * d - (a + 3)) * d * d + 1 : a * (d - 1) * (d - 2) * (d - 2);
 }
 
-// The indices that are blended at `x`, with weights that add up to 1.
-std::vector<std::pair<int64_t, double>> taps_at(double x, const ResizedAxis& axis,
-                                                const Attributes& attributes) {
+// Calls f(index, weight) for each element that is blended at `x`. The weights are relative.
+template <class F>
+void for_each_blended(double x, const ResizedAxis& axis, const Attributes& attributes, F f) {
   const double shrink =
       attributes.antialias ? std::min(axis.width / static_cast<double>(axis.from), 1.0) : 1;
   const double radius = (attributes.mode == ResizeMode::kLinear ? 1 : 2) / shrink;
-  std::vector<std::pair<int64_t, double>> taps;
-  double total = 0;
   for (auto i = static_cast<int64_t>(std::ceil(x - radius)); static_cast<double>(i) < x + radius;
        ++i) {
     const auto at = static_cast<double>(i);
     const double weight = weight_at(std::abs(at - x) * shrink, attributes);
     if (weight == 0 || (attributes.exclude_outside && !axis.is_inside(at))) continue;
-    taps.emplace_back(axis.clamped(at), weight);
-    total += weight;
+    f(axis.clamped(at), weight);
   }
-  for (auto& tap : taps) tap.second /= total;
-  return taps;
 }
 
 // Fills `result` with `x` resized along one axis. Unless the mode is nearest, both hold f64.
@@ -149,12 +144,17 @@ void resample(const Tensor& x, int64_t size, const ResizedAxis& axis, const Attr
       }
       continue;
     }
-    const auto taps = taps_at(source, axis, attributes);
+    double total = 0;
+    for_each_blended(source, axis, attributes,
+                     [&](int64_t /*index*/, double weight) { total += weight; });
     const double* values = x.values<double>().data();
-    in.for_each_line([&](int64_t o, int64_t j) {
-      double sum = 0;
-      for (const auto& [index, weight] : taps) sum += weight * values[in.offset(o, index, j)];
-      static_cast<double*>(result)[out.offset(o, i, j)] = sum;
+    auto* sums = static_cast<double*>(result);
+    in.for_each_line([&](int64_t o, int64_t j) { sums[out.offset(o, i, j)] = 0; });
+    for_each_blended(source, axis, attributes, [&](int64_t index, double weight) {
+      const double share = weight / total;
+      in.for_each_line([&](int64_t o, int64_t j) {
+        sums[out.offset(o, i, j)] += share * values[in.offset(o, index, j)];
+      });
     });
   }
 }

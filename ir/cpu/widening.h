@@ -82,6 +82,15 @@ absl::StatusOr<T*> scratch(const KernelContext& context, Sizes shape, Tensor& ow
   return static_cast<T*>(data);
 }
 
+// The same for about as many elements as some input has, which the run's limit need not bound
+// again. Unlike a std::vector, it reports a lack of memory.
+template <class T>
+absl::StatusOr<T*> scratch(int64_t count, Tensor& owner) {
+  void* data = nullptr;
+  COCO_ASSIGN_OR_RETURN(owner, Tensor::allocate(dtype_of<T>(), {count}, &data));
+  return static_cast<T*>(data);
+}
+
 }  // namespace coco::internal
 
 #endif  // COCO_IR_CPU_WIDENING_H_

@@ -1,10 +1,24 @@
 #include "coco/ir/exec/loop_state.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "coco/ir/ops/control_flow.h"
 
 namespace coco::internal {
+
+absl::Status LoopState::Scan::append(absl::string_view bytes) {
+  if (!buffer || size + bytes.size() > buffer.bytes().size()) {
+    void* room = nullptr;
+    const auto capacity = static_cast<int64_t>(2 * size + bytes.size());
+    COCO_ASSIGN_OR_RETURN(Tensor larger, Tensor::allocate(DType::kU8, {capacity}, &room));
+    std::copy_n(data, size, static_cast<char*>(room));
+    buffer = std::move(larger);
+    data = static_cast<char*>(room);
+  }
+  size += bytes.copy(data + size, bytes.size());
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::unique_ptr<LoopState>> LoopState::start(const Routine& block, Data& data) {
   auto loop = std::make_unique<LoopState>();
@@ -18,7 +32,7 @@ absl::StatusOr<std::unique_ptr<LoopState>> LoopState::start(const Routine& block
                           only_element<bool>("condition", data[Loop::kCondition]));
   }
   for (size_t i = data.size() - 1; i < block.outputs.size(); ++i) {
-    loop->scans_.push_back({block.output_types[i], ""});
+    loop->scans_.push_back({block.output_types[i]});
   }
   return loop;
 }
@@ -46,10 +60,10 @@ absl::Status LoopState::end_iteration(Data& data, const RunOptions& options) {
       return absl::UnimplementedError("cannot stack " + step.type().to_string());
     }
     const absl::string_view bytes = step.tensor().bytes();
-    const auto total = static_cast<int64_t>(scan.bytes.size() + bytes.size());
+    const auto total = static_cast<int64_t>(scan.size + bytes.size());
     COCO_RETURN_IF_ERROR(check_tensor_size(DType::kU8, {total}, options));
     scan.step = step.type();
-    scan.bytes.append(bytes.data(), bytes.size());
+    COCO_RETURN_IF_ERROR(scan.append(bytes));
   }
   data.resize(first_scanned);
   data.insert(data.begin(), Datum());
@@ -66,8 +80,9 @@ absl::Status LoopState::finish(Data& data) {
       const Dim& dim = scan.step.shape()[axis];
       shape.push_back(dim.is_static() ? dim.value() : 0);
     }
-    const auto bytes = std::make_shared<std::string>(std::move(scan.bytes));
-    COCO_ASSIGN_OR_RETURN(Tensor stacked, Tensor::borrow(scan.step.dtype(), shape, *bytes, bytes));
+    COCO_ASSIGN_OR_RETURN(Tensor stacked,
+                          Tensor::borrow(scan.step.dtype(), shape, {scan.data, scan.size},
+                                         std::make_shared<Tensor>(scan.buffer)));
     data.emplace_back(std::move(stacked));
   }
   return absl::OkStatus();

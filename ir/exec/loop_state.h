@@ -1,10 +1,10 @@
 #ifndef COCO_IR_EXEC_LOOP_STATE_H_
 #define COCO_IR_EXEC_LOOP_STATE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "coco/ir/exec/interpreter.h"
@@ -36,8 +36,13 @@ class LoopState {
  private:
   // The steps of one scanned output so far, laid end to end.
   struct Scan {
+    // Unlike a std::string, it reports a lack of memory.
+    absl::Status append(absl::string_view bytes);
+
     Type step;
-    std::string bytes;
+    Tensor buffer{};
+    char* data = nullptr;
+    size_t size = 0;
   };
 
   int64_t iteration_ = 0;
