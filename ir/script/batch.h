@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "coco/ir/script/budget.h"
 #include "coco/ir/script/constants.h"
 #include "coco/ir/script/script.h"
 
@@ -24,6 +25,7 @@ class Batch {
   const Module* module() const { return module_; }
   const OpSet& ops() const { return options_.ops ? *options_.ops : builtin_ops_; }
   TensorMakers& tensor_makers() { return tensor_makers_; }
+  Budget& budget() { return budget_; }
 
   // Fails if the name is taken. `def` must stay in place.
   absl::Status add(const Def& def);
@@ -52,6 +54,7 @@ class Batch {
   const ScriptOptions& options_;
   OpSet builtin_ops_;
   TensorMakers tensor_makers_;
+  Budget budget_{unit_.options().max_inlined_ops, source_.text().size()};
   absl::flat_hash_map<std::pair<absl::string_view, bool>, const Def*> defs_;
   std::vector<size_t> located_offsets_;
 };

@@ -33,6 +33,7 @@ class Evaluator {
   Evaluator(Batch& batch, const Def& def, FunctionBuilder* builder)
       : batch_(batch),
         source_(batch.source()),
+        budget_(batch.budget()),
         builder_(builder),
         emitter_(batch, builder),
         scope_{&def, {}} {}
@@ -71,9 +72,12 @@ class Evaluator {
                            Nesting::kLimit, " levels");
     }
     ++depth_;
-    ++steps_;
     absl::StatusOr<Item> item = (this->*kRules[expression.kind])(expression);
     --depth_;
+    if (item.ok()) {
+      budget_.charge(*item);
+      if (budget_.is_spent()) item = too_much(expression.offset);
+    }
     return item;
   }
 
@@ -143,8 +147,6 @@ class Evaluator {
         return source_.error(child.prefix_offset, "'*' is applied to ", item.describe(),
                              ", expected a tuple or a list");
       } else {
-        steps_ += item.group()->items.size();
-        if (steps_ > max_steps()) return too_much(child.prefix_offset);
         into.items.insert(into.items.end(), item.group()->items.begin(), item.group()->items.end());
       }
     }
@@ -182,7 +184,10 @@ class Evaluator {
   }
 
   absl::StatusOr<Item> subscript(const Expression& expression) {
-    COCO_ASSIGN_OR_RETURN(const Item owner, evaluate(expression.children[0]));
+    // Indexing a variable costs the same whatever it holds.
+    const Expression& whole = expression.children[0];
+    COCO_ASSIGN_OR_RETURN(const Item owner,
+                          whole.kind == Expression::kName ? name(whole) : evaluate(whole));
     COCO_ASSIGN_OR_RETURN(const Item index, evaluate(expression.children[1]));
     if (!owner.group()) {
       return source_.error(expression.offset, "cannot index ", owner.describe(),
@@ -211,6 +216,16 @@ class Evaluator {
                                                    size_t offset) {
     if (const auto* kind = callee.get<const OpKind*>())
       return emitter_.call_op(**kind, arguments, offset);
+    if (const auto* maker = callee.get<TensorMaker>())
+      return at(offset, batch_.tensor_makers().call(*maker, arguments));
+    const Op* before = builder_ ? builder_->block()->back() : nullptr;
+    COCO_ASSIGN_OR_RETURN(Item result, call_defined(callee, arguments, offset));
+    for (const Op* op = builder_->block()->back(); op != before; op = op->prev())
+      budget_.charge(op);
+    return result;
+  }
+
+  absl::StatusOr<Item> call_defined(const Item& callee, const Arguments& arguments, size_t offset) {
     if (const auto* function = callee.get<std::shared_ptr<Function>>())
       return emitter_.call_function(**function, arguments, offset);
     if (const auto* method = callee.get<MethodPath>())
@@ -218,14 +233,11 @@ class Evaluator {
     if (const auto* module = callee.get<ModulePath>()) {
       return emitter_.call_method(QualifiedName(module->path, "forward").str(), arguments, offset);
     }
-    if (const auto* maker = callee.get<TensorMaker>())
-      return at(offset, batch_.tensor_makers().call(*maker, arguments));
     return source_.error(offset, "cannot call ", callee.describe());
   }
 
   absl::StatusOr<Item> expand(const Def& def, const Arguments& arguments, size_t offset) {
-    if (steps_ > max_steps() || (builder_ && builder_->manager().size() > max_ops()))
-      return too_much(offset);
+    if (builder_ && builder_->manager().size() > max_ops()) return too_much(offset);
     Scope outer = std::exchange(scope_, {&def, {}});
     absl::StatusOr<Item> result = Item();
     if (const absl::Status bound = bind_template(arguments, offset); !bound.ok()) {
@@ -289,12 +301,10 @@ class Evaluator {
     return absl::OkStatus();
   }
 
-  // Templates and '*' can double their work at each level, so both are bounded.
   size_t max_ops() const { return batch_.unit().options().max_inlined_ops; }
-  size_t max_steps() const { return 8 * max_ops(); }
-  absl::Status too_much(size_t offset) const {
-    return source_.error(offset, "the function expands past its limit of ", max_ops(), " ops or ",
-                         max_steps(), " expressions");
+  [[gnu::noinline]] absl::Status too_much(size_t offset) const {
+    return source_.error(offset, "the script expands past its limit of ", max_ops(),
+                         " ops in a function or ", budget_.limit(), " steps in all");
   }
 
   static constexpr int kMostNotes = 8;
@@ -306,11 +316,11 @@ class Evaluator {
 
   Batch& batch_;
   const Source& source_;
+  Budget& budget_;
   FunctionBuilder* builder_;
   Emitter emitter_;
   Scope scope_;
   int depth_ = 0;
-  size_t steps_ = 0;
   int notes_ = 0;
 };
 

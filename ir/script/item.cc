@@ -60,9 +60,8 @@ absl::StatusOr<Item> Group::make(std::vector<Item> items, bool is_list) {
   size_t depth = 1;
   size_t size = items.size();
   for (const Item& item : items) {
-    if (!item.group()) continue;
-    depth = std::max(depth, item.group()->depth + 1);
-    size += item.group()->size;
+    if (item.group()) depth = std::max(depth, item.group()->depth + 1);
+    size += item.bulk();
   }
   if (depth > kMaxRank) return error("tuples and lists are nested more than ", kMaxRank, " deep");
   if (size > kMaxSize) return error("a tuple or list has more than ", kMaxSize, " elements");

@@ -52,6 +52,9 @@ struct Item {
                                                : nullptr;
   }
 
+  // The elements in it at any depth, where each 32 bytes of a string count as one more.
+  size_t bulk() const;
+
   // For messages: "3", "a tuple of 2", "the op Conv2D".
   std::string describe() const;
 
@@ -63,7 +66,7 @@ struct Item {
 
 // A tuple or a list.
 struct Group {
-  static constexpr size_t kMaxSize = 1 << 20;  // With all that is nested in it.
+  static constexpr size_t kMaxSize = 1 << 20;  // Of Item::bulk().
 
   // Fails if it would be too large, or nested deeper than a tensor's rank may be.
   static absl::StatusOr<Item> make(std::vector<Item> items, bool is_list);
@@ -73,6 +76,10 @@ struct Group {
   size_t depth;
   size_t size;
 };
+
+inline size_t Item::bulk() const {
+  return group() ? group()->size : get<std::string>() ? get<std::string>()->size() / 32 : 0;
+}
 
 // The arguments of a call. The last `keywords.size()` items are the keywords'.
 struct Arguments {

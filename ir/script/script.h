@@ -31,7 +31,7 @@ struct ScriptOptions {
   std::string file_name = "<script>";
   // The ops that the script can name; by default, builtin_ops(). Not kept after define() returns.
   const OpSet* ops = nullptr;
-  // For all that tensor(), full() and random() make in one script.
+  // For all that full() and random() make in one script.
   int64_t max_constant_bytes = int64_t{1} << 30;
 };
 

@@ -249,7 +249,7 @@ TEST_F(ScriptTest, RefusesWhatWouldExhaustTheStackOrTheMemory) {
            "def g40(x): return x",
        "inlining would give more than the limit"},
       {"def f(a):\n" + repeat(" a = (a,)\n", 100), "nested more than 32 deep"},
-      {"def f(a):\n" + repeat(" a = (a, a)\n", 30), "has more than 1048576 elements"},
+      {"def f(a):\n" + repeat(" a = (a, a)\n", 30), "expands past its limit"},
       {"def f(a):\n a = [a]\n" + repeat(" a = [*a, *a]\n", 30), "expands past its limit"},
   };
   UnitOptions options;
