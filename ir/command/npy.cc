@@ -136,10 +136,11 @@ absl::StatusOr<Tensor> parse_npy(std::string file, DType wanted) {
   return wanted == DType::kBF16 && dtype == DType::kF32 ? convert<float, BFloat16>(tensor) : tensor;
 }
 
-absl::StatusOr<std::string> to_npy(const Tensor& tensor) {
+absl::Status write_npy(const Tensor& tensor,
+                       absl::FunctionRef<absl::Status(absl::string_view)> sink) {
   if (tensor.dtype() == DType::kBF16) {
     COCO_ASSIGN_OR_RETURN(const Tensor wide, convert<BFloat16, float>(tensor));
-    return to_npy(wide);
+    return write_npy(wide, sink);
   }
   const auto* code = std::find_if(std::begin(kCodes), std::end(kCodes), [&](const auto& entry) {
     return entry.second == tensor.dtype();
@@ -155,7 +156,9 @@ absl::StatusOr<std::string> to_npy(const Tensor& tensor) {
   header.append(kAlignment - 1 - (kBeforeHeader + header.size()) % kAlignment, ' ') += '\n';
   const char version_and_length[] = {1, 0, static_cast<char>(header.size()),
                                      static_cast<char>(header.size() >> 8)};
-  return absl::StrCat(kMagic, absl::string_view(version_and_length, 4), header, tensor.bytes());
+  COCO_RETURN_IF_ERROR(
+      sink(absl::StrCat(kMagic, absl::string_view(version_and_length, 4), header)));
+  return sink(tensor.bytes());
 }
 
 }  // namespace coco::internal

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "coco/ir/graph/tensor.h"
 
@@ -13,7 +14,9 @@ namespace coco::internal {
 // array of f32 is rounded to it.
 absl::StatusOr<Tensor> parse_npy(std::string file, DType wanted = DType::kUnknown);
 
-absl::StatusOr<std::string> to_npy(const Tensor& tensor);
+// Gives the file to `sink` in pieces, so that the elements need no copy.
+absl::Status write_npy(const Tensor& tensor,
+                       absl::FunctionRef<absl::Status(absl::string_view)> sink);
 
 }  // namespace coco::internal
 

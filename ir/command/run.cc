@@ -2,6 +2,7 @@
 #include <cmath>
 #include <filesystem>
 #include <limits>
+#include <memory>
 #include <ostream>
 #include <string>
 #include <system_error>
@@ -72,17 +73,32 @@ std::string summary(const StackValue& value) {
   return text;
 }
 
+// Writes all before any replaces an earlier one, so that a full disk changes nothing.
+absl::Status replace_together(const std::filesystem::path& folder,
+                              absl::Span<const Output> outputs) {
+  std::vector<std::unique_ptr<FileWriter>> files;
+  for (const Output& output : outputs) {
+    const Tensor tensor = tensor_of(output.value);
+    if (!tensor) continue;
+    COCO_ASSIGN_OR_RETURN(auto file, FileWriter::open(folder / (output.name + ".npy")));
+    const absl::Status status =
+        write_npy(tensor, [&](absl::string_view bytes) { return file->write(bytes); });
+    if (!status.ok()) return within(output.name, status);
+    files.push_back(std::move(file));
+  }
+  for (const std::unique_ptr<FileWriter>& file : files) COCO_RETURN_IF_ERROR(file->commit());
+  return absl::OkStatus();
+}
+
 absl::Status write_outputs(const std::filesystem::path& folder, absl::Span<const Output> outputs) {
   std::error_code problem;
   std::filesystem::create_directories(folder, problem);
   if (problem)
     return error("cannot make the folder ", quote(folder.string()), ": ", problem.message());
-  for (const Output& output : outputs) {
-    const Tensor tensor = tensor_of(output.value);
-    if (!tensor) continue;
-    const absl::StatusOr<std::string> bytes = to_npy(tensor);
-    if (!bytes.ok()) return within(output.name, bytes.status());
-    COCO_RETURN_IF_ERROR(write_file(folder / (output.name + ".npy"), *bytes));
+  // Each file is open until it is committed, and a process can have only so many.
+  constexpr size_t kMostOpen = 200;
+  for (size_t i = 0; i < outputs.size(); i += kMostOpen) {
+    COCO_RETURN_IF_ERROR(replace_together(folder, outputs.subspan(i, kMostOpen)));
   }
   return absl::OkStatus();
 }
