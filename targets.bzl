@@ -204,6 +204,7 @@ TESTS = {
         "deps": ["//:command"],
     },
     "graph": {"deps": ["//:ir"]},
+    "limits": {"deps": ["//:command"]},
     "module": {"deps": ["//:module"]},
     "onnx": {"deps": ["//:cpu", "//:onnx", "//:passes", "//:text"]},
     "ops": {"deps": ["//:ir"]},
