@@ -40,6 +40,7 @@ class Evaluator {
 
   absl::Status emit_function() {
     const Def& def = *scope_.def;
+    scope_.locals.reserve(def.formals.size() + def.body.size());
     if (def.takes_self) scope_.locals["self"] = {ModulePath()};
     for (size_t i = 0; i < def.formals.size(); ++i)
       scope_.locals[def.formals[i].name] = {builder_->input(i)};

@@ -75,9 +75,11 @@ absl::StatusOr<Source> Source::create(std::string name, std::string text) {
 size_t Source::line_index(size_t offset) const {
   if (line_starts_.empty()) {
     line_starts_.push_back(0);
-    for (size_t i = 0; i < text_.size(); ++i) {
-      if (text_[i] == '\n') line_starts_.push_back(i + 1);
-      if (is_continuation(text_[i])) continuation_bytes_.push_back(i);
+    const absl::string_view text = text_;
+    for (size_t i = text.find('\n'); i != text.npos; i = text.find('\n', i + 1))
+      line_starts_.push_back(i + 1);
+    for (size_t i = 0; i < text.size(); ++i) {
+      if (is_continuation(text[i])) continuation_bytes_.push_back(i);
     }
   }
   const auto next = std::upper_bound(line_starts_.begin(), line_starts_.end(), offset);
