@@ -12,8 +12,8 @@ namespace coco::test {
 namespace {
 
 TEST(Merging, FindsTwinsAtAnyFanOutAndInAnyOrderOfUses) {
-  std::mt19937 random(1);
   for (int users = 1; users <= 60; ++users) {
+    std::mt19937 random(users);
     Graph graph;
     Builder builder(graph);
     Value* x = graph.add_input("x", type("f32[2]"));
