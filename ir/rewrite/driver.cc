@@ -161,12 +161,14 @@ class Driver {
   }
 
   const std::vector<Candidate>& candidates_for(const OpKind& kind) {
+    if (&kind == last_kind_) return *last_candidates_;
     const auto [entry, is_new] = candidates_.try_emplace(&kind);
     for (size_t i = 0; is_new && i < rules_.size(); ++i) {
       if (is_for(rules_[i], kind))
         entry->second.push_back({&rules_[i], &context_.tally(rules_[i].name)});
     }
-    return entry->second;
+    last_kind_ = &kind;
+    return *(last_candidates_ = &entry->second);
   }
 
   Graph& graph_;
@@ -176,6 +178,8 @@ class Driver {
   internal::Transaction transaction_;
   internal::SignatureCache signatures_;
   absl::flat_hash_map<const OpKind*, std::vector<Candidate>> candidates_;
+  const OpKind* last_kind_ = nullptr;  // The entry of candidates_ that was used last.
+  const std::vector<Candidate>* last_candidates_ = nullptr;
   std::bitset<kKindBits> kinds_with_rules_;
   std::vector<Handle<Op>> worklist_;
   std::vector<uint8_t> generations_;  // By op id: how many rewrites led to it.

@@ -26,16 +26,22 @@ bool looks_the_same(const Value* old_value, const Value* value) {
          kFloatTypes.contains(value->type().dtype()) && !isa<Constant>(value->producer());
 }
 
+// In place: a temporary is stored by fields and loaded whole, which stalls the processor.
+inline void push_handle(std::vector<Handle<Op>>& handles, const OpManager& ops, Op* op) {
+  handles.emplace_back();
+  handles.back() = ops.handle(op);
+}
+
 }  // namespace
 
 bool Transaction::allows(const Rule& rule) const {
   const std::vector<Mismatch>& mismatches = context_.report().mismatches;
-  return (rule.contract != Contract::kLossy || context_.options().allow_lossy) &&
-         std::none_of(mismatches.begin(), mismatches.end(),
-                      [&](const Mismatch& m) { return m.rule == rule.name; });
+  if (rule.contract == Contract::kLossy && !context_.options().allow_lossy) return false;
+  return mismatches.empty() || std::none_of(mismatches.begin(), mismatches.end(),
+                                            [&](const Mismatch& m) { return m.rule == rule.name; });
 }
 
-bool Transaction::propose(const Rule& rule, Op* root) {
+inline bool Transaction::propose(const Rule& rule, Op* root) {
   rewriter_.root_ = root;
   rewriter_.seen_.clear();
   rewriter_.created_.clear();
@@ -48,7 +54,8 @@ absl::StatusOr<bool> Transaction::attempt(const Rule& rule, Op* root, Tally& tal
   if (!is_proposed && rewriter_.created_.empty()) return false;
 
   const absl::Status status = is_proposed ? guard() : absl::OkStatus();
-  if (is_proposed && status.ok() && is_accepted() && passes_check(rule, tally)) {
+  if (is_proposed && status.ok() && is_accepted() &&
+      (!context_.options().check || passes_check(rule, tally))) {
     commit();
     ++tally.changes;
     return true;
@@ -102,7 +109,7 @@ absl::Status Transaction::guard() const {
   return absl::OkStatus();
 }
 
-bool Transaction::is_accepted() {
+inline bool Transaction::is_accepted() {
   const auto& accepts = context_.options().accepts;
   if (!accepts) return true;
   for (const Op* op : rewriter_.created_) {
@@ -116,7 +123,6 @@ bool Transaction::is_accepted() {
 
 bool Transaction::passes_check(const Rule& rule, Tally& tally) {
   const PassOptions& options = context_.options();
-  if (!options.check) return true;
   const Proposal proposal{rewriter_.root_, rewriter_.seen_, rewriter_.created_,
                           rewriter_.replacements_};
   Verdict verdict = check(proposal, rule.contract, options.backend.get());
@@ -146,19 +152,22 @@ void Transaction::commit() {
   Op* root = rewriter_.root_;
   OpManager& ops = graph_.manager();
   const std::vector<Op*>& made = rewriter_.created_;
-  const Location location =
-      Access::has_notes(root) || !rewriter_.seen_.empty() ? sources() : Location();
-  created_.clear();
-  for (Op* op : made) {
-    if (location.is_known() && !op->location().is_known()) op->set_location(location);
-    created_.push_back(ops.handle(op));
+  if (Access::has_notes(root) || !rewriter_.seen_.empty()) {
+    const Location location = sources();
+    for (Op* op : made) {
+      if (!op->location().is_known()) op->set_location(location);
+    }
   }
+  created_.clear();
+  for (Op* op : made) push_handle(created_, ops, op);
 
   for (Value* result : root->results()) {
     auto* value = const_cast<Value*>(rewriter_.replacements_[result->index()]);
     if (!value) continue;
     Op* producer = value->producer();
-    const bool is_new = std::find(made.rbegin(), made.rend(), producer) != made.rend();
+    const bool is_new =
+        !made.empty() &&
+        (made.back() == producer || std::find(made.begin(), made.end(), producer) != made.end());
     if (is_new && Access::has_notes(result) && value->name().empty())
       value->set_name(result->name());
     if (is_new && Access::has_notes(root) && producer->name().empty() && !isa<Constant>(producer))
@@ -181,7 +190,7 @@ void Transaction::commit() {
 void Transaction::erase_with_producers(Op* op) {
   OpManager& ops = graph_.manager();
   const auto note = [&](Value* value) {
-    if (value && value->producer()) producers_.push_back(ops.handle(value->producer()));
+    if (Op* producer = value ? value->producer() : nullptr) push_handle(producers_, ops, producer);
   };
   while (op) {
     for (Value* value : op->operands()) note(value);
@@ -197,7 +206,7 @@ void Transaction::erase_with_producers(Op* op) {
       if (!producer || producer->num_results() == 0) continue;
       if (producer->result()->has_one_use()) {
         if (Op* user = (*producer->result()->uses().begin())->user())
-          affected_.push_back(ops.handle(user));
+          push_handle(affected_, ops, user);
       } else if (!producer->has_uses() && is_free_of_effects(producer)) {
         op = producer;
       }
