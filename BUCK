@@ -15,10 +15,10 @@ BENCHMARK = "@google_benchmark//:benchmark"
 
 [cxx_library(
     name = name,
-    srcs = glob([folder + "/*.cc" for folder in library["folders"]]),
+    srcs = glob([folder + "/**/*.cc" for folder in library["folders"]]),
     compiler_flags = library.get("copts", []),
     header_namespace = "coco",
-    exported_headers = glob([folder + "/*.h" for folder in library["folders"]]) +
+    exported_headers = glob([folder + "/**/*.h" for folder in library["folders"]]) +
                        library.get("headers", []),
     exported_deps = buck_deps(library["deps"]),
     visibility = ["PUBLIC"],

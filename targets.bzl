@@ -4,13 +4,19 @@ A new file needs no edit here, and a new library or test folder needs one row. D
 Bazel labels; naming an Abseil library in any row is all that it takes to use it.
 """
 
-# folders: each gives its *.h and *.cc files, and may include the folders before it, not after.
+# Joins a folder's sources, so that they compile as one.
+MERGE_COMMAND = r"""awk 'FNR == 1 { print "#line 1 \"" FILENAME "\"" } { print }' $(SRCS) >$@"""
+
+# folders: each gives the *.h and *.cc files below it, and may include the folders before it, not after.
+#   Its public headers are at its top, and all else is under internal/.
+# public_only: optional. The library may use only the public API of the others.
 # headers: optional single headers, which may include all of the folders.
 # copts: optional compiler flags for its own sources.
 LIBRARIES = {
     "core": {
         "folders": ["core"],
         "deps": [
+            "@abseil-cpp//absl/strings:cord",
             "@abseil-cpp//absl/base:core_headers",
             "@abseil-cpp//absl/container:flat_hash_map",
             "@abseil-cpp//absl/container:flat_hash_set",
@@ -27,6 +33,7 @@ LIBRARIES = {
         "folders": ["ir/graph", "ir/ops"],
         "headers": ["ir/ir.h"],
         "deps": [
+            "@abseil-cpp//absl/cleanup",
             "//:core",
             "@abseil-cpp//absl/base:core_headers",
             "@abseil-cpp//absl/container:flat_hash_map",
@@ -55,9 +62,38 @@ LIBRARIES = {
             "@abseil-cpp//absl/types:span",
         ],
     },
+    "edit": {
+        "folders": ["ir/edit"],
+        "deps": [
+            "//:core",
+            "//:ir",
+            "@abseil-cpp//absl/cleanup",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/types:span",
+        ],
+    },
+    "compare": {
+        "folders": ["ir/compare"],
+        "deps": [
+            "//:core",
+            "//:exec",
+            "//:ir",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/strings:str_format",
+            "@abseil-cpp//absl/types:span",
+        ],
+    },
     "module": {
         "folders": ["ir/module"],
         "deps": [
+            "@abseil-cpp//absl/base:config",
+            "@abseil-cpp//absl/cleanup",
             "//:core",
             "//:exec",
             "//:ir",
@@ -88,6 +124,8 @@ LIBRARIES = {
     "rewrite": {
         "folders": ["ir/rewrite"],
         "deps": [
+            "//:compare",
+            "@abseil-cpp//absl/base",
             "//:core",
             "//:exec",
             "//:ir",
@@ -100,6 +138,7 @@ LIBRARIES = {
     },
     "passes": {
         "folders": ["ir/passes"],
+        "public_only": True,
         "deps": [
             "//:core",
             "//:exec",
@@ -108,6 +147,20 @@ LIBRARIES = {
             "@abseil-cpp//absl/container:flat_hash_map",
             "@abseil-cpp//absl/container:flat_hash_set",
             "@abseil-cpp//absl/hash",
+        ],
+    },
+    "testing": {
+        "folders": ["ir/testing"],
+        "deps": [
+            "//:compare",
+            "//:core",
+            "//:exec",
+            "//:ir",
+            "//:rewrite",
+            "@abseil-cpp//absl/functional:function_ref",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
         ],
     },
     "script": {
@@ -160,6 +213,7 @@ LIBRARIES = {
     "command": {
         "folders": ["ir/command"],
         "deps": [
+            "//:compare",
             "//:core",
             "//:cpu",
             "//:exec",
@@ -184,37 +238,45 @@ LIBRARIES = {
 # The row NAME makes //test:NAME_test from test/NAME/*.cc, test/support and GoogleTest.
 # data: optional globs, relative to test/, of the files that the test reads.
 # pages: optional files of docs/ that it reads.
+# public_only: as above.
 TESTS = {
     "compatibility": {
-        "data": ["compatibility/v1/*"],
+        "data": ["compatibility/v1/*", "cpu/cases/*.txt"],
         "deps": ["//:cpu", "//:exec", "//:ir", "//:text"],
     },
+    "compare": {"deps": ["//:compare", "//:cpu", "//:text"]},
     "core": {"deps": ["//:core"]},
     "cpu": {
         "data": ["cpu/cases/*.txt"],
-        "deps": ["//:cpu", "//:exec", "//:ir"],
+        "deps": ["//:compare", "//:cpu", "//:exec", "//:ir", "//:rewrite"],
     },
     "docs": {
         "deps": ["//:ir"],
         "pages": ["ops.md"],
     },
+    "edit": {"deps": ["//:cpu", "//:edit", "//:testing", "//:text"]},
     "exec": {"deps": ["//:exec", "//:ir", "//:text"]},
     "golden": {
         "data": ["golden/cases/*.txt"],
         "deps": ["//:command"],
     },
     "graph": {"deps": ["//:ir"]},
+    "kit": {
+        "deps": ["//:command", "//:testing"],
+        "public_only": True,
+    },
     "limits": {"deps": ["//:command"]},
     "module": {"deps": ["//:module"]},
-    "onnx": {"deps": ["//:cpu", "//:onnx", "//:passes", "//:text"]},
+    "onnx": {"deps": ["//:cpu", "//:onnx", "//:passes", "//:testing", "//:text"]},
     "ops": {"deps": ["//:ir"]},
     "passes": {
-        "data": ["passes/cases.py"],
-        "deps": ["//:cpu", "//:passes", "//:script", "//:text"],
+        "data": ["passes/cases.py", "passes/golden/*.txt"],
+        "deps": ["//:cpu", "//:passes", "//:script", "//:testing", "//:text"],
     },
     "rewrite": {"deps": ["//:rewrite"]},
     "script": {"deps": ["//:cpu", "//:ir", "//:module", "//:script"]},
     "shapes": {"deps": ["//:cpu", "//:exec", "//:ir", "//:text"]},
+    "testing": {"deps": ["//:cpu", "//:testing", "//:text"]},
     "text": {"deps": ["//:cpu", "//:text"]},
     "threads": {"deps": ["//:module"]},
 }

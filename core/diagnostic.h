@@ -20,11 +20,9 @@ struct Diagnostic {
 
 namespace internal {
 
-// OK if there are none, and otherwise an InvalidArgument status with one line for each.
+// OK if there are none, and otherwise an InvalidArgument status with one line for each. Its
+// location is the first one's.
 absl::Status to_status(absl::Span<const Diagnostic> diagnostics);
-
-// `status` with `location` before its message, and the same code.
-absl::Status located(const Location& location, const absl::Status& status);
 
 }  // namespace internal
 }  // namespace coco

@@ -7,6 +7,8 @@
 
 namespace coco {
 
+class OpManager;
+
 // A weak reference to an object of a PtrManager, resolved by that manager's get(). It may outlive
 // both: it resolves to null once the object is gone, and in every other manager.
 template <class T>
@@ -31,6 +33,7 @@ class Handle {
   friend class Handle;
   template <class>
   friend class PtrManager;
+  friend class OpManager;
 
   Handle(T* object, uint64_t nonce, uint32_t generation)
       : object_(object), nonce_(nonce), generation_(generation) {}

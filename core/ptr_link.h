@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "coco/core/check.h"
-#include "coco/core/intrusive_list.h"
-#include "coco/core/range.h"
+#include "coco/core/internal/memory/intrusive_list.h"
+#include "coco/core/internal/memory/range.h"
 
 namespace coco {
 

@@ -8,7 +8,7 @@
 
 #include "coco/core/check.h"
 #include "coco/core/handle.h"
-#include "coco/core/slab_pool.h"
+#include "coco/core/internal/memory/slab_pool.h"
 
 namespace coco {
 

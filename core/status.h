@@ -19,11 +19,6 @@ template <class... Pieces>
 
 namespace internal {
 
-// `status` with "CONTEXT: " before its message, and the same code.
-inline absl::Status within(absl::string_view context, const absl::Status& status) {
-  return {status.code(), absl::StrCat(context, ": ", status.message())};
-}
-
 // "1 operand", "2 operands".
 inline std::string count_of(size_t count, absl::string_view noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");

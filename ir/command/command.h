@@ -1,13 +1,16 @@
-// The `coco` command as a library, for building it with your own ops, passes and backend.
+// The `coco` command as a library, for building it with your own ops, passes, backend,
+// subcommands and formats.
 #ifndef COCO_IR_COMMAND_COMMAND_H_
 #define COCO_IR_COMMAND_COMMAND_H_
 
 #include <functional>
 #include <iosfwd>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
+#include "coco/ir/command/extension.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/graph/symbol_table.h"
 #include "coco/ir/ops/builtin_ops.h"
@@ -24,6 +27,9 @@ struct CommandOptions {
   PassManager passes = builtin_passes();
   // Edits a copy of each graph before it is compiled to run.
   std::function<absl::Status(Graph&, const SymbolTable&)> pre_optimize;
+  // In each, a later one hides an earlier one of the same name.
+  std::vector<Subcommand> subcommands = builtin_subcommands();
+  std::vector<FileFormat> formats = builtin_formats();
 };
 
 // The whole of main(). Returns 0 for success, 1 for bad input and 2 for bad usage.

@@ -1,6 +1,7 @@
 #ifndef COCO_IR_COMMAND_INVOCATION_H_
 #define COCO_IR_COMMAND_INVOCATION_H_
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,35 +11,51 @@
 #include "absl/types/span.h"
 #include "coco/core/status.h"
 #include "coco/ir/command/command.h"
+#include "coco/ir/module/module.h"
 
-namespace coco::internal {
+namespace coco {
+namespace internal {
+class Dispatcher;
+}
 
 // One use of a subcommand: its operands and flags, and where it reads and writes.
 class Invocation {
  public:
-  Invocation(const CommandOptions& options, const Console& console)
-      : options_(options), console_(console) {}
-
-  // `flags` lists those that are allowed besides --help: "output, format".
-  absl::Status parse(absl::Span<const std::string> arguments, absl::string_view flags);
+  // What the subcommand does with its model, which a format may make use of.
+  enum class Purpose : uint8_t {
+    kKeep,      // The default.
+    kShow,      // It is only shown, so shapes that the file declares and nothing proves do no harm.
+    kOptimize,  // It need not be written as it was read.
+  };
 
   const CommandOptions& options() const { return options_; }
   const Console& console() const { return console_; }
   const std::vector<std::string>& operands() const { return operands_; }
 
+  // Each takes a flag's name, without the dashes.
   bool has(absl::string_view flag) const { return !values(flag).empty(); }
   // The last one given.
   std::string value(absl::string_view flag, absl::string_view otherwise = "") const;
   std::vector<std::string> values(absl::string_view flag) const;
 
-  // Says that the model will be shown and not changed, so the shapes that it declares do no harm.
-  void set_only_shows() { only_shows_ = true; }
-  bool only_shows() const { return only_shows_; }
+  Purpose purpose() const { return purpose_; }
+  void set_purpose(Purpose purpose) { purpose_ = purpose; }
 
   // A file, or standard input for "-".
   absl::StatusOr<std::string> read(const std::string& path);
+  // Replaces a file all at once, or writes to standard output for "-".
+  absl::Status write(const std::string& path, absl::string_view bytes) const;
   // Writes to the file that --output names, or else to standard output.
-  absl::Status write_output(absl::string_view text) const;
+  absl::Status write_output(absl::string_view text) const {
+    return write(value("output", "-"), text);
+  }
+
+  // In the format that --format or else the extension names.
+  absl::StatusOr<Module> read_model(const std::string& path);
+  // In the format that the extension names.
+  absl::Status write_model(const Module& module, const std::string& path);
+  // For a module that a format makes: the command's backend and hook.
+  UnitOptions unit_options() const;
 
   // An error in the command line, and not in what it names.
   template <class... Pieces>
@@ -46,21 +63,23 @@ class Invocation {
     is_misused_ = true;
     return error(pieces...);
   }
-  bool is_misused() const { return is_misused_; }
 
  private:
+  friend class internal::Dispatcher;
+
+  Invocation(const CommandOptions& options, const Console& console)
+      : options_(options), console_(console) {}
+  absl::Status parse(absl::Span<const std::string> arguments, absl::Span<const Flag> flags);
+
   const CommandOptions& options_;
   const Console& console_;
   std::vector<std::string> operands_;
-  std::vector<std::pair<absl::string_view, std::string>> flags_;
+  std::vector<std::pair<std::string, std::string>> flags_;
+  Purpose purpose_ = Purpose::kKeep;
   bool has_read_input_ = false;
   bool is_misused_ = false;
-  bool only_shows_ = false;
 };
 
-// A line of help for each of `flags`.
-std::string describe_flags(absl::string_view flags);
-
-}  // namespace coco::internal
+}  // namespace coco
 
 #endif  // COCO_IR_COMMAND_INVOCATION_H_

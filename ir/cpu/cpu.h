@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "coco/ir/cpu/kernel.h"
+#include "coco/ir/cpu/internal/cpu_kernel.h"
 #include "coco/ir/exec/backend.h"
 #include "coco/ir/ops/builtin_ops.h"
 

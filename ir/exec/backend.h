@@ -19,22 +19,22 @@ class Backend {
   }
   Backend& add(const OpKind& kind, Kernel kernel) {
     COCO_CHECK(kernel, "Backend::add", "the kernel is empty");
-    kernels_[&kind] = std::move(kernel);
+    kernels_[kind.identity()] = std::move(kernel);
     return *this;
   }
   Backend& remove(const OpKind& kind) {
-    kernels_.erase(&kind);
+    kernels_.erase(kind.identity());
     return *this;
   }
 
   // Null if there is none. Valid until the table changes.
   const Kernel* find(const OpKind& kind) const {
-    const auto found = kernels_.find(&kind);
+    const auto found = kernels_.find(kind.identity());
     return found == kernels_.end() ? nullptr : &found->second;
   }
 
  private:
-  absl::flat_hash_map<const OpKind*, Kernel> kernels_;
+  absl::flat_hash_map<uint64_t, Kernel> kernels_;
 };
 
 }  // namespace coco

@@ -40,6 +40,8 @@ struct Instruction {
   std::shared_ptr<const Code> callee;
   // The op's location and name, for errors.
   std::string label;
+  std::string name{};
+  Location location{};
 };
 
 // A block of the graph. All routines of a Code share its registers.
@@ -86,6 +88,12 @@ class Code {
   const std::vector<Routine>& routines() const { return routines_; }
   const Routine& body() const { return routines_.front(); }
   size_t num_registers() const { return num_registers_; }
+  // The name of the value that it holds, or "".
+  absl::string_view register_name(Register index) const {
+    if (index < inputs_.size()) return inputs_[index].name;
+    index -= inputs_.size();
+    return index < register_names_.size() ? register_names_[index] : absl::string_view();
+  }
 
  private:
   class Compiler;
@@ -94,6 +102,7 @@ class Code {
   std::vector<Input> inputs_;
   std::vector<Routine> routines_;
   size_t num_registers_ = 0;
+  std::vector<std::string> register_names_;  // After the inputs', up to the last that has one.
 };
 
 }  // namespace coco

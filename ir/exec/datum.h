@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "coco/core/ref.h"
+#include "coco/core/internal/memory/ref.h"
 #include "coco/ir/graph/tensor.h"
 
 namespace coco {

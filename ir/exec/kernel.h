@@ -15,11 +15,18 @@
 
 namespace coco {
 
+struct WatchedOp;
+
+// Sees each op of a run once it has finished: see watch.h. An error ends the run.
+using Watcher = std::function<absl::Status(const WatchedOp&)>;
+
 // A run that would pass a limit fails with ResourceExhausted.
 struct RunOptions {
   int64_t max_tensor_bytes = std::numeric_limits<int64_t>::max();
   // Ops run and loop iterations begun, together.
   int64_t max_steps = std::numeric_limits<int64_t>::max();
+  // It must outlive the run.
+  const Watcher* watcher = nullptr;
 };
 
 class KernelContext;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "coco/core/ref.h"
+#include "coco/core/internal/memory/ref.h"
 #include "coco/ir/graph/attribute_field.h"
 #include "coco/ir/graph/op_kind.h"
 
@@ -32,12 +32,34 @@ struct NoAttributes {
 
 namespace internal {
 
-// Calls use(field...) on const fields.
+struct AreFields {
+  template <class... Fields>
+  auto operator()(Fields&... /*unused*/) const {
+    return std::bool_constant<(is_field<Fields>() && ...)>();
+  }
+};
+
+template <class A, class = void>
+inline constexpr bool kHasValidFields = false;
+template <class A>
+inline constexpr bool kHasValidFields<A, std::void_t<decltype(A::kFieldNames)>> =
+    decltype(std::declval<A&>().coco_with_fields(AreFields()))::value;
+
+// Calls use(field...). A struct that is declared wrongly has none, so that its op's static_assert
+// is the only error.
+template <class A, class F>
+auto with_mutable_fields(A& attributes, F&& use) {
+  if constexpr (kHasValidFields<A>) {
+    return attributes.coco_with_fields(use);
+  } else {
+    return use();
+  }
+}
+
 template <class A, class F>
 auto with_fields(const A& attributes, F&& use) {
-  return const_cast<A&>(attributes).coco_with_fields([&](const auto&... fields) {
-    return use(fields...);
-  });
+  return with_mutable_fields(const_cast<A&>(attributes),
+                             [&](const auto&... fields) { return use(fields...); });
 }
 
 template <class A>
@@ -52,7 +74,7 @@ uint64_t hash_fields(const A& attributes) {
 // A kind and its Attributes struct. It never changes once it is shared.
 class AttributeRecord : public RefCounted {
  public:
-  explicit AttributeRecord(const OpKind& kind) : kind(&kind) {}
+  explicit AttributeRecord(const OpKind& kind) : kind(&kind), kind_identity(kind.identity()) {}
 
   virtual const void* address() const = 0;
   virtual bool equals(const void* address_of_same_type) const = 0;
@@ -61,6 +83,7 @@ class AttributeRecord : public RefCounted {
   virtual absl::Status set(size_t index, const Attribute& value) = 0;
 
   const OpKind* const kind;
+  const uint64_t kind_identity;  // Saves isa() a load.
 };
 
 template <class A>
@@ -89,7 +112,7 @@ class AttributeRecordOf final : public AttributeRecord {
     });
   }
   absl::Status set(size_t index, const Attribute& value) override {
-    return values.coco_with_fields([&](auto&... fields) {
+    return with_mutable_fields(values, [&](auto&... fields) {
       absl::Status status;
       ((index-- == 0 ? void(status = from_attribute(value, fields)) : void()), ...);
       return status;
@@ -117,19 +140,23 @@ class AnyAttributes {
   // The defaults, changed by `values`. Fails for an unknown or repeated name, or a wrong type.
   static absl::StatusOr<AnyAttributes> from_list(const OpKind& kind, const NamedAttributes& values);
 
-  const OpKind& kind() const { return *record_->kind; }
+  const OpKind& kind() const { return *record().kind; }
   // The struct, if the kind is T, or null.
   template <class T>
   const typename T::Attributes* get() const {
-    if (kind() != kind_of<T>()) return nullptr;
+    if (record().kind_identity != kind_of<T>().identity()) return nullptr;
     return &internal::AttributeRecordOf<typename T::Attributes>::in(*record_);
   }
+  // One attribute's value, or nothing if the kind has none of that name.
+  std::optional<Attribute> find(absl::string_view name) const;
+  // A copy with some values changed. It fails as from_list does.
+  absl::StatusOr<AnyAttributes> with(const NamedAttributes& changes) const;
   // Every attribute, in declared order.
   NamedAttributes list() const;
   // Those that differ from their defaults.
   NamedAttributes list_changed() const;
 
-  uint64_t hash() const { return record_->hash(); }
+  uint64_t hash() const { return record().hash(); }
   // Compares kinds, and floats by their bits.
   bool operator==(const AnyAttributes& other) const;
   bool operator!=(const AnyAttributes& other) const { return !(*this == other); }
@@ -139,6 +166,10 @@ class AnyAttributes {
   friend class OpManager;
   friend struct internal::Access;
   explicit AnyAttributes(const internal::AttributeRecord* record) : record_(record) {}
+  const internal::AttributeRecord& record() const {
+    COCO_CHECK(record_, "AnyAttributes", "it has been moved from");
+    return *record_;
+  }
 
   internal::Ref<internal::AttributeRecord> record_;
 };

@@ -10,8 +10,8 @@
 #include <cstring>
 #include <optional>
 
-#include "coco/core/hash.h"
-#include "coco/core/name_list.h"
+#include "coco/core/internal/memory/hash.h"
+#include "coco/core/internal/text/name_list.h"
 #include "coco/core/status.h"
 #include "coco/ir/graph/attribute.h"
 
@@ -48,6 +48,25 @@ inline constexpr bool kIsPerAxis<PerAxis<Tag, Size, Default>> = true;
 
 template <class T>
 inline constexpr bool kIsList = kIsA<T, std::vector> || kIsPerAxis<T>;
+
+template <class T, class = void>
+inline constexpr bool kHasEnumNames = false;
+template <class T>
+inline constexpr bool kHasEnumNames<T, std::void_t<decltype(enum_names(T()))>> = true;
+
+template <class T>
+constexpr bool is_field() {
+  if constexpr (kIsA<T, std::vector> || kIsA<T, std::optional>) {
+    return is_field<typename T::value_type>();
+  } else if constexpr (std::is_enum_v<T>) {
+    return kHasEnumNames<T>;
+  } else {
+    return std::is_same_v<T, bool> || std::is_same_v<T, int64_t> || std::is_same_v<T, float> ||
+           std::is_same_v<T, std::string> || std::is_same_v<T, Tensor> || std::is_same_v<T, Type> ||
+           std::is_same_v<T, Attribute> || std::is_same_v<T, NamedAttributes::value_type> ||
+           kIsPerAxis<T>;
+  }
+}
 
 template <class T>
 constexpr bool may_hold_tensor() {
@@ -91,15 +110,17 @@ uint64_t hash_field(uint64_t hash, const T& field) {
     for (const auto& element : field) hash = hash_field(hash, element);
     return hash + field.size();
   } else {
-    static_assert(std::is_class_v<T>, "attributes hold float, not double");
     return hash_in(hash, field.hash());
   }
 }
 
+// Stops the program if `index` has no name.
+Attribute enum_to_attribute(size_t index, const char* names);
+
 template <class T>
 Attribute to_attribute(const T& field) {
   if constexpr (std::is_enum_v<T>) {
-    return std::string(name_at(enum_names(field), static_cast<size_t>(field)));
+    return enum_to_attribute(static_cast<size_t>(field), enum_names(field));
   } else if constexpr (kIsA<T, std::optional>) {
     return field ? to_attribute(*field) : Attribute();
   } else if constexpr (kIsA<T, std::pair>) {
@@ -137,13 +158,14 @@ absl::Status from_attribute(const Attribute& value, T& field) {
   } else if constexpr (kIsPerAxis<T>) {
     return integers_from_attribute(value, absl::MakeSpan(field));
   } else {
-    static_assert(kIsA<T, std::vector>, "not a type of attribute; for an integer, use int64_t");
     const auto* list = value.get<Attribute::List>();
     if (!list) return wrong_attribute(value, "a list");
     field.resize(list->size());
     for (size_t i = 0; i < field.size(); ++i) {
-      const absl::Status status = from_attribute((*list)[i], field[i]);
+      typename T::value_type element{};  // A vector<bool> has no references to its own.
+      const absl::Status status = from_attribute((*list)[i], element);
       if (!status.ok()) return error("has an element that ", status.message());
+      field[i] = std::move(element);
     }
   }
   return absl::OkStatus();

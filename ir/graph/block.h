@@ -31,17 +31,17 @@ class Block : private internal::ParentLink::Target {
 
   bool empty() const { return !Link::has_sources(this); }
   // Null if it is empty.
-  Op* front() { return Link::first(this); }
-  const Op* front() const { return Link::first(this); }
-  Op* back() { return Link::last(this); }
-  const Op* back() const { return Link::last(this); }
+  Op* front() { return Link::first(live("Block::front")); }
+  const Op* front() const { return Link::first(live("Block::front")); }
+  Op* back() { return Link::last(live("Block::back")); }
+  const Op* back() const { return Link::last(live("Block::back")); }
 
   // The ops in order, for a range-for. The walk survives inserting, moving and erasing any op: it
   // goes on from the current op or, once that is gone, from the one that stood before it. So an op
   // that arrives after that point is visited, and one that arrives before it is not.
   Walk ops();
   // Writes nothing, so many threads may do it at once. The block must not change meanwhile.
-  auto ops() const { return Link::sources(this); }
+  auto ops() const { return Link::sources(live("Block::ops")); }
 
   // Each attaches `op`, which is detached and of the same graph. `position` is in this block.
   void append(Op* op) {
@@ -100,6 +100,7 @@ class Block : private internal::ParentLink::Target {
   void add_output(Value* value) { add_output("", value); }
   void add_output(std::string name, Value* value);
   void set_output(size_t index, Value* value);
+  void set_output_name(size_t index, std::string name);
   // Later ones move down.
   void remove_output(size_t index);
 
@@ -122,6 +123,10 @@ class Block : private internal::ParentLink::Target {
   OpManager& live_manager(const char* call) const {
     COCO_CHECK(owner(), call, "the block has been destroyed");
     return *manager_;
+  }
+  const Block* live(const char* call) const {
+    live_manager(call);
+    return this;
   }
   // Each term has its own hint: with one on the whole, GCC jumps between the terms.
   void check_attachable(const char* call, const Op* op) const {
@@ -183,6 +188,7 @@ class Block::Cursor {
 
  private:
   friend Block;
+  friend void walk(Block* block, absl::FunctionRef<void(Op*)> f);
 
   Block* block_;  // Null once the block is destroyed.
   Op* op_;        // Null before the first op, and after the last.
@@ -202,8 +208,9 @@ class Block::Walk {
 inline Block::Walk Block::ops() { return Walk(this); }
 
 // Calls `f` on every op in `block` and its nested blocks, an op before those inside it. It does not
-// recurse. `f` may edit operands and attributes, but may not move or erase ops.
+// recurse. `f` may insert, move and erase ops, as in Block::ops().
 void walk(Block* block, absl::FunctionRef<void(Op*)> f);
+// The same for a block that does not change meanwhile. It writes nothing.
 void walk(const Block* block, absl::FunctionRef<void(const Op*)> f);
 
 }  // namespace coco

@@ -56,7 +56,7 @@ class Builder {
   void move_to_end(Block* block);
   void move_before(Op* op);
   // The block that new ops go to.
-  Block* block() const { return before_ == Handle<Op>() ? block_ : position()->parent(); }
+  Block* block() const;
   OpManager& manager() const { return *ops_; }
 
   // New ops get this location, unless they have one.
@@ -69,14 +69,20 @@ class Builder {
   void fail(const absl::Status& status) { status_.Update(status); }
 
  private:
+  // Where new ops go: the end of the body, or else before an op, or else the end of a nested block.
+  struct Place {
+    Block* body = nullptr;
+    Handle<Op> before{};
+    Handle<Block> nested{};
+  };
+
   Op* position() const;
   void attach(Op* op);
   void infer(Op* op);
   Value* first_result(Op* op);
 
   OpManager* ops_;
-  Block* block_;
-  Handle<Op> before_;
+  Place place_;
   Location location_;
   absl::Status status_;
   internal::SignatureCache cache_;

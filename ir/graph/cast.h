@@ -22,7 +22,7 @@ T* parameter_of(Result (Closure::*)(T*));
 // Whether `op` is one of the listed types. False for null.
 template <class... Types>
 bool isa(const Op* op) {
-  return op && ((op->kind() == kind_of<Types>()) || ...);
+  return op && ((internal::kind_identity(op) == kind_of<Types>().identity()) || ...);
 }
 
 // Null if `op` is null or not a T.

@@ -6,9 +6,10 @@
 
 #include "absl/status/status.h"
 #include "coco/core/diagnostic.h"
+#include "coco/core/located_status.h"
 #include "coco/ir/graph/block.h"
 
-namespace coco::internal {
+namespace coco {
 
 // `%logits`, `%17`, or `%+2` for an unnamed argument or later result.
 std::string describe(const Value* value);
@@ -21,10 +22,11 @@ std::string describe(const Use* use);
 // describe(op), followed by ` at LOCATION` if that is known.
 std::string describe_with_location(const Op* op);
 
-// `problem`, with the op's location and description.
+// Each puts the op's location and description before `problem`:
+//   net.py:3:7: Conv2D %1: the stride is 0
 Diagnostic fault_at(const Op* op, absl::string_view problem);
 absl::Status error_at(const Op* op, const absl::Status& problem);
 
-}  // namespace coco::internal
+}  // namespace coco
 
 #endif  // COCO_IR_GRAPH_DESCRIBE_H_

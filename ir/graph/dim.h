@@ -9,7 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "coco/core/check.h"
-#include "coco/core/ref.h"
+#include "coco/core/internal/memory/ref.h"
 
 namespace coco {
 namespace internal {

@@ -11,8 +11,8 @@ namespace coco {
 inline constexpr int kMaxExpansionDepth = 16;
 
 // Puts its definition in the place of each composite op that `wanted` accepts, also in nested
-// blocks and in those definitions. The new ops take its location, and its results' names. An op
-// whose definition fails stays as it was, and ends the work.
+// blocks and in those definitions. The new ops take its location and metadata, and the one that
+// gives its result takes its name. An op whose definition fails stays as it was, and ends the work.
 absl::Status expand_composites(Graph& graph, absl::FunctionRef<bool(const Op*)> wanted);
 
 }  // namespace coco

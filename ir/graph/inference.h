@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
-#include "coco/ir/graph/access.h"
+#include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/type_context.h"
 
 namespace coco {

@@ -14,6 +14,8 @@ struct PrintOptions {
   // A tensor with more elements is large. Its braces hold what `large_tensor` returns, or "...".
   int64_t max_elements = 16;
   std::function<std::string(const Tensor&)> large_tensor{};
+  // Whether to show ops' names and locations, and all metadata. Values keep their names.
+  bool notes = true;
 };
 
 // "f32[2]{1.0, -0.5}".

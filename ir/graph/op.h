@@ -43,6 +43,8 @@ struct OperandPosition {
 template <class Element>
 using OperandRange = Range<OperandPosition<Element>>;
 
+inline uint64_t kind_identity(const Op* op);
+
 }  // namespace internal
 
 // One operation. An OpManager creates and destroys it, and a Block orders it. To declare a type of
@@ -91,7 +93,7 @@ class Op : private internal::ParentLink::Source {
   // Only if the kind's results are kVariadic. Such an op starts with none.
   Value* add_result(const Type& type);
   // Whether any result is used.
-  bool has_uses() const;
+  bool has_uses() const { return is_compact() ? result_.has_uses() : has_any_used_result(); }
 
   // Nested blocks read the values around the op, and die with it.
   size_t num_blocks() const { return is_compact() ? 0 : extras().blocks.size(); }
@@ -106,10 +108,13 @@ class Op : private internal::ParentLink::Source {
   Block* add_block();
 
   // A typed op also has attributes() and set_attributes(), which take its own struct.
-  AnyAttributes any_attributes() const { return AnyAttributes(attributes_); }
+  AnyAttributes any_attributes() const { return AnyAttributes(&attribute_record()); }
   // They must be of this op's kind.
   void set_any_attributes(const AnyAttributes& attributes);
 
+  // Its notes. Rewrites carry them to the ops that replace it. has_notes() is a quick test, which
+  // is false only if all three are empty.
+  bool has_notes() const { return notes_ != 0; }
   const Location& location() const;
   void set_location(Location location);
   const std::string& name() const;
@@ -122,19 +127,25 @@ class Op : private internal::ParentLink::Source {
 
  protected:
   Op() = default;
-  const internal::AttributeRecord& attribute_record() const { return *attributes_; }
+  const internal::AttributeRecord& attribute_record() const {
+    live_owner("Op::attributes");
+    return *attributes_;
+  }
 
  private:
   friend internal::ParentLink;
   friend class Block;
   friend class OpManager;
   friend struct internal::Access;
+  friend uint64_t internal::kind_identity(const Op* op);
 
   OpManager* owner() const { return result_.owner(); }
   OpManager& live_owner(const char* call) const {
     COCO_CHECK(owner(), call, "the op has been destroyed");
     return *owner();
   }
+
+  bool has_any_used_result() const;
 
   bool is_compact() const { return ABSL_PREDICT_TRUE(extras_offset_ == 0); }
   char* bytes_at(size_t offset) const {
@@ -168,6 +179,8 @@ class Op : private internal::ParentLink::Source {
   // Compact, and neither it nor its result has notes: unlinking is all that destroying it takes.
   bool is_plain_ = true;
 };
+
+inline uint64_t internal::kind_identity(const Op* op) { return op->attributes_->kind_identity; }
 
 // Whether one op computes what the other does: the same kind, attributes, operands and number of
 // results, and no blocks. Only pure ops may be merged for that.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "coco/ir/graph/any_attributes.h"
+#include "coco/ir/graph/internal/declaration/declaration_checks.h"
 #include "coco/ir/graph/op.h"
 #include "coco/ir/graph/op_kind.h"
 
@@ -35,6 +36,7 @@ namespace coco {
 //     static std::vector<coco::Value*> expand(coco::Builder&, coco::Operands, const Attributes&);
 // An op that takes part in shape arithmetic says what its result holds, for TypeContext::integers:
 //     static std::optional<coco::Shape> integers(const coco::TypeContext&, const Attributes&);
+// Facts with data, such as its weights or its work, are the `Interfaces` of interfaces.h.
 //
 // T may also have `void on_dispose()`, which runs once, while the op still has its links, and data
 // members and a destructor. Such members are scratch: they are not cloned, printed or compared.
@@ -59,26 +61,6 @@ class OpOf : public Op {
 
 namespace internal {
 
-template <class T, class = void>
-inline constexpr bool kHasTypeRule = false;
-template <class T>
-inline constexpr bool kHasTypeRule<T, std::void_t<decltype(&T::infer)>> = true;
-
-template <class T, class = void>
-inline constexpr bool kHasDisposeHook = false;
-template <class T>
-inline constexpr bool kHasDisposeHook<T, std::void_t<decltype(&T::on_dispose)>> = true;
-
-template <class T, class = void>
-inline constexpr bool kHasIntegers = false;
-template <class T>
-inline constexpr bool kHasIntegers<T, std::void_t<decltype(&T::integers)>> = true;
-
-template <class T, class = void>
-inline constexpr bool kHasExpansion = false;
-template <class T>
-inline constexpr bool kHasExpansion<T, std::void_t<decltype(&T::expand)>> = true;
-
 struct MayHoldTensor {
   template <class... Fields>
   auto operator()(const Fields&... /*unused*/) const {
@@ -86,20 +68,15 @@ struct MayHoldTensor {
   }
 };
 
-// Calls rule(first..., attributes), or rule(first...) if that is all it takes.
-template <class T, class Rule, class... First>
-auto call_rule(Rule rule, const AttributeRecord& record, First&... first) {
-  if constexpr (std::is_invocable_v<Rule, First&...>) {
-    return rule(first...);
-  } else {
-    return rule(first..., AttributeRecordOf<typename T::Attributes>::in(record));
-  }
+template <class T>
+const typename T::Attributes& attributes_in(const AttributeRecord& record) {
+  return AttributeRecordOf<typename T::Attributes>::in(record);
 }
 
 template <class T>
 absl::Status run_type_rule(const TypeContext& context, const AttributeRecord& record,
                            ResultTypes& results) {
-  COCO_ASSIGN_OR_RETURN(auto&& inferred, call_rule<T>(&T::infer, record, context));
+  COCO_ASSIGN_OR_RETURN(auto&& inferred, InferHook<T>::call(0, attributes_in<T>(record), context));
   if constexpr (std::is_same_v<decltype(inferred), Type&&>) {
     results.push_back(std::move(inferred));
   } else {
@@ -108,25 +85,30 @@ absl::Status run_type_rule(const TypeContext& context, const AttributeRecord& re
   return absl::OkStatus();
 }
 
-// Not string_view::find, which GCC cannot evaluate at compile time under -fsanitize=undefined.
-constexpr bool has_domain(const char* name) {
-  while (*name != '\0' && *name != '.') ++name;
-  return *name == '.';
+template <class T>
+constexpr InterfaceHooks interface_hooks() {
+  InterfaceHooks hooks;
+  if constexpr (kImplements<T, AxisMap>)
+    hooks.axis_map = static_cast<InterfaceHooks::Hook<AxisMap>>(&T::axis_map);
+  if constexpr (kImplements<T, SlidingWindow>)
+    hooks.sliding_window = static_cast<InterfaceHooks::Hook<SlidingWindow>>(&T::sliding_window);
+  if constexpr (kImplements<T, Weights>)
+    hooks.weights = static_cast<InterfaceHooks::Hook<Weights>>(&T::weights);
+  if constexpr (kImplements<T, Work>)
+    hooks.work = static_cast<InterfaceHooks::Hook<Work>>(&T::work);
+  return hooks;
 }
 
 template <class T>
 constexpr OpKind describe_kind() {
   using A = typename T::Attributes;
-  static_assert(std::is_base_of_v<OpOf<T>, T>, "an op type T derives from coco::OpOf<T>");
-  static_assert(!std::is_polymorphic_v<T>, "an op type has no virtual functions");
-  static_assert(has_domain(T::kName), "an op's kName is \"domain.Name\"");
-
   constexpr Arity kArity(T::kOperands);
   constexpr bool kInterns = !decltype(with_fields(std::declval<A>(), MayHoldTensor()))::value;
   constexpr bool kIsCompact = kInterns && !kArity.is_variadic && kArity.fixed <= UseLink::kMaxTag &&
                               T::kResults == 1 && T::kBlocks == 0 && sizeof(T) == sizeof(Op) &&
                               std::is_trivially_destructible_v<T> && !kHasDisposeHook<T>;
   OpMechanics mechanics{
+      type_id<T>(),
       kArity,
       kIsCompact,
       kInterns,
@@ -137,26 +119,34 @@ constexpr OpKind describe_kind() {
       nullptr,
       nullptr,
       nullptr,
-      nullptr};
+      nullptr,
+      interface_hooks<T>()};
   if constexpr (kHasDisposeHook<T>) {
     mechanics.on_dispose = [](Op* op) { static_cast<T*>(op)->on_dispose(); };
   }
   if constexpr (kHasTypeRule<T>) mechanics.infer = run_type_rule<T>;
   if constexpr (kHasIntegers<T>) {
-    mechanics.integers = [](const TypeContext& context, const AttributeRecord& record) {
-      return call_rule<T>(&T::integers, record, context);
+    mechanics.integers = [](const TypeContext& context,
+                            const AttributeRecord& record) -> std::optional<Shape> {
+      return IntegersHook<T>::call(0, attributes_in<T>(record), context);
     };
   }
   if constexpr (kHasExpansion<T>) {
     mechanics.expand = [](Builder& builder, Operands operands, const AttributeRecord& record) {
-      return call_rule<T>(&T::expand, record, builder, operands);
+      return ExpandHook<T>::call(0, attributes_in<T>(record), builder, operands);
     };
   }
   return {T::kName, T::kOperands, A::kFieldNames, T::kResults, T::kBlocks, T::kTraits, mechanics};
 }
 
+// The kind of an op that has been destroyed, and of one whose declaration has been refused.
+struct NoOp : OpOf<NoOp> {
+  static constexpr char kName[] = "coco.DestroyedOp";
+};
+
 template <class T>
-inline constexpr OpKind kKindOf = describe_kind<T>();
+inline constexpr OpKind kKindOf =
+    describe_kind<std::conditional_t<CheckedDeclaration<T>::kSlip == Slip::kNone, T, NoOp>>();
 
 }  // namespace internal
 

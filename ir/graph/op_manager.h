@@ -25,6 +25,7 @@ struct Pool : PtrManager<T> {
   using PtrManager<T>::take;
   using PtrManager<T>::release_bytes;
   using PtrManager<T>::slots;
+  using PtrManager<T>::handle;
 };
 
 }  // namespace internal
@@ -50,7 +51,7 @@ struct Audit {
 };
 
 // Creates and destroys ops. It stands alone, and every Graph owns one. From PtrManager it has
-// size(), enumeration with a range-for, and get(handle).
+// size() and enumeration with a range-for.
 //
 // Misuse stops the program, in every build mode, with a message that names the call and the op.
 // A pointer to a destroyed op is caught until a new op takes its slot. A Handle is always checked.
@@ -110,10 +111,40 @@ class OpManager : public PtrManager<Op> {
   // goes only if it is free of effects, since its block would still have run it.
   void destroy_all(Op* op);
 
+  // A checked reference to an op, a value or a block of this manager.
   template <class T>
-  Handle<T> handle(T* op) const {
-    check_owns("OpManager::handle", op);
-    return PtrManager::handle(op);
+  Handle<T> handle(T* object) const {
+    if constexpr (std::is_base_of_v<Op, T>) {
+      check_owns("OpManager::handle", object);
+      return PtrManager::handle(object);
+    } else {
+      COCO_CHECK(object && object->owner() == this, "OpManager::handle",
+                 "it is null, destroyed, or of another graph");
+      if constexpr (std::is_base_of_v<Block, T>) {
+        return blocks_.handle(object);
+      } else {
+        if (!object->is_inline_) return values_.handle(object);
+        return {object, nonce(), internal::Slot::of(object->producer()).generation};
+      }
+    }
+  }
+  // What `handle` refers to, or null if that is gone or was never this manager's.
+  template <class T>
+  T* get(const Handle<T>& handle) {
+    if constexpr (std::is_base_of_v<Op, T>) {
+      return PtrManager::get(handle);
+    } else if constexpr (std::is_base_of_v<Block, T>) {
+      return handle.object_ ? blocks_.get(handle) : nullptr;
+    } else {
+      if (!handle.object_) return nullptr;
+      if (handle.nonce_ != nonce()) return values_.get(handle);
+      const char* op = reinterpret_cast<const char*>(handle.object_) - internal::kResultOffset;
+      return internal::Slot::of(op).generation == handle.generation_ ? handle.object_ : nullptr;
+    }
+  }
+  template <class T>
+  const T* get(const Handle<T>& handle) const {
+    return const_cast<OpManager*>(this)->get(handle);
   }
 
   // O(ops + uses).

@@ -7,10 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "absl/base/attributes.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "coco/core/ref.h"
+#include "coco/core/internal/memory/ref.h"
 #include "coco/ir/graph/type.h"
 
 namespace coco {
@@ -48,18 +49,19 @@ class Tensor {
 
   const Type& type() const { return storage().type; }
   DType dtype() const { return type().dtype(); }
-  Sizes shape() const { return storage().shape; }
+  Sizes shape() const ABSL_ATTRIBUTE_LIFETIME_BOUND { return storage().shape; }
   size_t rank() const { return shape().size(); }
   int64_t num_elements() const { return storage().num_elements; }
 
   // The buffer as it is stored. A string is an 8-byte little-endian length and then its bytes.
-  absl::string_view bytes() const { return storage().bytes; }
+  absl::string_view bytes() const ABSL_ATTRIBUTE_LIFETIME_BOUND { return storage().bytes; }
   // The elements, where T matches dtype(). Borrowed bytes that are misaligned are copied, once.
+  // Like every view of a tensor, they last only while some copy of it does.
   template <class T>
-  absl::Span<const T> values() const {
+  absl::Span<const T> values() const ABSL_ATTRIBUTE_LIFETIME_BOUND {
     return absl::Span<const T>(static_cast<const T*>(aligned_data(dtype_of<T>())), num_elements());
   }
-  std::vector<absl::string_view> strings() const;
+  std::vector<absl::string_view> strings() const ABSL_ATTRIBUTE_LIFETIME_BOUND;
 
   // The same buffer under another shape with as many elements. O(1).
   absl::StatusOr<Tensor> reshape(Sizes shape) const;

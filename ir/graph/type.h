@@ -9,7 +9,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "absl/types/span.h"
-#include "coco/core/ref.h"
+#include "coco/core/internal/memory/ref.h"
 #include "coco/ir/graph/dim.h"
 #include "coco/ir/graph/dtype.h"
 
@@ -54,6 +54,11 @@ class Type {
     return shape_;
   }
   size_t rank() const { return shape().size(); }
+
+  // Each is unknown for what is not a tensor of known rank, and symbolic if the shape is. Elements
+  // narrower than a byte are packed, and strings have no known size.
+  Dim num_elements() const;
+  Dim byte_size() const;
 
   // Of a sequence or an optional.
   const Type& element() const;

@@ -41,7 +41,7 @@ using UseLink = PtrLink<Use, Value>;
 struct Ownership {
   OpManager* manager;
 };
-inline constexpr Ownership kNobody{nullptr};
+[[gnu::visibility("default")]] inline constexpr Ownership kNobody{nullptr};
 
 struct InternedType : Ownership {
   Type type;
@@ -78,6 +78,22 @@ class Use : private internal::UseLink::Source {
   bool is_wide() const { return internal::UseLink::tag(this) == kWideTag; }
 };
 
+namespace internal {
+
+// Walks the uses that a value had at the start. It looks one ahead, so the current use may go.
+struct UsePosition {
+  Use* get() const { return use; }
+  inline void advance();
+  bool operator==(const UsePosition& other) const { return use == other.use; }
+
+  Use* use;
+  Use* next;
+  const Use* last;
+  const Value* value;
+};
+
+}  // namespace internal
+
 // A result of an op, or an argument of a block. It lives as long as they do.
 class Value : private internal::UseLink::Target {
  public:
@@ -85,17 +101,30 @@ class Value : private internal::UseLink::Target {
   // Re-infers nothing: see infer_types().
   void set_type(const Type& type);
 
+  OpManager& manager() { return live_owner("Value::manager"); }
+  const OpManager& manager() const { return live_owner("Value::manager"); }
+
   // The op whose result this is, or null for a block's argument.
   Op* producer();
   const Op* producer() const { return const_cast<Value*>(this)->producer(); }
   // The block whose argument this is, or null for a result.
   Block* argument_of();
   const Block* argument_of() const { return const_cast<Value*>(this)->argument_of(); }
+  // The block that defines it either way. Null if its producer is detached.
+  Block* block();
+  const Block* block() const { return const_cast<Value*>(this)->block(); }
   // Its position among those results or arguments.
   size_t index() const;
 
-  // Its uses, oldest first. None may be added or removed during the walk.
-  auto uses() { return internal::UseLink::sources(this); }
+  // Its uses, oldest first. During the walk the current use may be redirected or erased, and new
+  // ones are not visited. To change others, walk users().
+  internal::Range<internal::UsePosition> uses() {
+    internal::UsePosition first{nullptr, internal::UseLink::first(this),
+                                internal::UseLink::last(this), this};
+    first.advance();
+    return {first, {}};
+  }
+  // None may be added or removed during this walk.
   auto uses() const { return internal::UseLink::sources(this); }
   bool has_uses() const { return internal::UseLink::has_sources(this); }
   bool has_one_use() const {
@@ -114,6 +143,8 @@ class Value : private internal::UseLink::Target {
   // The same, but `kept` goes on reading this value: for putting a new op after an old one.
   void replace_all_uses_except(Value* replacement, const Op* kept);
 
+  // A quick test, which is false only if it has no name and no metadata.
+  bool has_notes() const { return notes_ != 0; }
   // Names need not be unique, except among a graph's inputs.
   const std::string& name() const;
   void set_name(std::string name);
@@ -131,6 +162,10 @@ class Value : private internal::UseLink::Target {
 
   // Null once destroyed. The checks must be able to read this from a poisoned slot.
   COCO_INTERNAL_READS_POISON OpManager* owner() const { return type_->manager; }
+  OpManager& live_owner(const char* call) const {
+    COCO_CHECK(owner(), call, "the value has been destroyed");
+    return *owner();
+  }
   const internal::InternedType* interned_type() const {
     COCO_CHECK(type_ != &internal::kNobody, "Value::type", "the value has been destroyed");
     return static_cast<const internal::InternedType*>(type_);
@@ -171,6 +206,14 @@ struct ExtraValue : Value {
   Block* block;
   size_t position;
 };
+
+void UsePosition::advance() {
+  use = next;
+  if (!use) return;
+  COCO_CHECK(use->value() == value && UseLink::is_consistent(use), "Value::uses",
+             "a later use was changed during the walk; walk users(), which is a copy");
+  next = use == last ? nullptr : UseLink::next(use);
+}
 
 }  // namespace internal
 

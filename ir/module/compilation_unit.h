@@ -46,6 +46,7 @@ class CompilationUnit final : public SymbolTable {
   void drop_all_functions();
 
   absl::StatusOr<std::shared_ptr<const Graph>> graph_of(absl::string_view name) const override;
+  size_t max_inlined_ops() const override { return options().max_inlined_ops; }
 
  private:
   friend class Module;

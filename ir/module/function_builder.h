@@ -77,7 +77,6 @@ class FunctionBuilder : public Builder {
   // Each records the error and returns it.
   absl::Status refuse(const absl::Status& status);
   absl::Status refuse_here(const absl::Status& problem);
-  std::string here() const;
 
   GraphFunction& function_;
   std::shared_ptr<Graph> graph_;

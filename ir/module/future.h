@@ -20,6 +20,7 @@ class Future {
   // One that is ready.
   explicit Future(Result result);
   // Gives `work` to `launcher`. If that drops it without running it, the result is Cancelled.
+  // If it throws there, the result is an Unknown error.
   static Future launch(std::function<Result()> work, const Launcher& launcher);
 
   bool is_ready() const;

@@ -25,6 +25,8 @@ struct OnnxExportOptions {
   std::string method = "forward";
   // What the Call ops of a lone graph mean.
   const SymbolTable* symbols = nullptr;
+  // Whether a composite op of your own becomes a node of its domain, and not its definition.
+  bool keep_custom_composites = false;
 };
 
 // Each replaces the file all at once, so it may be the one that the model came from. The bytes

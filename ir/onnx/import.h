@@ -12,8 +12,8 @@
 namespace coco {
 
 struct OnnxImportOptions {
-  // By default builtin_ops(). A node of another domain becomes the op "DOMAIN.OP_TYPE", if there
-  // is one that takes its attributes.
+  // By default builtin_ops(). A node becomes the op "DOMAIN.OP_TYPE" if there is one that takes its
+  // attributes. The default domain is "ai.onnx", and such an op comes before a built-in one.
   const OpSet* ops = nullptr;
   UnitOptions unit{};
   // Puts the shapes that the model declares for inner values and outputs into their types, where

@@ -146,6 +146,11 @@ inline constexpr double kSqrtOfTwoOverPi = 0.7978845608028654;
 inline constexpr double kGeluCubicFactor = 0.044715;
 }  // namespace internal
 
+namespace internal {
+using ActivationOps =
+    OpList<ReLU, LeakyReLU, PReLU, ThresholdedReLU, Elu, Selu, Celu, Shrink, Sigmoid, Softplus,
+           Softsign, Swish, Mish, HardSigmoid, HardSwish, Gelu>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_ACTIVATION_H_

@@ -11,12 +11,15 @@ struct BitwiseNot : internal::UnaryOp<BitwiseNot, kIntegerTypes> {
 };
 struct BitwiseAnd : internal::BinaryOp<BitwiseAnd, kIntegerTypes> {
   static constexpr char kName[] = "coco.BitwiseAnd";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
 };
 struct BitwiseOr : internal::BinaryOp<BitwiseOr, kIntegerTypes> {
   static constexpr char kName[] = "coco.BitwiseOr";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
 };
 struct BitwiseXor : internal::BinaryOp<BitwiseXor, kIntegerTypes> {
   static constexpr char kName[] = "coco.BitwiseXor";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
 };
 
 enum class ShiftDirection : uint8_t { kLeft, kRight };
@@ -31,6 +34,9 @@ struct BitShift : internal::BinaryOp<BitShift, kUnsignedTypes> {
   };
 };
 
+namespace internal {
+using BitwiseOps = OpList<BitwiseNot, BitwiseAnd, BitwiseOr, BitwiseXor, BitShift>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_BITWISE_H_

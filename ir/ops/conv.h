@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 #include "coco/ir/ops/window.h"
 
 namespace coco {
@@ -33,6 +33,12 @@ struct Conv : internal::PureOp<Conv<Rank>> {
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes) {
     return internal::infer_conv(context, internal::Sliding(attributes), attributes.group);
   }
+
+  using Interfaces = Implements<AxisMap, SlidingWindow, Weights, Work>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<SlidingWindow> sliding_window() const;
+  std::optional<Weights> weights() const;
+  std::optional<Work> work() const;
 };
 
 // The adjoint of Conv: each element of the input adds a window to the result, which `padding`
@@ -57,6 +63,12 @@ struct ConvTranspose : internal::PureOp<ConvTranspose<Rank>> {
     return internal::infer_conv_transpose(context, internal::Sliding(attributes), attributes.group,
                                           attributes.output_padding, attributes.output_shape);
   }
+
+  using Interfaces = Implements<AxisMap, SlidingWindow, Weights, Work>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<SlidingWindow> sliding_window() const;
+  std::optional<Weights> weights() const;
+  std::optional<Work> work() const;
 };
 
 using Conv1D = Conv<1>;
@@ -66,6 +78,9 @@ using ConvTranspose1D = ConvTranspose<1>;
 using ConvTranspose2D = ConvTranspose<2>;
 using ConvTranspose3D = ConvTranspose<3>;
 
+namespace internal {
+using ConvOps = OpList<Conv1D, Conv2D, Conv3D, ConvTranspose1D, ConvTranspose2D, ConvTranspose3D>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_CONV_H_

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -17,6 +17,7 @@ constexpr const char* enum_names(RoundMode /*unused*/) { return "up, down, neare
 struct Cast : internal::PureOp<Cast> {
   static constexpr char kName[] = "coco.Cast";
   static constexpr char kOperands[] = "x";
+  static constexpr Traits kTraits = kPure | kElementwise;
   struct Attributes {
     DType to = DType::kUnknown;
     bool saturate = true;  // For the 8-bit floats only.
@@ -38,6 +39,9 @@ struct CastLike : internal::PureOp<CastLike> {
   };
   static absl::StatusOr<Type> infer(const TypeContext& context);
   static std::optional<Shape> integers(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 namespace internal {
@@ -47,6 +51,8 @@ namespace internal {
 Value* cast_to(Builder& builder, Value* x, DType dtype);
 Value* cast_like(Builder& builder, Value* x, Value* like);
 Value* scalar_like(Builder& builder, double value, Value* like);
+
+using ConversionOps = OpList<Cast, CastLike>;
 
 }  // namespace internal
 }  // namespace coco

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -74,6 +74,9 @@ struct EyeLike : internal::PureOp<EyeLike> {
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
 };
 
+namespace internal {
+using CreationOps = OpList<ShapeOf, Size, ConstantOfShape, coco::Range, OneHot, EyeLike>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_CREATION_H_

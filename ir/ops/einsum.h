@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -19,6 +19,10 @@ struct Einsum : internal::PureOp<Einsum> {
     COCO_ATTRIBUTES(equation);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap, Work>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<Work> work() const;
 };
 
 namespace internal {
@@ -31,6 +35,8 @@ struct EinsumLabels {
 
 absl::StatusOr<EinsumLabels> parse_einsum(absl::string_view equation,
                                           absl::Span<const size_t> ranks);
+
+using EinsumOps = OpList<Einsum>;
 
 }  // namespace internal
 }  // namespace coco

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "absl/functional/function_ref.h"
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 namespace internal {
@@ -28,6 +28,7 @@ std::optional<Shape> map_integers(const TypeContext& context,
 
 template <class T, const DTypeSet& Allowed>
 struct ElementwiseOp : PureOp<T> {
+  static constexpr Traits kTraits = kPure | kElementwise;
   static constexpr const DTypeSet& kElementTypes = Allowed;
   static absl::StatusOr<Type> infer(const TypeContext& context) {
     return infer_elementwise(context, Allowed);
@@ -47,6 +48,9 @@ struct BinaryOp : ElementwiseOp<T, Allowed> {
 template <class T, const DTypeSet& Allowed>
 struct VariadicOp : ElementwiseOp<T, Allowed> {
   static constexpr char kOperands[] = "inputs...";
+
+  using Interfaces = Implements<Work>;
+  std::optional<Work> work() const;
 };
 
 inline constexpr DTypeSet kSignedNumberTypes = kFloatTypes | kSignedTypes;
@@ -59,6 +63,7 @@ inline constexpr DTypeSet kPowerTypes = kFloatTypes | DTypeSet{DType::kI32, DTyp
 // Integers wrap around.
 struct Add : internal::BinaryOp<Add> {
   static constexpr char kName[] = "coco.Add";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
   static std::optional<Shape> integers(const TypeContext& context);
 };
 struct Sub : internal::BinaryOp<Sub> {
@@ -67,6 +72,7 @@ struct Sub : internal::BinaryOp<Sub> {
 };
 struct Mul : internal::BinaryOp<Mul> {
   static constexpr char kName[] = "coco.Mul";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
   static std::optional<Shape> integers(const TypeContext& context);
 };
 // Integers round towards zero.
@@ -102,20 +108,24 @@ struct Sign : internal::UnaryOp<Sign, kNumberTypes> {
   static constexpr char kName[] = "coco.Sign";
 };
 
-// A NaN wins either.
+// A NaN wins either. They do not commute, since the order decides between 0.0 and -0.0.
 struct Min : internal::VariadicOp<Min, kNumberTypes> {
   static constexpr char kName[] = "coco.Min";
+  static constexpr Traits kTraits = kPure | kElementwise | kKeepsValues;
   static std::optional<Shape> integers(const TypeContext& context);
 };
 struct Max : internal::VariadicOp<Max, kNumberTypes> {
   static constexpr char kName[] = "coco.Max";
+  static constexpr Traits kTraits = kPure | kElementwise | kKeepsValues;
   static std::optional<Shape> integers(const TypeContext& context);
 };
 struct Sum : internal::VariadicOp<Sum, kFloatTypes> {
   static constexpr char kName[] = "coco.Sum";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
 };
 struct Mean : internal::VariadicOp<Mean, kFloatTypes> {
   static constexpr char kName[] = "coco.Mean";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
 };
 
 // Min(Max(x, min), max), where each bound has one element.
@@ -126,6 +136,10 @@ struct Clip : internal::ElementwiseOp<Clip, kNumberTypes> {
   static absl::StatusOr<Type> infer(const TypeContext& context);
 };
 
+namespace internal {
+using ElementwiseOps =
+    OpList<Add, Sub, Mul, Div, Mod, Pow, Neg, Abs, Sign, Min, Max, Sum, Mean, Clip>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_ELEMENTWISE_H_

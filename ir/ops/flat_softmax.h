@@ -19,6 +19,7 @@ struct FlatOp : AlongAxisOp<T> {
                                     const typename AlongAxis::Attributes& attributes) {
     return {apply_flattened(builder, operands[0], attributes.axis, kind_of<AlongAxis>())};
   }
+  std::optional<AxisMap> axis_map() const;
 };
 
 }  // namespace internal

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -13,6 +13,7 @@ namespace coco {
 struct Gather : internal::PureOp<Gather> {
   static constexpr char kName[] = "coco.Gather";
   static constexpr char kOperands[] = "x, indices";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
   enum Operand { kX, kIndices };
   struct Attributes {
     int64_t axis = 0;
@@ -20,12 +21,16 @@ struct Gather : internal::PureOp<Gather> {
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
   static std::optional<Shape> integers(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 // Takes one element for each index: with an `axis` of 0, result[i][j] is x[indices[i][j]][j].
 struct GatherElements : internal::PureOp<GatherElements> {
   static constexpr char kName[] = "coco.GatherElements";
   static constexpr char kOperands[] = "x, indices";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
   enum Operand { kX, kIndices };
   struct Attributes {
     int64_t axis = 0;
@@ -38,6 +43,7 @@ struct GatherElements : internal::PureOp<GatherElements> {
 struct GatherND : internal::PureOp<GatherND> {
   static constexpr char kName[] = "coco.GatherND";
   static constexpr char kOperands[] = "x, indices";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
   enum Operand { kX, kIndices };
   struct Attributes {
     int64_t batch_dims = 0;
@@ -82,6 +88,9 @@ struct NonZero : internal::PureOp<NonZero> {
   static absl::StatusOr<Type> infer(const TypeContext& context);
 };
 
+namespace internal {
+using IndexingOps = OpList<Gather, GatherElements, GatherND, ScatterElements, ScatterND, NonZero>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_INDEXING_H_

@@ -15,7 +15,7 @@ struct InlineOptions {
   // Which callees to inline; by default, all that have a graph.
   std::function<bool(const Graph& callee)> wanted{};
   // Inlining that would give a graph more ops than this is refused before it starts.
-  size_t max_ops = 500'000;
+  size_t max_ops = SymbolTable::kDefaultMaxInlinedOps;
 };
 
 // Inlines the graph's calls, and theirs, and infers types again with what that reveals. It takes
@@ -35,9 +35,6 @@ std::vector<const Call*> calls_in(const Graph& graph);
 absl::StatusOr<std::vector<Value*>> inline_call(Call* call, const Graph& callee,
                                                 const SymbolTable& symbols,
                                                 const InlineOptions& options);
-
-// `status` and a last line, "called from LOCATION", unless it has many such lines already.
-absl::Status called_from(const absl::Status& status, absl::string_view place);
 
 }  // namespace internal
 }  // namespace coco

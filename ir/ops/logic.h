@@ -29,6 +29,7 @@ struct PredicateOp : BinaryOp<T, Allowed> {
 // Each is false if either side is a NaN.
 struct Equal : internal::PredicateOp<Equal, internal::kEquatableTypes> {
   static constexpr char kName[] = "coco.Equal";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
   static std::optional<Shape> integers(const TypeContext& context);
 };
 struct Less : internal::PredicateOp<Less> {
@@ -55,14 +56,17 @@ struct Not : internal::PredicateOp<Not, internal::kOnlyBool> {
 };
 struct And : internal::PredicateOp<And, internal::kOnlyBool> {
   static constexpr char kName[] = "coco.And";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
   static std::optional<Shape> integers(const TypeContext& context);
 };
 struct Or : internal::PredicateOp<Or, internal::kOnlyBool> {
   static constexpr char kName[] = "coco.Or";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
   static std::optional<Shape> integers(const TypeContext& context);
 };
 struct Xor : internal::PredicateOp<Xor, internal::kOnlyBool> {
   static constexpr char kName[] = "coco.Xor";
+  static constexpr Traits kTraits = kPure | kElementwise | kCommutative;
   static std::optional<Shape> integers(const TypeContext& context);
 };
 
@@ -84,11 +88,16 @@ struct IsInf : internal::PredicateOp<IsInf, internal::kClassifiableTypes> {
 struct Where : internal::PureOp<Where> {
   static constexpr char kName[] = "coco.Where";
   static constexpr char kOperands[] = "condition, x, y";
+  static constexpr Traits kTraits = kPure | kElementwise;
   enum Operand { kCondition, kX, kY };
   static absl::StatusOr<Type> infer(const TypeContext& context);
   static std::optional<Shape> integers(const TypeContext& context);
 };
 
+namespace internal {
+using LogicOps = OpList<Equal, Less, LessOrEqual, Greater, GreaterOrEqual, Not, And, Or, Xor, IsNaN,
+                        IsInf, Where>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_LOGIC_H_

@@ -68,6 +68,10 @@ struct Reciprocal : internal::UnaryOp<Reciprocal> {
   static constexpr char kName[] = "coco.Reciprocal";
 };
 
+namespace internal {
+using MathOps = OpList<Sqrt, Erf, Tanh, Exp, Log, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh,
+                       Asinh, Acosh, Atanh, Ceil, Floor, Round, Reciprocal>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_MATH_H_

@@ -2,7 +2,7 @@
 #ifndef COCO_IR_OPS_MATMUL_H_
 #define COCO_IR_OPS_MATMUL_H_
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -19,6 +19,11 @@ struct Gemm : internal::PureOp<Gemm> {
     COCO_ATTRIBUTES(alpha, beta, trans_a, trans_b);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap, Weights, Work>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<Weights> weights() const;
+  std::optional<Work> work() const;
 };
 
 // a [..., M, K] * b [..., K, N], as numpy.matmul: leading axes broadcast, and either may be a
@@ -27,6 +32,11 @@ struct MatMul : internal::PureOp<MatMul> {
   static constexpr char kName[] = "coco.MatMul";
   static constexpr char kOperands[] = "a, b";
   static absl::StatusOr<Type> infer(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap, Weights, Work>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<Weights> weights() const;
+  std::optional<Work> work() const;
 };
 
 // MatMul(a - a_zero_point, b - b_zero_point), from 8-bit integers to i32. A zero point broadcasts
@@ -36,8 +46,14 @@ struct MatMulInteger : internal::PureOp<MatMulInteger> {
   static constexpr char kOperands[] = "a, b, a_zero_point?, b_zero_point?";
   enum Operand { kA, kB, kAZeroPoint, kBZeroPoint };
   static absl::StatusOr<Type> infer(const TypeContext& context);
+
+  using Interfaces = Implements<Work>;
+  std::optional<Work> work() const;
 };
 
+namespace internal {
+using MatMulOps = OpList<Gemm, MatMul, MatMulInteger>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_MATMUL_H_

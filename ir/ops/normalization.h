@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -20,6 +20,10 @@ struct BatchNorm : internal::PureOp<BatchNorm> {
     COCO_ATTRIBUTES(epsilon, momentum);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap, Weights>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<Weights> weights() const;
 };
 
 namespace internal {
@@ -40,6 +44,10 @@ struct LayerNorm : internal::PureOp<LayerNorm> {
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
   static std::vector<Value*> expand(Builder& builder, Operands operands,
                                     const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap, Weights>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<Weights> weights() const;
 };
 
 // The other results of ONNX's LayerNormalization: the mean and 1 / sqrt(variance + epsilon).
@@ -52,6 +60,9 @@ struct LayerNormStatistics : internal::PureOp<LayerNormStatistics> {
                                                  const Attributes& attributes);
   static std::vector<Value*> expand(Builder& builder, Operands operands,
                                     const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 // x / sqrt(mean(x * x) + epsilon) * scale, in the element type of scale, which broadcasts to x.
@@ -62,6 +73,10 @@ struct RMSNorm : internal::PureOp<RMSNorm> {
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
   static std::vector<Value*> expand(Builder& builder, Operands operands,
                                     const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap, Weights>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<Weights> weights() const;
 };
 
 // As BatchNorm, with the statistics of each channel of each sample.
@@ -73,6 +88,10 @@ struct InstanceNorm : internal::PureOp<InstanceNorm> {
     COCO_ATTRIBUTES(epsilon);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap, Weights>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<Weights> weights() const;
 };
 
 // As InstanceNorm, with the statistics of each group of neighbouring channels.
@@ -86,6 +105,10 @@ struct GroupNorm : internal::PureOp<GroupNorm> {
     COCO_ATTRIBUTES(num_groups, epsilon, stash_type);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap, Weights>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<Weights> weights() const;
 };
 
 // (x - mean) / (sqrt(variance) + 1e-9), over `axes`, or over all if there are none.
@@ -97,6 +120,9 @@ struct MeanVarianceNorm : internal::PureOp<MeanVarianceNorm> {
     COCO_ATTRIBUTES(axes);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 // x divided by its norm along one axis, or 0 where that is 0.
@@ -109,6 +135,9 @@ struct LpNorm : internal::PureOp<LpNorm> {
     COCO_ATTRIBUTES(axis, p);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 // x / (bias + alpha / size * sum(x * x))^beta, where the sum is over `size` neighbouring channels.
@@ -123,6 +152,10 @@ struct LRN : internal::PureOp<LRN> {
     COCO_ATTRIBUTES(size, alpha, beta, bias);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap, Work>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<Work> work() const;
 };
 
 namespace internal {
@@ -142,6 +175,9 @@ struct AlongAxisOp : PureOp<T> {
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes) {
     return infer_along(context, {attributes.axis});
   }
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 }  // namespace internal
@@ -158,6 +194,11 @@ struct Hardmax : internal::AlongAxisOp<Hardmax> {
   static constexpr char kName[] = "coco.Hardmax";
 };
 
+namespace internal {
+using NormalizationOps =
+    OpList<BatchNorm, LayerNorm, LayerNormStatistics, RMSNorm, InstanceNorm, GroupNorm,
+           MeanVarianceNorm, LpNorm, LRN, Softmax, LogSoftmax, Hardmax>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_NORMALIZATION_H_

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 #include "coco/ir/ops/window.h"
 
 namespace coco {
@@ -40,6 +40,11 @@ struct AvgPool : internal::PureOp<AvgPool<Rank>> {
     return internal::infer_pool(context, kFloatTypes, attributes.window,
                                 internal::Sliding(attributes, attributes.ceil_mode));
   }
+
+  using Interfaces = Implements<AxisMap, SlidingWindow, Work>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<SlidingWindow> sliding_window() const;
+  std::optional<Work> work() const;
 };
 
 // Padding never wins the maximum.
@@ -48,6 +53,7 @@ struct MaxPool : internal::PureOp<MaxPool<Rank>> {
   static constexpr const char* kName =
       std::array{"coco.MaxPool1D", "coco.MaxPool2D", "coco.MaxPool3D"}[Rank - 1];
   static constexpr char kOperands[] = "input";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
   struct Attributes {
     Window<Rank> window;
     Stride<Rank> stride;
@@ -61,6 +67,11 @@ struct MaxPool : internal::PureOp<MaxPool<Rank>> {
     return internal::infer_pool(context, internal::kMaxPoolTypes, attributes.window,
                                 internal::Sliding(attributes, attributes.ceil_mode));
   }
+
+  using Interfaces = Implements<AxisMap, SlidingWindow, Work>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<SlidingWindow> sliding_window() const;
+  std::optional<Work> work() const;
 };
 
 // The second result of ONNX's MaxPool: where each maximum first occurs in the flattened input.
@@ -89,6 +100,10 @@ struct MaxPoolIndices : internal::PureOp<MaxPoolIndices<Rank>> {
                              internal::Sliding(attributes, attributes.ceil_mode)));
     return maxima.with_dtype(DType::kI64);
   }
+
+  using Interfaces = Implements<SlidingWindow, Work>;
+  std::optional<SlidingWindow> sliding_window() const;
+  std::optional<Work> work() const;
 };
 
 // sum(|x|^p)^(1/p)
@@ -112,6 +127,11 @@ struct LpPool : internal::PureOp<LpPool<Rank>> {
     return internal::infer_pool(context, kFloatTypes, attributes.window,
                                 internal::Sliding(attributes, attributes.ceil_mode));
   }
+
+  using Interfaces = Implements<AxisMap, SlidingWindow, Work>;
+  std::optional<AxisMap> axis_map() const;
+  std::optional<SlidingWindow> sliding_window() const;
+  std::optional<Work> work() const;
 };
 
 using AvgPool1D = AvgPool<1>;
@@ -132,12 +152,19 @@ struct GlobalAvgPool : internal::PureOp<GlobalAvgPool> {
   static constexpr char kName[] = "coco.GlobalAvgPool";
   static constexpr char kOperands[] = "input";
   static absl::StatusOr<Type> infer(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 struct GlobalMaxPool : internal::PureOp<GlobalMaxPool> {
   static constexpr char kName[] = "coco.GlobalMaxPool";
   static constexpr char kOperands[] = "input";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
   static absl::StatusOr<Type> infer(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 struct GlobalLpPool : internal::PureOp<GlobalLpPool> {
   static constexpr char kName[] = "coco.GlobalLpPool";
@@ -147,8 +174,16 @@ struct GlobalLpPool : internal::PureOp<GlobalLpPool> {
     COCO_ATTRIBUTES(p);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
+namespace internal {
+using PoolOps = OpList<AvgPool1D, AvgPool2D, AvgPool3D, MaxPool1D, MaxPool2D, MaxPool3D,
+                       MaxPoolIndices1D, MaxPoolIndices2D, MaxPoolIndices3D, LpPool1D, LpPool2D,
+                       LpPool3D, GlobalAvgPool, GlobalMaxPool, GlobalLpPool>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_POOL_H_

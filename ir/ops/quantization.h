@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -24,6 +24,9 @@ struct QuantizeLinear : internal::PureOp<QuantizeLinear> {
     COCO_ATTRIBUTES(axis, block_size, output_dtype, precision, saturate);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 // (x - zero_point) * scale
@@ -38,6 +41,9 @@ struct DequantizeLinear : internal::PureOp<DequantizeLinear> {
     COCO_ATTRIBUTES(axis, block_size, output_dtype);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 // f32 to u8, over the range that holds x and 0. The results are y, its scale and its zero point.
@@ -48,6 +54,9 @@ struct DynamicQuantizeLinear : internal::PureOp<DynamicQuantizeLinear> {
   static absl::StatusOr<std::vector<Type>> infer(const TypeContext& context);
 };
 
+namespace internal {
+using QuantizationOps = OpList<QuantizeLinear, DequantizeLinear, DynamicQuantizeLinear>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_QUANTIZATION_H_

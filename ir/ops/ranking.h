@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 namespace internal {
@@ -26,6 +26,9 @@ struct ArgExtremeOp : PureOp<T> {
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes) {
     return infer_arg_extreme(context, attributes);
   }
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 }  // namespace internal
@@ -42,6 +45,7 @@ struct ArgMin : internal::ArgExtremeOp<ArgMin> {
 struct TopK : internal::PureOp<TopK> {
   static constexpr char kName[] = "coco.TopK";
   static constexpr char kOperands[] = "x, k";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
   static constexpr int kResults = 2;
   struct Attributes {
     int64_t axis = -1;
@@ -51,8 +55,14 @@ struct TopK : internal::PureOp<TopK> {
   };
   static absl::StatusOr<std::vector<Type>> infer(const TypeContext& context,
                                                  const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
+namespace internal {
+using RankingOps = OpList<ArgMax, ArgMin, TopK>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_RANKING_H_

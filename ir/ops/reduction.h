@@ -26,6 +26,9 @@ struct ReductionOp : PureOp<T> {
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes) {
     return infer_reduction(context, Allowed, attributes);
   }
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 inline constexpr DTypeSet kExtremeTypes =
@@ -46,6 +49,9 @@ struct CumulativeOp : PureOp<T> {
   static absl::StatusOr<Type> infer(const TypeContext& context) {
     return infer_cumulative(context);
   }
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 }  // namespace internal
@@ -65,9 +71,11 @@ struct ReduceMean : internal::ReductionOp<ReduceMean> {
 // A NaN wins either. Of no elements, each gives the far end of the type's range.
 struct ReduceMin : internal::ReductionOp<ReduceMin, internal::kExtremeTypes> {
   static constexpr char kName[] = "coco.ReduceMin";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
 };
 struct ReduceMax : internal::ReductionOp<ReduceMax, internal::kExtremeTypes> {
   static constexpr char kName[] = "coco.ReduceMax";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
 };
 struct ReduceL1 : internal::ReductionOp<ReduceL1> {
   static constexpr char kName[] = "coco.ReduceL1";
@@ -93,6 +101,11 @@ struct CumProd : internal::CumulativeOp<CumProd> {
   static constexpr char kName[] = "coco.CumProd";
 };
 
+namespace internal {
+using ReductionOps =
+    OpList<ReduceSum, ReduceProd, ReduceMean, ReduceMin, ReduceMax, ReduceL1, ReduceL2,
+           ReduceSumSquare, ReduceLogSum, ReduceLogSumExp, CumSum, CumProd>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_REDUCTION_H_

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -13,6 +13,7 @@ namespace coco {
 struct Reshape : internal::PureOp<Reshape> {
   static constexpr char kName[] = "coco.Reshape";
   static constexpr char kOperands[] = "x, shape";
+  static constexpr Traits kTraits = kPure | kView;
   enum Operand { kX, kShape };
   struct Attributes {
     bool allow_zero = false;  // A 0 means 0.
@@ -26,6 +27,7 @@ struct Reshape : internal::PureOp<Reshape> {
 struct Flatten : internal::PureOp<Flatten> {
   static constexpr char kName[] = "coco.Flatten";
   static constexpr char kOperands[] = "x";
+  static constexpr Traits kTraits = kPure | kView;
   struct Attributes {
     int64_t axis = 1;
     COCO_ATTRIBUTES(axis);
@@ -37,24 +39,32 @@ struct Flatten : internal::PureOp<Flatten> {
 struct Squeeze : internal::PureOp<Squeeze> {
   static constexpr char kName[] = "coco.Squeeze";
   static constexpr char kOperands[] = "x, axes?";
+  static constexpr Traits kTraits = kPure | kView;
   enum Operand { kX, kAxes };
   static absl::StatusOr<Type> infer(const TypeContext& context);
   static std::optional<Shape> integers(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 // Adds axes of size 1, which are `axes` of the result.
 struct Unsqueeze : internal::PureOp<Unsqueeze> {
   static constexpr char kName[] = "coco.Unsqueeze";
   static constexpr char kOperands[] = "x, axes";
+  static constexpr Traits kTraits = kPure | kView;
   enum Operand { kX, kAxes };
   static absl::StatusOr<Type> infer(const TypeContext& context);
   static std::optional<Shape> integers(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 struct Identity : internal::PureOp<Identity> {
   static constexpr char kName[] = "coco.Identity";
   static constexpr char kOperands[] = "x";
-  static constexpr Traits kTraits = kPure | kAnyOperandType;
+  static constexpr Traits kTraits = kPure | kAnyOperandType | kElementwise | kView;
   static absl::StatusOr<Type> infer(const TypeContext& context);
   static std::optional<Shape> integers(const TypeContext& context);
 };
@@ -71,8 +81,14 @@ struct Dropout : OpOf<Dropout> {
     COCO_ATTRIBUTES(seed);
   };
   static absl::StatusOr<std::vector<Type>> infer(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
+namespace internal {
+using ReshapeOps = OpList<Reshape, Flatten, Squeeze, Unsqueeze, Identity, Dropout>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_RESHAPE_H_

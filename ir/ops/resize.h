@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -56,6 +56,9 @@ struct Resize : internal::PureOp<Resize> {
                     axes, antialias, exclude_outside, cubic_coeff_a, extrapolation_value);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 namespace internal {
@@ -65,6 +68,9 @@ double common_scale(Sizes from, Sizes to, AspectRatioPolicy policy);
 
 }  // namespace internal
 
+namespace internal {
+using ResizeOps = OpList<Resize>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_RESIZE_H_

@@ -2,7 +2,7 @@
 #ifndef COCO_IR_OPS_SEQUENCE_H_
 #define COCO_IR_OPS_SEQUENCE_H_
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -78,6 +78,10 @@ struct SequenceErase : internal::PureOp<SequenceErase> {
   static absl::StatusOr<Type> infer(const TypeContext& context);
 };
 
+namespace internal {
+using SequenceOps = OpList<SequenceEmpty, SequenceConstruct, SplitToSequence, ConcatFromSequence,
+                           SequenceLength, SequenceAt, SequenceInsert, SequenceErase>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_SEQUENCE_H_

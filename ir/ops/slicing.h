@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "coco/ir/ops/pure_op.h"
+#include "coco/ir/ops/internal/pure_op.h"
 
 namespace coco {
 
@@ -15,9 +15,13 @@ namespace coco {
 struct Slice : internal::PureOp<Slice> {
   static constexpr char kName[] = "coco.Slice";
   static constexpr char kOperands[] = "x, starts, ends, axes?, steps?";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
   enum Operand { kX, kStarts, kEnds, kAxes, kSteps };
   static absl::StatusOr<Type> infer(const TypeContext& context);
   static std::optional<Shape> integers(const TypeContext& context);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 // Cuts `x` into pieces of the sizes in `split`, or else into equal pieces, of which the last may be
@@ -25,6 +29,7 @@ struct Slice : internal::PureOp<Slice> {
 struct Split : internal::PureOp<Split> {
   static constexpr char kName[] = "coco.Split";
   static constexpr char kOperands[] = "x, split?";
+  static constexpr Traits kTraits = kPure | kKeepsValues;
   enum Operand { kX, kSplit };
   static constexpr int kResults = kVariadic;
   static constexpr int64_t kMaxOutputs = 1 << 16;
@@ -35,6 +40,9 @@ struct Split : internal::PureOp<Split> {
   };
   static absl::StatusOr<std::vector<Type>> infer(const TypeContext& context,
                                                  const Attributes& attributes);
+
+  using Interfaces = Implements<AxisMap>;
+  std::optional<AxisMap> axis_map() const;
 };
 
 namespace internal {
@@ -49,6 +57,9 @@ absl::Status check_pieces(const Shape& pieces, const Dim& size);
 
 }  // namespace internal
 
+namespace internal {
+using SlicingOps = OpList<Slice, Split>;
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_OPS_SLICING_H_

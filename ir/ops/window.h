@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "coco/ir/graph/attribute_field.h"
+#include "coco/ir/graph/op_kind.h"
 #include "coco/ir/graph/type.h"
 
 namespace coco {
@@ -46,6 +47,8 @@ struct Sliding {
 
   size_t rank() const { return stride.size(); }
 
+  // All of the interface but what its padding stands for.
+  SlidingWindow describe(absl::Span<const Dim> size) const;
   // Fails for a stride or a dilation below 1, or bad padding.
   absl::Status validate() const;
   // The number of positions of a window of `window` taps along `axis`, whose size is `input`.

@@ -17,6 +17,8 @@
 
 namespace coco {
 
+class PassManager;
+
 struct PassOptions {
   // With no kernel for an op, it is not folded, and a rewrite of it is not checked.
   std::shared_ptr<const Backend> backend{};
@@ -24,7 +26,8 @@ struct PassOptions {
   std::function<bool(const Op*)> accepts{};
   // For inlining.
   const SymbolTable* symbols = nullptr;
-  // Runs each rewritten region before and after, and holds the rule to its contract.
+  // Runs each rewritten region before and after, and holds the rule to its contract. For a pass
+  // that is not made of rules, it runs the whole graph.
   bool check = false;
   // Lets rules run whose contract is kLossy.
   bool allow_lossy = false;
@@ -39,9 +42,13 @@ struct PassOptions {
   std::function<void(absl::string_view pass, const Graph&)> after_pass{};
   // Called after each checked rewrite, since those take time.
   std::function<void(absl::string_view rule)> after_check{};
+  // Keys of metadata, such as "device". Ops that differ in one, or of which only one has it, are
+  // neither merged nor fused.
+  std::vector<std::string> boundary_keys{};
 };
 
-// A rewrite that broke its rule's contract. It was undone, and the rule was not tried again.
+// A rewrite that broke its rule's contract, or a pass that broke its own. It was undone, and the
+// rule or the pass was not tried again.
 struct Mismatch {
   std::string rule;
   // The source layers, and then the op and how its results differed.
@@ -64,6 +71,30 @@ struct PassReport {
   std::deque<Tally> passes;
   std::deque<Tally> rules;
   std::vector<Mismatch> mismatches;
+  // What was left undone for want of an option, such as a backend. Each is here once.
+  std::vector<std::string> warnings{};
+};
+
+// What computing constants may still cost in one run: see PassOptions::max_fold_growth.
+class FoldBudget {
+ public:
+  explicit FoldBudget(const PassOptions& options)
+      : max_bytes_(options.max_fold_growth), max_steps_(options.max_fold_steps) {}
+
+  // What the next op may take.
+  int64_t bytes_left() const { return left_of(max_bytes_, bytes_); }
+  int64_t steps_left() const { return left_of(max_steps_, steps_); }
+  // The bytes are negative if the constants shrink.
+  void spend_bytes(int64_t bytes) { bytes_ += static_cast<double>(bytes); }
+  void spend_steps(int64_t steps) { steps_ += static_cast<double>(steps); }
+
+ private:
+  static int64_t left_of(int64_t limit, double spent);
+
+  int64_t max_bytes_;
+  int64_t max_steps_;
+  double bytes_ = 0;
+  double steps_ = 0;
 };
 
 namespace internal {
@@ -75,19 +106,15 @@ inline Tally& find_or_add(std::deque<Tally>& tallies, absl::string_view name) {
   return tallies.emplace_back(Tally{std::string(name)});
 }
 
-struct FoldCost {
-  double growth = 0;
-  double steps = 0;
-};
-
-class FoldPass;
+class Transaction;
 
 }  // namespace internal
 
 // What one run of some passes shares.
 class PassContext {
  public:
-  explicit PassContext(PassOptions options = {}) : options_(std::move(options)) {}
+  explicit PassContext(PassOptions options = {})
+      : options_(std::move(options)), fold_budget_(options_) {}
 
   const PassOptions& options() const { return options_; }
   const PassReport& report() const { return report_; }
@@ -96,13 +123,17 @@ class PassContext {
   // The row of report().rules with that name. A pass that changes the graph by hand counts there,
   // which is how a pipeline knows to go round again.
   Tally& tally(absl::string_view rule) { return internal::find_or_add(report_.rules, rule); }
+  void warn(absl::string_view warning);
+  FoldBudget& fold_budget() { return fold_budget_; }
 
  private:
-  friend class internal::FoldPass;
+  friend class PassManager;
+  friend class internal::Transaction;
 
   PassOptions options_;
   PassReport report_;
-  internal::FoldCost folded_;
+  FoldBudget fold_budget_;
+  size_t lossy_rewrites_ = 0;  // Counted in checked mode only.
 };
 
 }  // namespace coco

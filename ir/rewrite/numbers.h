@@ -15,6 +15,12 @@ std::vector<double> to_doubles(const Tensor& tensor);
 // `dtype`, or a value is not finite: a rule that meets those should decline.
 Tensor from_doubles(DType dtype, Sizes shape, absl::Span<const double> values);
 
+namespace internal {
+
+// Of one of kFloatTypes. It is that of f64 for any other type.
+int fraction_bits(DType dtype);
+
+}  // namespace internal
 }  // namespace coco
 
 #endif  // COCO_IR_REWRITE_NUMBERS_H_

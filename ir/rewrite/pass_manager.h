@@ -17,6 +17,8 @@ struct Pass {
   std::function<absl::Status(Graph&, PassContext&)> run;
   // Those that it applies, if it was made of rules.
   std::vector<Rule> rules{};
+  // What it promises of the graph's outputs, if it was not. See PassOptions::check.
+  Contract contract = Contract::kRounding;
 };
 
 // Passes and pipelines by name. Start from builtin_passes(), and add your own.
@@ -38,7 +40,11 @@ class PassManager {
   absl::StatusOr<PassReport> run(Graph& graph, absl::string_view steps,
                                  const PassOptions& options = {}) const;
 
-  // The same for UnitOptions::pre_optimize. With no one to read the report, a mismatch is an error.
+  // Fails as `run` would for a name that is not known, and runs nothing.
+  absl::Status check_names(absl::string_view steps) const;
+
+  // `run`, for UnitOptions::pre_optimize. With no one to read the report, a mismatch is an error,
+  // and warnings go to standard error.
   std::function<absl::Status(Graph&, const SymbolTable&)> hook(std::string steps,
                                                                PassOptions options) const;
 
@@ -49,6 +55,7 @@ class PassManager {
     bool repeats;
   };
 
+  static absl::Status run_pass(const Pass& pass, Graph& graph, PassContext& context);
   void forget(const std::string& name);
   // With no graph, it only checks the names.
   absl::Status run_step(const std::string& name, Graph* graph, PassContext& context,

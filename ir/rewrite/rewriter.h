@@ -8,13 +8,11 @@
 #include "absl/strings/str_cat.h"
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/internal/structure/visibility.h"
 #include "coco/ir/rewrite/context.h"
 #include "coco/ir/rewrite/rule.h"
 
 namespace coco {
-namespace internal {
-class Transaction;
-}
 
 // Null stands for an absent operand.
 using Values = absl::Span<const Value* const>;
@@ -25,7 +23,10 @@ using Values = absl::Span<const Value* const>;
 // blocks are safe whatever the rule does, and one that fails leaves no trace.
 class Rewriter {
  public:
-  const PassOptions& options() const { return options_; }
+  const PassOptions& options() const { return context_.options(); }
+  // As in PassContext.
+  FoldBudget& fold_budget() { return context_.fold_budget(); }
+  void warn(absl::string_view warning) { context_.warn(warning); }
 
   // The op that gives `value`, if it is one of those types and `value` has no other use, since
   // fusing an op that must stay only repeats its work. Otherwise it declines, and returns null.
@@ -47,6 +48,17 @@ class Rewriter {
   const Op* any_shared_producer(const Value* value) {
     return find_producer(value, {&kind_of<Types>()...}, /*may_be_shared=*/true);
   }
+  // The same for an op of any kind that `admits` accepts, such as those with a trait.
+  using KindTest = absl::FunctionRef<bool(const OpKind&)>;
+  const Op* producer_if(const Value* value, KindTest admits) {
+    return find_producer(value, admits, /*may_be_shared=*/false);
+  }
+  const Op* shared_producer_if(const Value* value, KindTest admits) {
+    return find_producer(value, admits, /*may_be_shared=*/true);
+  }
+  // Whether new ops and replacements may read `value`: it is defined before the root, in its block
+  // or one around that. Whatever the root depends on is.
+  bool is_visible(const Value* value);
   // The tensor that `value` is. If it is no constant, it declines, and returns null.
   const Tensor* constant_of(const Value* value);
 
@@ -64,14 +76,18 @@ class Rewriter {
     return false;
   }
 
-  // As in Builder. New ops go before the root, and get the locations of the ops that they replace.
+  // As in Builder. New ops go before the root, and get the notes of the ops that they replace.
   template <class T>
   const T* create(Values operands, const typename T::Attributes& attributes = {}) {
-    return static_cast<const T*>(note_created(builder().create<T>(unconst(operands), attributes)));
+    if (!kind_of<T>().mechanics.arity.has_room_for(operands.size()))
+      return static_cast<const T*>(create(AnyAttributes::of<T>(attributes), operands));
+    // Noted first, so that it is undone even if its type rule throws.
+    Builder& at_root = builder();
+    T* op = at_root.manager().create<T>(unconst(operands), attributes);
+    at_root.insert(note_created(op));
+    return op;
   }
-  const Op* create(const AnyAttributes& attributes, Values operands) {
-    return note_created(builder().create(attributes, unconst(operands)));
-  }
+  const Op* create(const AnyAttributes& attributes, Values operands);
   template <class T>
   const Value* apply(Values operands, const typename T::Attributes& attributes = {}) {
     return create<T>(operands, attributes)->result();
@@ -101,7 +117,7 @@ class Rewriter {
  private:
   friend class internal::Transaction;
 
-  Rewriter(Graph& graph, const PassOptions& options) : options_(options), builder_(graph) {}
+  Rewriter(Graph& graph, PassContext& context) : context_(context), builder_(graph) {}
 
   static Operands unconst(Values values) {
     return Operands(const_cast<Value* const*>(values.data()), values.size());
@@ -113,10 +129,13 @@ class Rewriter {
   Op* note_created(Op* op) { return created_.emplace_back(op); }
   const Op* find_producer(const Value* value, absl::Span<const OpKind* const> kinds,
                           bool may_be_shared);
+  const Op* find_producer(const Value* value, KindTest admits, bool may_be_shared);
+  const Op* look_at(const Value* value, bool may_be_shared);
   void set_reason(std::string reason);
 
-  const PassOptions& options_;
+  PassContext& context_;
   Builder builder_;
+  internal::Visibility visibility_;
   Op* root_ = nullptr;
   std::vector<const Op*> seen_;
   std::vector<Op*> created_;

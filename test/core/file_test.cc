@@ -1,4 +1,4 @@
-#include "coco/core/file.h"
+#include "coco/core/internal/file.h"
 
 #include <filesystem>
 #include <memory>

@@ -1,13 +1,13 @@
 // Names, locations and diagnostics as text.
-#include "coco/core/text.h"
-
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "coco/core/diagnostic.h"
+#include "coco/core/internal/text/name_list.h"
+#include "coco/core/internal/text/quoting.h"
+#include "coco/core/located_status.h"
 #include "coco/core/location.h"
-#include "coco/core/name_list.h"
 #include "gtest/gtest.h"
 
 namespace coco::internal {
@@ -69,8 +69,8 @@ TEST(Location, FusingKeepsABoundedNumberOfPlaces) {
 TEST(Diagnostic, BecomesOneLineOfAStatus) {
   EXPECT_TRUE(to_status({}).ok());
   EXPECT_EQ(to_status({{Location("f", 1), "first"}, {Location(), "second"}}),
-            absl::InvalidArgumentError("f:1: first\nsecond"));
-  EXPECT_EQ(located(Location("f"), absl::NotFoundError("gone")), absl::NotFoundError("f: gone"));
+            with_location(absl::InvalidArgumentError("f:1: first\nsecond"), Location("f", 1)));
+  EXPECT_EQ(error_at(Location("f"), absl::NotFoundError("gone")), with_location(absl::NotFoundError("f: gone"), Location("f")));
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
-#include "coco/ir/cpu/copy.h"
-
 #include <cstdint>
 #include <string>
 #include <utility>
 
+#include "coco/ir/cpu/internal/loops/strided_copy.h"
 #include "gtest/gtest.h"
 
 namespace coco::internal {

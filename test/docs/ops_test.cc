@@ -1,16 +1,14 @@
 // docs/ops.md is written from the ops' declarations. To update it:
 //     bazel run //test:docs_test -- --update
-#include <algorithm>
-#include <cstdlib>
-#include <fstream>
-#include <iterator>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/literal_printer.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/test/support/golden.h"
 #include "gtest/gtest.h"
 
 namespace coco {
@@ -26,7 +24,8 @@ in `ir/ops/` has the details. In C++ an op has the name that it has in text, exc
 An operand with `?` is optional, and one with `...` stands for any number. Attributes are shown with
 their defaults. A *composite* op is defined in terms of others, so a backend needs no kernel for it.
 Passes never merge or fold an *impure* op. Type inference follows the values of small integer
-tensors through an op that does *shape arithmetic*.
+tensors through an op that does *shape arithmetic*. The other notes are its
+[traits and interfaces](traits.md).
 
 The table is generated from the declarations by `bazel run //test:docs_test -- --update`.
 
@@ -47,7 +46,14 @@ std::string row(const OpKind& kind) {
   if (kind.num_blocks > 0) notes.push_back(internal::count_of(kind.num_blocks, "block"));
   if (kind.is_composite()) notes.emplace_back("composite");
   if (!kind.has(kPure)) notes.emplace_back("impure");
-  if (kind.mechanics.integers) notes.emplace_back("shape arithmetic");
+  if (kind.has_shape_arithmetic()) notes.emplace_back("shape arithmetic");
+  if (kind.has(kElementwise)) notes.emplace_back("elementwise");
+  if (kind.has(kCommutative)) notes.emplace_back("commutative");
+  if (kind.has(kKeepsValues)) notes.emplace_back(kind.has(kView) ? "view" : "keeps values");
+  if (SlidingWindow::is_declared_by(kind)) notes.emplace_back("window");
+  if (Weights::is_declared_by(kind)) notes.emplace_back("weights");
+  if (Work::is_declared_by(kind)) notes.emplace_back("work");
+  if (AxisMap::is_declared_by(kind) && !kind.has(kElementwise)) notes.emplace_back("axis map");
   const std::string results =
       kind.num_results == kVariadic ? "any" : absl::StrCat(kind.num_results);
   return absl::StrCat("| ", code(kind.short_name()), " | ", code(kind.operands), " | ",
@@ -60,16 +66,7 @@ TEST(Docs, TheTableOfOpsIsCurrent) {
   const OpSet ops = builtin_ops();
   for (const OpKind* kind : ops.kinds()) page += row(*kind);
 
-  std::string path = kPath;
-  const std::vector<std::string> flags = testing::internal::GetArgvs();
-  if (std::count(flags.begin(), flags.end(), "--update") > 0) {
-    const char* root = std::getenv("BUILD_WORKSPACE_DIRECTORY");  // NOLINT(concurrency-mt-unsafe)
-    if (root) path = absl::StrCat(root, "/", kPath);
-    std::ofstream(path) << page;
-  }
-  std::ifstream file(path);
-  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(file), {}), page)
-      << "To update it: bazel run //test:docs_test -- --update";
+  test::expect_golden(kPath, page);
 }
 
 }  // namespace

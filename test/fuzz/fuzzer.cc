@@ -14,7 +14,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "coco/core/file.h"
+#include "coco/core/internal/file.h"
 #include "coco/test/fuzz/mutator.h"
 #include "coco/test/fuzz/seeds.h"
 #include "coco/test/fuzz/targets.h"

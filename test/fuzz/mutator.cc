@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "coco/ir/onnx/wire.h"
+#include "coco/ir/onnx/internal/proto/wire.h"
 #include "coco/ir/ops/builtin_ops.h"
 
 namespace coco::test {

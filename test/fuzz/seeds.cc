@@ -10,7 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "coco/core/file.h"
+#include "coco/core/internal/file.h"
 #include "coco/ir/onnx/export.h"
 #include "coco/ir/text/module_text.h"
 #include "coco/test/support/case_file.h"

@@ -6,11 +6,12 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "coco/core/file.h"
-#include "coco/ir/command/npy.h"
+#include "coco/core/internal/file.h"
+#include "coco/core/located_status.h"
+#include "coco/ir/command/internal/files/npy.h"
 #include "coco/ir/cpu/cpu.h"
-#include "coco/ir/graph/bindings.h"
 #include "coco/ir/graph/inference.h"
+#include "coco/ir/graph/internal/inference/symbol_bindings.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/graph/verifier.h"
 #include "coco/ir/onnx/export.h"
@@ -25,7 +26,6 @@
 namespace coco::test {
 namespace {
 
-using internal::within;
 using Data = std::vector<Datum>;
 
 // Small limits keep each input quick. test/limits tries the real ones.
@@ -68,9 +68,9 @@ const Tools& tools() {
 
 absl::Status check_text(const Module& module) {
   const absl::StatusOr<std::string> text = print_module(module, in_full());
-  if (!text.ok()) return within("it cannot be printed", text.status());
+  if (!text.ok()) return with_context("it cannot be printed", text.status());
   const absl::StatusOr<Module> copy = parse_module(*text, tools().load);
-  if (!copy.ok()) return within("its text does not read back", copy.status());
+  if (!copy.ok()) return with_context("its text does not read back", copy.status());
   COCO_ASSIGN_OR_RETURN(const std::string again, print_module(*copy, in_full()));
   return again == *text ? absl::OkStatus() : error("its text changes:\n", *text, again);
 }
@@ -79,7 +79,7 @@ absl::Status check_onnx(const Graph& graph) {
   absl::StatusOr<std::string> bytes = serialize_onnx(graph);
   if (!bytes.ok()) return absl::OkStatus();  // ONNX cannot say everything.
   const absl::Status status = parse_onnx(*std::move(bytes), tools().onnx).status();
-  return status.ok() ? status : within("its export does not read back", status);
+  return status.ok() ? status : with_context("its export does not read back", status);
 }
 
 // Empty if the type is too large, or is not that of a tensor of numbers.
@@ -157,10 +157,10 @@ absl::StatusOr<bool> check_graph(Graph& written, Format format) {
   if (!before.ok()) return false;
   // Metadata for ONNX is written as it is, even if it was made up.
   if (is_as_written && !absl::StrContains(text, "\"onnx.")) COCO_RETURN_IF_ERROR(exported);
-  if (!optimized.ok()) return within("it runs, but cannot be optimised", optimized);
+  if (!optimized.ok()) return with_context("it runs, but cannot be optimised", optimized);
   const absl::StatusOr<Data> after = run(graph);
   if (absl::IsResourceExhausted(after.status())) return true;
-  if (!after.ok()) return within("it stops running once optimised", after.status());
+  if (!after.ok()) return with_context("it stops running once optimised", after.status());
   if (types_of(*before) == types_of(*after)) return true;
   return error("optimising changes its results from ", types_of(*before), "to ", types_of(*after));
 }

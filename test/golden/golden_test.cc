@@ -10,8 +10,9 @@
 // unless that is 0. To write those anew:
 //
 //   tools/bazelw run //test:golden_test -- --update
+#include "coco/test/support/golden.h"
+
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <sstream>
 #include <string>
@@ -23,7 +24,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "coco/core/file.h"
+#include "coco/core/internal/file.h"
 #include "coco/ir/command/command.h"
 #include "coco/test/support/folder.h"
 #include "coco/test/support/status.h"
@@ -91,17 +92,11 @@ std::string run(absl::string_view line) {
   return transcript;
 }
 
-bool is_updating() {
-  const std::vector<std::string> arguments = testing::internal::GetArgvs();
-  return std::find(arguments.begin(), arguments.end(), "--update") != arguments.end();
-}
-
 class Golden : public testing::TestWithParam<std::string> {};
 
 TEST_P(Golden, Matches) {
   const fs::path start = fs::current_path();
-  const char* workspace = std::getenv("BUILD_WORKSPACE_DIRECTORY");
-  const std::string path = (workspace ? workspace : start) / kCases / (GetParam() + ".txt");
+  const std::string path = test::source_path(absl::StrCat(kCases, "/", GetParam(), ".txt"));
   const std::vector<Section> sections = split_sections(contents_of(path));
 
   const test::Folder folder;
@@ -110,7 +105,7 @@ TEST_P(Golden, Matches) {
   for (const auto& [heading, body, blank_lines] : sections) {
     if (absl::StartsWith(heading, "--- ")) make_file(heading.substr(4), body);
     const std::string actual = absl::StartsWith(heading, "$ ") ? run(heading.substr(2)) : body;
-    EXPECT_TRUE(is_updating() || actual == body)
+    EXPECT_TRUE(test::is_updating() || actual == body)
         << path << ", after line " << std::count(updated.begin(), updated.end(), '\n') << ":\n"
         << heading << "\nexpected:\n"
         << body << "found:\n"
@@ -118,7 +113,7 @@ TEST_P(Golden, Matches) {
     absl::StrAppend(&updated, heading, "\n", actual, blank_lines);
   }
   fs::current_path(start);
-  if (is_updating()) {
+  if (test::is_updating()) {
     EXPECT_OK(internal::write_file(path, updated));
   }
 }

@@ -5,9 +5,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "child.h"
-#include "coco/core/file.h"
+#include "coco/core/internal/file.h"
 #include "coco/core/status.h"
-#include "coco/ir/onnx/wire.h"
+#include "coco/ir/onnx/internal/proto/wire.h"
 #include "coco/test/support/folder.h"
 
 namespace coco::test {

@@ -13,7 +13,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "child.h"
-#include "coco/core/file.h"
+#include "coco/core/internal/file.h"
 #include "coco/ir/onnx/export.h"
 #include "coco/ir/onnx/import.h"
 #include "coco/test/support/folder.h"

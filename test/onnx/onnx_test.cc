@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "coco/core/file.h"
+#include "coco/core/internal/file.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/ir.h"

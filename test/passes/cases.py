@@ -382,3 +382,24 @@ def expand_composite(x: f32[N, 4]):
 def expand_composite_miss(x: f32[4]):
     "stays expand-composite"
     return Softmax(x)
+
+def merge_transposes_around(x: f32[N, 3, 4], y: f32[1, 3, 4]):
+    "fires merge-transposes-around"
+    summed = Transpose(x, perm=[0, 2, 1]) + Transpose(y, perm=[0, 2, 1])
+    return Transpose(summed, perm=[0, 2, 1]), Transpose(Clip(Transpose(x), 0, 6), perm=[1, 0, 2])
+
+def merge_transposes_around_miss(x: f32[3, 3], y: f32[3, 3]):
+    "stays merge-transposes-around"
+    return Transpose(Transpose(x) + y), Transpose(Softmax(Transpose(x))), Transpose(Transpose(x) * [1, 2, 3])
+
+def equal_ops_commuted(x: f32[4], y: f32[4]):
+    "fires equal-ops"
+    return x * y, y * x, x - y, y - x
+
+def affine_into_instance_norm(x: f32[N, 2, 5]):
+    "fires affine-into-norm"
+    return InstanceNorm(x, [1, 2], [3, 4]) * [[0.5], [-1]], GroupNorm(x, [1, 2], [3, 4]) + [[1], [2]]
+
+def pad_into_lp_pool(x: f32[N, 2, 5]):
+    "fires pad-into-pool"
+    return LpPool1D(Pad(x, [0, 0, 1, 0, 0, 2]), window=3)

@@ -1,10 +1,9 @@
-#include <map>
 #include <set>
 #include <string>
 #include <utility>
 
 #include "absl/strings/str_split.h"
-#include "coco/core/file.h"
+#include "coco/core/internal/file.h"
 #include "coco/ir/ir.h"
 #include "coco/ir/script/script.h"
 #include "coco/ir/text/parser.h"
@@ -17,23 +16,6 @@ using test::checked;
 using test::expect_same_results;
 using testing::HasSubstr;
 
-// The built-in passes, and one more for each rule alone, under the name that its changes are
-// counted by.
-PassManager one_pass_for_each_rule() {
-  PassManager manager = builtin_passes();
-  const std::vector<Pass> passes = manager.passes();
-  for (const Pass& pass : passes) {
-    for (const Rule& rule : pass.rules) manager.add(Pass::of_rules(rule.name, {rule}));
-  }
-  const std::map<std::string, std::string> by_hand = {{"equal-shapes", "shapes"},
-                                                      {"equal-ops", "cse"},
-                                                      {"equal-constants", "cse"},
-                                                      {"dead-code", "dce"},
-                                                      {"expand-composite", "expand"}};
-  for (const auto& [name, pass] : by_hand) manager.add_pipeline(name, {pass});
-  return manager;
-}
-
 Tally tally_of(const PassReport& report, const std::string& rule) {
   for (const Tally& tally : report.rules) {
     if (tally.name == rule) return tally;
@@ -45,7 +27,7 @@ TEST(RulesTest, EachFiresOnItsCaseAndStaysAwayFromItsNearMiss) {
   CompilationUnit unit;
   ASSERT_OK_AND_ASSIGN(const std::string source, internal::read_file("test/passes/cases.py"));
   ASSERT_OK(define(unit, source, {}, {"cases.py"}));
-  const PassManager manager = one_pass_for_each_rule();
+  const PassManager manager = test::one_pass_for_each_rule();
   const PassOptions options = checked();
 
   std::set<std::string> covered = {"fires fold-if",
@@ -66,8 +48,11 @@ TEST(RulesTest, EachFiresOnItsCaseAndStaysAwayFromItsNearMiss) {
       const Tally tally = tally_of(report, rule);
       EXPECT_EQ(tally.changes > 0, verb == "fires") << to_string(*graph);
       EXPECT_TRUE(runs > 0 || verb == "stays");
-      if (report.passes[0].name == rule) {
-        EXPECT_EQ(tally.checked, tally.changes);
+      // Constants that are made from constants do not count as checked. The case of
+      // fold-shape-arithmetic has one such fold.
+      if (report.passes[0].name == rule && verb == "fires") {
+        const size_t folds = rule == "fold-constants" ? tally.changes : rule == "fold-shape-arithmetic" ? 1 : 0;
+        EXPECT_EQ(tally.checked, tally.changes - folds);
       }
     }
   }

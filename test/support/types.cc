@@ -7,7 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "coco/core/check.h"
-#include "coco/core/name_list.h"
+#include "coco/core/internal/text/name_list.h"
 #include "coco/ir/graph/literal_printer.h"
 
 namespace coco {

@@ -1,4 +1,4 @@
-#include "coco/ir/text/lexer.h"
+#include "coco/ir/text/internal/lexing/lexer.h"
 
 #include <string>
 #include <utility>

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "coco/core/file.h"
+#include "coco/core/internal/file.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/test/support/folder.h"
 #include "coco/test/support/small_stack.h"

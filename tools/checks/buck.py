@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import jobs
+import precompiled
 import tree
 
 _HEADER_TREES = Path(".cache/buck")
@@ -111,13 +112,9 @@ def _pkg_config(buck: BuckFile, name: str, option: str) -> list[str]:
 
 def _compile_job(buck: BuckFile, name: str, source: str) -> jobs.Job:
     providers = [dep for dep in buck.closure(name) if buck.targets[dep].headers]
-    command = [
-        "g++",
-        "-std=c++17",
-        "-O0",
-        *buck.targets[name].flags,
-        *_pkg_config(buck, name, "--cflags"),
-    ]
+    # Each file is compiled apart, so this also finds a source that lacks an include of its own.
+    compiler = ["g++", "-std=c++17", "-O0", *sorted(set(_pkg_config(buck, name, "--cflags")))]
+    command = [*compiler, *precompiled.flags_for(Path(source), compiler), *buck.targets[name].flags]
     command += [*(f"-I{_HEADER_TREES / dep}" for dep in providers), "-c", source]
     inputs = tree.with_includes(Path(source))
     # A header that BUCK stops exporting must not be hidden by a cached object.
@@ -132,13 +129,18 @@ def _link_job(buck: BuckFile, name: str, objects: dict[str, list[jobs.Job]]) -> 
     return jobs.Job(name, command, inputs=[], has_output=True)
 
 
-def main() -> int:
-    buck = BuckFile()
+def compile_jobs(buck: BuckFile) -> dict[str, list[jobs.Job]]:
+    """Returns the jobs that make each target's objects."""
     _link_headers(buck)
-    objects = {
+    return {
         name: [_compile_job(buck, name, source) for source in target.srcs]
         for name, target in buck.targets.items()
     }
+
+
+def main() -> int:
+    buck = BuckFile()
+    objects = compile_jobs(buck)
     programs = {
         name: _link_job(buck, name, objects)
         for name, target in buck.targets.items()

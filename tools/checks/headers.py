@@ -4,13 +4,16 @@ import sys
 from pathlib import Path
 
 import jobs
+import precompiled
 import tree
 
 
 def _job(header: Path, flags: list[str]) -> jobs.Job:
-    command = ["g++", *flags, "-Werror", "-fsyntax-only", "-include", str(header), "/dev/null"]
+    compiler = ["g++", *flags, "-Werror"]
     if tree.is_product(header):
-        command += ["-fno-exceptions", "-fno-rtti"]
+        compiler += ["-fno-exceptions", "-fno-rtti"]
+    command = [*compiler, *precompiled.flags_for(header, compiler), "-fsyntax-only"]
+    command += ["-include", str(header), "/dev/null"]
     return jobs.Job(str(header), command, tree.with_includes(header))
 
 

@@ -5,7 +5,7 @@ import hashlib
 import os
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +30,7 @@ class Job:
     inputs: Sequence[Path]
     salt: str = ""
     has_output: bool = False  # Whether to append "-o FILE", for a FILE that becomes the result.
+    explain: Callable[[str], str] = str  # Rewrites what it printed, if it fails.
 
     @functools.cached_property
     def result(self) -> Path:
@@ -46,7 +47,7 @@ def _run(job: Job) -> bool:
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False
     )
     if process.returncode != 0:
-        print(f"{process.stdout}FAILED: {job.name}", flush=True)
+        print(f"{job.explain(process.stdout)}FAILED: {job.name}", flush=True)
         return False
     partial.touch()
     partial.rename(job.result)
@@ -70,6 +71,9 @@ def run_all(what: str, jobs: Sequence[Job]) -> bool:
         else:
             pending.append(job)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
+        pending.sort(
+            key=lambda job: -sum(path.stat().st_size for path in job.inputs)
+        )  # Long first.
         failures = list(pool.map(_run, pending)).count(False)
     print(f"{what}: {len(jobs)} ({len(jobs) - len(pending)} cached), {failures} failing")
     return failures == 0

@@ -23,6 +23,14 @@ def files(*patterns: str) -> list[Path]:
     return sorted(path for path in paths if path.exists())
 
 
+def library_folders() -> list[Path]:
+    return [Path(f) for library in targets()["LIBRARIES"].values() for f in library["folders"]]
+
+
+def public_headers() -> list[Path]:
+    return [path for path in files("core/*.h", "ir/*.h") if "internal" not in path.parts]
+
+
 def is_product(path: Path) -> bool:
     return path.parts[0] in ("core", "ir")
 
@@ -44,6 +52,7 @@ def includes(path: Path) -> list[Path]:
     ]
 
 
+@functools.cache
 def with_includes(path: Path) -> list[Path]:
     """Returns the file and all of the project's files that compiling it reads."""
     found = [path]

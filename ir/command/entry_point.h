@@ -1,0 +1,50 @@
+#ifndef COCO_IR_COMMAND_ENTRY_POINT_H_
+#define COCO_IR_COMMAND_ENTRY_POINT_H_
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "coco/ir/command/invocation.h"
+#include "coco/ir/module/module.h"
+
+namespace coco {
+
+// The method or function of a model that a subcommand works on.
+class EntryPoint {
+ public:
+  // What --method names, or else `forward`, the only method or the only function.
+  static absl::StatusOr<EntryPoint> find(Invocation& invocation, const Module& module);
+  // The same in the model that the operand at that index names.
+  static absl::StatusOr<EntryPoint> read(Invocation& invocation, size_t operand = 0);
+
+  const Module& module() const { return module_; }
+  const std::string& name() const { return name_; }
+  bool is_method() const { return !function_; }
+
+  absl::StatusOr<FunctionSchema> schema() const;
+  absl::StatusOr<StackValue> run(Stack arguments) const;
+  // A copy with its calls inlined, and its parameters as constants.
+  absl::StatusOr<std::unique_ptr<Graph>> flat_graph() const;
+  // Changes its graph within the module, and its schema to match. A method's parameters are the
+  // graph's last inputs, and must stay so. A failure changes nothing.
+  absl::Status edit(absl::FunctionRef<absl::Status(Graph&, const SymbolTable&)> change);
+
+ private:
+  EntryPoint(Module module, std::string name, std::shared_ptr<Function> function)
+      : module_(std::move(module)), name_(std::move(name)), function_(std::move(function)) {}
+
+  Module module_;
+  std::string name_;
+  std::shared_ptr<Function> function_;  // Null if `name_` is the path of a method.
+};
+
+// Puts the sizes that --dim gives in the place of the graph's symbols. If that fails for a branch
+// that they never take, the branch goes. After a failure the graph may be half-changed.
+absl::Status bind_dims(Invocation& invocation, Graph& graph);
+
+}  // namespace coco
+
+#endif  // COCO_IR_COMMAND_ENTRY_POINT_H_

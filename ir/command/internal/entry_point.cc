@@ -1,0 +1,163 @@
+#include "coco/ir/command/entry_point.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "coco/core/internal/text/quoting.h"
+#include "coco/ir/graph/internal/structure/cloner.h"
+#include "coco/ir/ops/inliner.h"
+
+namespace coco {
+namespace {
+
+using internal::quote;
+using internal::quote_if_needed;
+
+std::string some_of(const std::vector<std::string>& names) {
+  constexpr size_t kMostListed = 10;
+  const auto append = [](std::string* out, const std::string& name) {
+    *out += quote_if_needed(name);
+  };
+  return absl::StrJoin(absl::MakeSpan(names).subspan(0, kMostListed), ", ", append) +
+         (names.size() > kMostListed ? ", ..." : "");
+}
+
+// Only a creator can give a method parameters. The builder has its other inputs already.
+void copy_method(const Graph& graph, absl::Span<const NamedParameter> parameters,
+                 FunctionBuilder& builder) {
+  Graph& copy = builder.graph();
+  copy.set_name(graph.name());
+  copy.set_metadata(graph.metadata());
+  for (const NamedParameter& parameter : parameters) builder.get_or_add_parameter(parameter.path);
+  internal::Cloner cloner(graph.manager(), copy.manager());
+  for (size_t i = 0; i < graph.num_inputs(); ++i) {
+    copy.input(i)->set_name(graph.input(i)->name());
+    copy.input(i)->set_type(graph.input(i)->type());
+    copy.input(i)->set_metadata(graph.input(i)->metadata());
+    copy.set_input_default(i, graph.input_default(i));
+    cloner.map(graph.input(i), copy.input(i));
+  }
+  for (const Op* op : graph.body()->ops()) copy.body()->append(cloner.copy_op(op));
+  cloner.finish();
+  for (size_t i = 0; i < graph.num_outputs(); ++i)
+    copy.add_output(graph.output_name(i), cloner.mapped(graph.output(i)));
+}
+
+// `old` is the schema of `original`, whose inputs were `old_inputs` in `graph`. Those after its
+// arguments are parameters.
+absl::StatusOr<FunctionSchema> schema_after_edit(const FunctionSchema& old, const Graph& original,
+                                                 absl::Span<const Handle<Value>> old_inputs,
+                                                 const Graph& graph) {
+  const auto type_of = [](const StackType& declared, const Value* value) {
+    return declared.graph_type() == value->type() ? declared : value->type();
+  };
+  const size_t parameters = old_inputs.size() - old.arguments.size();
+  for (size_t i = 0; i < parameters; ++i) {
+    const Value* input = graph.manager().get(old_inputs[old.arguments.size() + i]);
+    if (!input || input->index() + parameters != graph.num_inputs() + i)
+      return error("the method's parameters are no longer its graph's last inputs");
+  }
+  FunctionSchema schema;
+  for (size_t i = 0; i + parameters < graph.num_inputs(); ++i)
+    schema.arguments.push_back({graph.input(i)->name(), graph.input(i)->type()});
+  for (size_t i = 0; i < old.arguments.size(); ++i) {
+    const Value* input = graph.manager().get(old_inputs[i]);
+    if (!input) continue;
+    const Argument& was = old.arguments[i];
+    schema.arguments[input->index()] = {
+        input->name() == original.input(i)->name() ? was.name : input->name(),
+        type_of(was.type, input), was.default_value};
+  }
+  for (size_t i = 0; i < graph.num_outputs(); ++i)
+    schema.results.push_back(type_of(
+        i < old.results.size() ? old.results[i] : graph.output(i)->type(), graph.output(i)));
+  return schema;
+}
+
+}  // namespace
+
+absl::StatusOr<EntryPoint> EntryPoint::read(Invocation& invocation, size_t operand) {
+  COCO_CHECK(operand < invocation.operands().size(), "EntryPoint::read",
+             "there is no such operand");
+  COCO_ASSIGN_OR_RETURN(const Module module, invocation.read_model(invocation.operands()[operand]));
+  return find(invocation, module);
+}
+
+absl::StatusOr<EntryPoint> EntryPoint::find(Invocation& invocation, const Module& module) {
+  std::vector<std::string> names;
+  for (const Method& method : module.methods()) names.emplace_back(method.name());
+  const size_t methods = names.size();
+  for (const std::shared_ptr<Function>& function : module.unit().functions()) {
+    if (!function->is_method()) names.push_back(function->qualname().str());
+  }
+
+  const bool has_forward = std::find(names.begin(), names.end(), "forward") != names.end();
+  const bool has_one = !has_forward && (methods == 1 || names.size() == 1);
+  const std::string name = invocation.value("method", has_one ? names[0] : "forward");
+  if (module.method(name).ok()) return EntryPoint(module, name, nullptr);
+  std::shared_ptr<Function> function = module.unit().find_function(name);
+  if (function && !function->is_method()) return EntryPoint(module, name, std::move(function));
+
+  if (invocation.has("method")) {
+    return error("the model has no method or function ", quote(name),
+                 internal::did_you_mean(name, names));
+  }
+  if (names.empty()) return error("the model has no method or function");
+  return invocation.misuse("the model has no forward, so --method must name one of: ",
+                           some_of(names));
+}
+
+absl::StatusOr<FunctionSchema> EntryPoint::schema() const {
+  return function_ ? function_->schema() : module_.method(name_)->schema();
+}
+
+absl::StatusOr<StackValue> EntryPoint::run(Stack arguments) const {
+  return function_ ? (*function_)(std::move(arguments))
+                   : (*module_.method(name_))(std::move(arguments));
+}
+
+absl::StatusOr<std::unique_ptr<Graph>> EntryPoint::flat_graph() const {
+  if (!function_) return module_.freeze(name_);
+  COCO_ASSIGN_OR_RETURN(const std::shared_ptr<const Graph> original,
+                        module_.unit().graph_of(name_));
+  if (!original) return error(name_, " is a builtin, and has no graph");
+  std::unique_ptr<Graph> graph = original->clone();
+  COCO_RETURN_IF_ERROR(
+      inline_calls(*graph, module_.unit(), {nullptr, module_.unit().max_inlined_ops()}));
+  return graph;
+}
+
+absl::Status EntryPoint::edit(absl::FunctionRef<absl::Status(Graph&, const SymbolTable&)> change) {
+  const std::shared_ptr<Function> function =
+      function_ ? function_ : module_.method(name_)->function();
+  CompilationUnit& unit =
+      function_ ? module_.unit() : *module_.method(name_)->self()->type()->unit();
+  COCO_ASSIGN_OR_RETURN(const auto original, unit.graph_of(function->qualname().str()));
+  if (!original) return error(name_, " is a builtin, and has no graph");
+  COCO_ASSIGN_OR_RETURN(const FunctionSchema old_signature, schema());
+  COCO_ASSIGN_OR_RETURN(const auto parameters, static_cast<GraphFunction&>(*function).parameters());
+
+  const std::shared_ptr<Graph> graph = original->clone();
+  std::vector<Handle<Value>> old_inputs;
+  for (Value* input : graph->body()->arguments())
+    old_inputs.push_back(graph->manager().handle(input));
+  COCO_RETURN_IF_ERROR(change(*graph, unit));
+  COCO_ASSIGN_OR_RETURN(const FunctionSchema signature,
+                        schema_after_edit(old_signature, *original, old_inputs, *graph));
+  Declaration declaration{
+      function->qualname().str(), nullptr, graph, nullptr, signature, function->doc_string(),
+      function->location()};
+  if (!parameters.empty()) {
+    declaration.graph = nullptr;
+    declaration.creator = [&](FunctionBuilder& builder) {
+      copy_method(*graph, parameters, builder);
+      return absl::OkStatus();
+    };
+  }
+  COCO_ASSIGN_OR_RETURN(const auto replacement, unit.replace_function(std::move(declaration)));
+  if (function_) function_ = replacement;
+  return absl::OkStatus();
+}
+
+}  // namespace coco

@@ -1,0 +1,70 @@
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "coco/core/located_status.h"
+#include "coco/ir/command/entry_point.h"
+#include "coco/ir/onnx/export.h"
+#include "coco/ir/onnx/import.h"
+#include "coco/ir/script/script.h"
+#include "coco/ir/text/module_text.h"
+
+namespace coco {
+namespace {
+
+// What messages call the file.
+std::string display_name(const std::string& path) { return path == "-" ? "<stdin>" : path; }
+
+absl::StatusOr<Module> read_coco(Invocation& invocation, const std::string& path) {
+  LoadOptions options;
+  options.text.ops = &invocation.options().ops;
+  options.unit = invocation.unit_options();
+  if (path != "-") return load_module(path, options);
+  options.text.file_name = display_name(path);
+  options.weights_folder = "";
+  COCO_ASSIGN_OR_RETURN(const std::string text, invocation.read(path));
+  return parse_module(text, options);
+}
+
+absl::Status write_coco(Invocation& /*invocation*/, const Module& module, const std::string& path) {
+  return save_module(module, path);
+}
+
+absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path) {
+  OnnxImportOptions options{&invocation.options().ops, invocation.unit_options()};
+  options.trust_declared_shapes = invocation.purpose() == Invocation::Purpose::kShow;
+  if (path != "-") return load_onnx(path, options);
+  COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
+  absl::StatusOr<Module> module = parse_onnx(std::move(bytes), options);
+  return module.ok() ? module : with_context(display_name(path), module.status());
+}
+
+absl::Status write_onnx(Invocation& invocation, const Module& module, const std::string& path) {
+  COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::find(invocation, module));
+  OnnxExportOptions options;
+  options.keep_constant_nodes = invocation.purpose() != Invocation::Purpose::kOptimize;
+  options.keep_custom_composites = invocation.has("keep-composites");
+  options.method = entry.name();
+  if (entry.is_method()) return save_onnx(module, path, options);
+  COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
+  return save_onnx(*graph, path, options);
+}
+
+absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& path) {
+  COCO_ASSIGN_OR_RETURN(const std::string source, invocation.read(path));
+  ScriptOptions options;
+  options.file_name = display_name(path);
+  options.ops = &invocation.options().ops;
+  Module module("Script", invocation.unit_options());
+  COCO_RETURN_IF_ERROR(define(module, source, {}, options));
+  return module;
+}
+
+}  // namespace
+
+std::vector<FileFormat> builtin_formats() {
+  return {{"coco", read_coco, write_coco}, {"onnx", read_onnx, write_onnx}, {"py", read_script}};
+}
+
+}  // namespace coco

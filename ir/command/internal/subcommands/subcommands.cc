@@ -1,0 +1,128 @@
+#include "coco/ir/command/internal/subcommands/subcommands.h"
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "coco/ir/command/entry_point.h"
+#include "coco/ir/text/graphviz.h"
+#include "coco/ir/text/module_text.h"
+
+namespace coco::internal {
+namespace {
+
+absl::Status print_command(Invocation& invocation) {
+  const std::string path = invocation.value("output", "-");
+  if (path != "-" && invocation.has("full")) {
+    return invocation.misuse("--full is for standard output: a file always keeps every element");
+  }
+  if (path == "-" && !invocation.has("full")) invocation.set_purpose(Invocation::Purpose::kShow);
+  COCO_ASSIGN_OR_RETURN(const Module module, invocation.read_model(invocation.operands()[0]));
+  if (path != "-") return invocation.write_model(module, path);
+  PrintOptions options;
+  options.notes = invocation.has("notes") || invocation.has("full");
+  if (invocation.has("full")) options.max_elements = std::numeric_limits<int64_t>::max();
+  COCO_ASSIGN_OR_RETURN(const std::string text, print_module(module, options));
+  return invocation.write_output(text);
+}
+
+// Reading a model defines its functions, and defining one verifies it.
+absl::Status verify_command(Invocation& invocation) {
+  return invocation.read_model(invocation.operands()[0]).status();
+}
+
+absl::Status convert_command(Invocation& invocation) {
+  if (!invocation.has("output")) return invocation.misuse("found no -o, expected a file to write");
+  if (!invocation.has("dim")) {
+    COCO_ASSIGN_OR_RETURN(const Module module, invocation.read_model(invocation.operands()[0]));
+    return invocation.write_model(module, invocation.value("output"));
+  }
+  COCO_ASSIGN_OR_RETURN(EntryPoint entry, EntryPoint::read(invocation));
+  COCO_RETURN_IF_ERROR(entry.edit(
+      [&](Graph& graph, const SymbolTable& /*symbols*/) { return bind_dims(invocation, graph); }));
+  return invocation.write_model(entry.module(), invocation.value("output"));
+}
+
+absl::Status dot_command(Invocation& invocation) {
+  invocation.set_purpose(Invocation::Purpose::kShow);
+  COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::read(invocation));
+  COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
+  COCO_RETURN_IF_ERROR(bind_dims(invocation, *graph));
+  return invocation.write_output(to_dot(*graph));
+}
+
+}  // namespace
+}  // namespace coco::internal
+
+std::vector<coco::Subcommand> coco::builtin_subcommands() {
+  constexpr size_t kAny = std::numeric_limits<size_t>::max();
+  const Flag output = Flag::output();
+  const Flag format = Flag::format();
+  const Flag method = Flag::method();
+  const Flag dim = Flag::dim();
+  const Flag seed = {"seed", "NUMBER", "the seed of random inputs (default 0)"};
+  const Flag notes = {"notes", "", "print ops' names and locations, and metadata"};
+  const Flag composites = {"keep-composites", "", "write your own composite ops to ONNX as nodes"};
+  return {
+      {"print",
+       "MODEL",
+       "Print the model as text, or save it with -o.",
+       {output, format, notes, {"full", "", "print notes, and every element of large tensors"}},
+       internal::print_command},
+      {"convert",
+       "MODEL",
+       "Write it to -o, in the format that the extension names.",
+       {output, format, method, dim, composites},
+       internal::convert_command},
+      {"opt",
+       "MODEL",
+       "Optimise it, and write it to -o.",
+       {output,
+        format,
+        method,
+        dim,
+        {"passes", "LIST", "passes and pipelines, with commas (default: default)"},
+        {"check", "", "run each change and the whole model before and after"},
+        {"boundary", "KEY", "merge and fuse no ops that differ in this metadata; repeatable"},
+        {"stats", "", "list changes and time by pass and by rule"},
+        {"print-before", "PASS", "print the graph before that pass, or all; repeatable"},
+        {"print-after", "PASS", "the same, after it"},
+        notes,
+        composites},
+       internal::opt_command},
+      {"verify",
+       "MODEL",
+       "Check the model, and say nothing if it is valid.",
+       {format},
+       internal::verify_command},
+      {"stats",
+       "MODEL",
+       "Count its ops, weights and work.",
+       {output, format, method, dim},
+       internal::stats_command},
+      {"dot",
+       "MODEL",
+       "Draw it, for Graphviz.",
+       {output, format, method, dim},
+       internal::dot_command},
+      {"run",
+       "MODEL [[NAME=]FILE...]",
+       "Run it on .npy or .pb files, or random inputs. With -o, write its outputs to that folder.",
+       {output, format, method, dim, seed},
+       internal::run_model_command,
+       1,
+       kAny},
+      {"diff",
+       "A B [[NAME=]FILE...]",
+       "Run two models on the same inputs, and name the layer where they part.",
+       {format,
+        method,
+        dim,
+        seed,
+        {"tolerance", "ERROR", "as a fraction of the largest element (default: 1e-4 for f32)"},
+        {"full", "", "list every layer"}},
+       internal::diff_command,
+       2,
+       kAny},
+  };
+}

@@ -1,0 +1,17 @@
+#ifndef COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_SUBCOMMANDS_H_
+#define COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_SUBCOMMANDS_H_
+
+#include "absl/status/status.h"
+#include "coco/ir/command/invocation.h"
+
+namespace coco::internal {
+
+// The subcommands that have files of their own.
+absl::Status stats_command(Invocation& invocation);
+absl::Status opt_command(Invocation& invocation);
+absl::Status diff_command(Invocation& invocation);
+absl::Status run_model_command(Invocation& invocation);
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_SUBCOMMANDS_H_

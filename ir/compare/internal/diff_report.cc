@@ -1,0 +1,87 @@
+// A Diff as text.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "coco/core/internal/text/quoting.h"
+#include "coco/core/status.h"
+#include "coco/ir/compare/diff.h"
+
+namespace coco {
+namespace {
+
+std::string row_of(const Comparison& comparison) {
+  const char* mark = comparison.agrees() ? "" : "*";
+  if (!comparison.difference.ok()) {
+    return absl::StrFormat("%9s%-1s %7s  %s: %s\n", "-", mark, "-", comparison.layer.to_string(),
+                           comparison.difference.status().message());
+  }
+  const TensorDifference& difference = *comparison.difference;
+  if (difference.largest_error == 0)
+    return absl::StrFormat("%9d  %7s  %s\n", 0, "-", comparison.layer.to_string());
+  return absl::StrFormat("%9.1e%-1s %7.1f  %s\n", difference.relative_error(), mark,
+                         difference.signal_to_noise(), comparison.layer.to_string());
+}
+
+// Evenly spaced rows, with the parting and the row before it, or else the worst.
+std::set<size_t> rows_to_show(const Diff& diff, size_t most) {
+  const size_t count = diff.layers.size();
+  std::set<size_t> rows;
+  if (count == 0 || most == 0) return rows;
+  most = std::min(most, count);
+  for (size_t i = 1; i <= most; ++i) rows.insert(i * count / most - 1);
+  const auto error_of = [](const Comparison& row) {
+    return row.difference.ok() ? row.difference->relative_error() : HUGE_VAL;
+  };
+  const auto worst =
+      std::max_element(diff.layers.begin(), diff.layers.end(),
+                       [&](const auto& a, const auto& b) { return error_of(a) < error_of(b); });
+  rows.insert(diff.parting ? diff.parting->layer : worst - diff.layers.begin());
+  if (diff.parting && diff.parting->layer > 0) rows.insert(diff.parting->layer - 1);
+  return rows;
+}
+
+std::string parting_text(const Parting& parting, const Comparison& first) {
+  std::string text =
+      absl::StrCat("They first part at ", first.layer.to_string(), ": ",
+                   first.difference.ok() ? first.difference->to_string()
+                                         : std::string(first.difference.status().message()),
+                   "\n");
+  if (parting.only_magnifies)
+    absl::StrAppend(&text,
+                    "Both have the same op there, so it only magnifies a small difference.\n");
+  absl::StrAppend(&text, "The first model's ops since the last values that agreed:\n");
+  for (const Layer& suspect : parting.suspects)
+    absl::StrAppend(&text, "  ", suspect.to_string(), "\n");
+  return text;
+}
+
+}  // namespace
+
+std::string Layer::to_string() const {
+  std::string text = name.empty() ? kind : absl::StrCat(kind, " ", internal::quote(name));
+  if (location.is_known() && location != Location(name))
+    absl::StrAppend(&text, " at ", location.to_string());
+  return text;
+}
+
+bool Diff::agrees() const {
+  return std::all_of(outputs.begin(), outputs.end(),
+                     [](const Comparison& output) { return output.agrees(); });
+}
+
+std::string Diff::to_string(size_t most_layers) const {
+  std::string text = absl::StrFormat("%9s  %7s  %s\n", "error", "SNR, dB", "layer");
+  const std::set<size_t> rows = rows_to_show(*this, most_layers);
+  for (const size_t row : rows) text += row_of(layers[row]);
+  for (const Comparison& output : outputs) text += row_of(output);
+  absl::StrAppend(&text, "\nCompared ", internal::count_of(layers.size(), "layer"));
+  if (rows.size() < layers.size()) absl::StrAppend(&text, ", of which ", rows.size(), " are shown");
+  absl::StrAppend(&text, ". The outputs ", agrees() ? "agree" : "differ", ".\n");
+  if (parting) text += parting_text(*parting, layers[parting->layer]);
+  return text;
+}
+
+}  // namespace coco

@@ -1,0 +1,26 @@
+// Which inputs, outputs and inner values of two graphs stand for each other.
+#ifndef COCO_IR_COMPARE_INTERNAL_PAIRING_H_
+#define COCO_IR_COMPARE_INTERNAL_PAIRING_H_
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "coco/ir/compare/diff.h"
+
+namespace coco::internal {
+
+// For each input or output of `a`, its index in `b`, if it has one.
+std::vector<std::optional<size_t>> match_inputs(const Graph& a, const Graph& b);
+std::vector<std::optional<size_t>> match_outputs(const Graph& a, const Graph& b);
+
+// Pairs results of the ops in the two bodies, in the order of `a`: those that are given, then
+// outputs, then by name, and then by location. A value has at most one partner. What is computed
+// from weights alone is left out, so that a wrong weight shows at the layer that uses it.
+std::vector<ValuePair> pair_values(const Graph& a, const Graph& b,
+                                   absl::Span<const ValuePair> given);
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_COMPARE_INTERNAL_PAIRING_H_

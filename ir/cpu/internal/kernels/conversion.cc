@@ -1,0 +1,65 @@
+#include "coco/ir/cpu/internal/kernels/conversion.h"
+
+#include <utility>
+
+#include "coco/ir/cpu/internal/cpu_kernel.h"
+#include "coco/ir/ops/conversion.h"
+
+namespace coco::internal {
+namespace {
+
+template <class From, class To>
+void convert_run(const void* from, int64_t step, int64_t count, void* to) {
+  for (int64_t i = 0; i < count; ++i) {
+    static_cast<To*>(to)[i] = convert_element<To>(static_cast<const From*>(from)[i * step]);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Converter> converter(DType from, DType to) {
+  Converter found = nullptr;
+  dispatch<kComputableTypes>(from, [&](auto source) {
+    dispatch<kComputableTypes>(
+        to, [&](auto target) { found = convert_run<decltype(source), decltype(target)>; });
+  });
+  if (found) return found;
+  return absl::UnimplementedError(
+      absl::StrCat("found elements of ", to_string(kComputableTypes.contains(from) ? to : from),
+                   ", which can only be stored, expected ", kComputableTypes.to_string()));
+}
+
+const void* aligned_elements(const Tensor& tensor) {
+  const void* data = nullptr;
+  dispatch<kComputableTypes>(tensor.dtype(),
+                             [&](auto zero) { data = tensor.values<decltype(zero)>().data(); });
+  return data;
+}
+
+absl::StatusOr<Tensor> converted(const KernelContext& context, const Tensor& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  COCO_ASSIGN_OR_RETURN(const Converter convert, converter(tensor.dtype(), dtype));
+  void* data = nullptr;
+  COCO_ASSIGN_OR_RETURN(Tensor result, context.allocate_scratch(dtype, tensor.shape(), &data));
+  convert(aligned_elements(tensor), 1, tensor.num_elements(), data);
+  return result;
+}
+
+absl::Status set_converted_result(KernelContext& context, size_t index, const Tensor& tensor) {
+  COCO_ASSIGN_OR_RETURN(Tensor result,
+                        converted(context, tensor, context.result_type(index).dtype()));
+  context.set_result(index, std::move(result));
+  return absl::OkStatus();
+}
+
+template <>
+absl::Status cpu_kernel<Cast>(KernelContext& context) {
+  return set_converted_result(context, 0, context.input(0));
+}
+
+template <>
+absl::Status cpu_kernel<CastLike>(KernelContext& context) {
+  return set_converted_result(context, 0, context.input(0));
+}
+
+}  // namespace coco::internal

@@ -1,0 +1,57 @@
+// Arithmetic that is defined for every value. T is float, double, int64_t or uint64_t.
+#ifndef COCO_IR_CPU_INTERNAL_LOOPS_SCALAR_ARITHMETIC_H_
+#define COCO_IR_CPU_INTERNAL_LOOPS_SCALAR_ARITHMETIC_H_
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+namespace coco::internal {
+
+// Signed overflow is undefined, and unsigned overflow wraps around to the same bits.
+template <class T>
+using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+
+// What a long sum of T is kept in.
+template <class T>
+using Accumulator = std::conditional_t<std::is_integral_v<T>, T, double>;
+
+template <class T>
+T wrapping_add(T a, T b) {
+  return static_cast<T>(static_cast<Wrapping<T>>(a) + static_cast<Wrapping<T>>(b));
+}
+template <class T>
+T wrapping_multiply(T a, T b) {
+  return static_cast<T>(static_cast<Wrapping<T>>(a) * static_cast<Wrapping<T>>(b));
+}
+template <class T>
+T wrapping_negate(T x) {
+  return static_cast<T>(-static_cast<Wrapping<T>>(x));
+}
+template <class T>
+T wrapping_abs(T x) {
+  if constexpr (std::is_floating_point_v<T>) return std::abs(x);
+  return x > 0 ? x : wrapping_negate(x);
+}
+
+// A NaN wins either.
+template <class T>
+T larger(T a, T b) {
+  const T most = a < b ? b : a;
+  return std::isnan(b) ? b : most;
+}
+template <class T>
+T smaller(T a, T b) {
+  const T least = b < a ? b : a;
+  return std::isnan(b) ? b : least;
+}
+
+// a > b, in an order that puts a NaN above every number.
+template <class T>
+bool ranks_above(T a, T b) {
+  return a > b || (std::isnan(a) && !std::isnan(b));
+}
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_CPU_INTERNAL_LOOPS_SCALAR_ARITHMETIC_H_

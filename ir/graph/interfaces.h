@@ -1,0 +1,103 @@
+// Facts about an op that have data. An op opts in by naming them, and gives each a const member:
+//
+//   struct Dense : coco::OpOf<Dense> {
+//     ...
+//     using Interfaces = coco::Implements<coco::Work>;
+//     std::optional<coco::Work> work() const {
+//       return coco::Work{operand(1)->type().num_elements() * ...};
+//     }
+//   };
+//
+// A member returns nothing if it cannot tell, as when a rank is unknown. It is asked only about an
+// op that its type rule accepts. A pass asks any op with `of`, which is nothing for the others.
+#ifndef COCO_IR_GRAPH_INTERFACES_H_
+#define COCO_IR_GRAPH_INTERFACES_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "coco/ir/graph/op.h"
+
+namespace coco {
+
+// From `work()`: what running the op takes, where that can be far more than the elements that it
+// reads and writes. Each count may be symbolic or unknown.
+struct Work {
+  static std::optional<Work> of(const Op* op);
+  static bool is_declared_by(const OpKind& kind);
+
+  Dim multiply_adds = 0;
+  Dim other_steps = 0;  // Such as the comparisons of a pool.
+};
+
+// From `weights()`: each channel of the op's one result is linear in its own part of a weight, plus
+// its own element of a bias. So a scale and a shift for each channel can be moved into those.
+struct Weights {
+  static std::optional<Weights> of(const Op* op);
+  static bool is_declared_by(const OpKind& kind);
+
+  size_t weight = 1;             // The operand.
+  std::optional<size_t> bias{};  // Its place among the operands, if it can have one.
+  size_t weight_axis = 0;        // The axis of the weight that runs over the channels.
+  size_t channel_axis = 1;       // That of the result.
+  // With more than one, the weight's first axis is cut into that many groups, and `weight_axis`
+  // runs over the channels of one group, as in ConvTranspose.
+  int64_t groups = 1;
+  double bias_factor = 1;  // The bias is multiplied by this, as by Gemm's beta.
+};
+
+// From `sliding_window()`: a window slides over the axes of the first operand that follow the batch
+// and the channels. Each list has an entry for each of those axes.
+struct SlidingWindow {
+  static std::optional<SlidingWindow> of(const Op* op);
+  static bool is_declared_by(const OpKind& kind);
+
+  Shape size;
+  std::vector<int64_t> stride;
+  std::vector<int64_t> dilation;
+  // Before each axis, and then after each. Empty if the op works it out from its input.
+  std::vector<int64_t> padding;
+  // The op gives the same for its padding as for this value around its input. Nothing if there is
+  // no such value, as for an average that leaves the padding out.
+  std::optional<double> filler{};
+  // The attribute that holds `padding`, if a pass may change it.
+  std::string padding_attribute{};
+  bool ceil_mode = false;      // It keeps a last window that only partly fits.
+  bool is_transposed = false;  // It slides over the result, and `padding` crops that.
+};
+
+// From `axis_map()`: what becomes of each axis of each operand. It holds for every result. An
+// elementwise op has one without naming it.
+struct AxisMap {
+  struct Axis {
+    // Reordering the operands along such an axis reorders the results along `result_axis`, and
+    // changes nothing else. An axis of size 1 may broadcast to it.
+    static Axis parallel(size_t result_axis) { return {result_axis, true}; }
+    // The op works along it, as Softmax, Concat and a window do.
+    static Axis mixed(size_t result_axis) { return {result_axis, false}; }
+    // The results do not have it, like the inner axis of a product.
+    static Axis dropped() { return {std::nullopt, false}; }
+
+    std::optional<size_t> result_axis;
+    bool is_parallel;
+  };
+
+  static std::optional<AxisMap> of(const Op* op);
+  static bool is_declared_by(const OpKind& kind);
+
+  // The usual map: the first `count` operands line up with the last axes of the result, and are
+  // parallel to those that are not `mixed`. A negative axis counts from the end.
+  static std::optional<AxisMap> aligned(const Op* op, size_t count, Sizes mixed = {});
+
+  // A list for each operand. It is empty for a scalar, an absent operand, and a parameter such as a
+  // list of axes. Empty lists at the end may be left out, and `of` adds them.
+  std::vector<std::vector<Axis>> operands;
+};
+
+}  // namespace coco
+
+#endif  // COCO_IR_GRAPH_INTERFACES_H_

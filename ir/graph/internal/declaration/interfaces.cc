@@ -1,0 +1,114 @@
+#include "coco/ir/graph/interfaces.h"
+
+#include <algorithm>
+
+#include "coco/ir/graph/describe.h"
+#include "coco/ir/graph/shapes.h"
+
+namespace coco {
+namespace {
+
+using internal::InterfaceHooks;
+
+template <class Interface>
+std::optional<Interface> ask(const char* call, const Op* op,
+                             InterfaceHooks::Hook<Interface> InterfaceHooks::* which) {
+  COCO_CHECK(op, call, "the op is null");
+  const auto hook = op->kind().mechanics.interfaces.*which;
+  return hook ? (op->*hook)() : std::nullopt;
+}
+
+// Passes index with what a member says, so that is checked here, once.
+void check_answer(bool holds, const char* call, const Op* op) {
+  COCO_CHECK(holds, call,
+             "what " + describe_with_location(op) +
+                 " says of itself does not fit its operands and results");
+}
+
+bool may_have_axis(const Value* value, size_t axis) {
+  return value && (!value->type().has_rank() || axis < value->type().rank());
+}
+
+}  // namespace
+
+bool Work::is_declared_by(const OpKind& kind) { return kind.mechanics.interfaces.work != nullptr; }
+
+std::optional<Work> Work::of(const Op* op) { return ask("Work::of", op, &InterfaceHooks::work); }
+
+bool Weights::is_declared_by(const OpKind& kind) {
+  return kind.mechanics.interfaces.weights != nullptr;
+}
+
+std::optional<Weights> Weights::of(const Op* op) {
+  std::optional<Weights> weights = ask("Weights::of", op, &InterfaceHooks::weights);
+  if (!weights) return weights;
+  check_answer(op->num_results() == 1 && weights->groups >= 1 &&
+                   std::max(weights->weight, weights->bias.value_or(0)) < op->num_operands() &&
+                   (!op->operand(weights->weight) ||
+                    may_have_axis(op->operand(weights->weight), weights->weight_axis)) &&
+                   may_have_axis(op->result(), weights->channel_axis),
+               "Weights::of", op);
+  return op->operand(weights->weight) ? weights : std::nullopt;
+}
+
+bool SlidingWindow::is_declared_by(const OpKind& kind) {
+  return kind.mechanics.interfaces.sliding_window != nullptr;
+}
+
+std::optional<SlidingWindow> SlidingWindow::of(const Op* op) {
+  std::optional<SlidingWindow> window =
+      ask("SlidingWindow::of", op, &InterfaceHooks::sliding_window);
+  if (!window) return window;
+  const size_t rank = window->size.size();
+  check_answer(op->num_operands() > 0 && may_have_axis(op->operand(0), rank + 1) &&
+                   window->stride.size() == rank && window->dilation.size() == rank &&
+                   (window->padding.empty() || window->padding.size() == 2 * rank),
+               "SlidingWindow::of", op);
+  return window;
+}
+
+bool AxisMap::is_declared_by(const OpKind& kind) {
+  return kind.mechanics.interfaces.axis_map != nullptr || kind.has(kElementwise);
+}
+
+std::optional<AxisMap> AxisMap::of(const Op* op) {
+  std::optional<AxisMap> map = ask("AxisMap::of", op, &InterfaceHooks::axis_map);
+  if (!map && op->kind().has(kElementwise)) map = aligned(op, op->num_operands());
+  if (!map) return map;
+  check_answer(map->operands.size() <= op->num_operands() && op->num_results() > 0, "AxisMap::of",
+               op);
+  map->operands.resize(op->num_operands());
+  for (size_t i = 0; i < op->num_operands(); ++i) {
+    std::vector<Axis>& axes = map->operands[i];
+    if (!op->operand(i)) axes.clear();
+    if (axes.empty()) continue;
+    const Type& type = op->operand(i)->type();
+    const auto is_in_result = [&](const Axis& axis) {
+      return !axis.result_axis || may_have_axis(op->result(), *axis.result_axis);
+    };
+    check_answer((!type.has_rank() || type.rank() == axes.size()) &&
+                     std::all_of(axes.begin(), axes.end(), is_in_result),
+                 "AxisMap::of", op);
+  }
+  return map;
+}
+
+std::optional<AxisMap> AxisMap::aligned(const Op* op, size_t count, Sizes mixed) {
+  COCO_CHECK(op, "AxisMap::aligned", "the op is null");
+  if (op->num_results() == 0 || !op->result()->type().has_rank()) return std::nullopt;
+  const size_t rank = op->result()->type().rank();
+  const absl::StatusOr<Axes> worked = resolve_axes("mixed", mixed, rank);
+  if (!worked.ok()) return std::nullopt;
+  AxisMap map{std::vector<std::vector<Axis>>(count)};
+  for (size_t i = 0; i < count; ++i) {
+    if (!op->operand(i)) continue;
+    const Type& type = op->operand(i)->type();
+    if (!type.has_rank()) return std::nullopt;
+    if (type.rank() > rank) continue;  // One element in a list, such as a bound of Clip.
+    for (size_t axis = rank - type.rank(); axis < rank; ++axis)
+      map.operands[i].push_back({axis, std::count(worked->begin(), worked->end(), axis) == 0});
+  }
+  return map;
+}
+
+}  // namespace coco

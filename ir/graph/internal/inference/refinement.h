@@ -1,0 +1,17 @@
+#ifndef COCO_IR_GRAPH_INTERNAL_INFERENCE_REFINEMENT_H_
+#define COCO_IR_GRAPH_INTERNAL_INFERENCE_REFINEMENT_H_
+
+#include "coco/ir/graph/inference.h"
+
+namespace coco::internal {
+
+// `type`, with what it leaves unknown taken from `other`, which holds of the same value.
+Type refine(const Type& type, const Type& other);
+
+// assign_types, for an op whose present types still hold: what they know and the rule does not
+// stays.
+absl::Status refine_types(Op* op, SignatureCache& cache);
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_GRAPH_INTERNAL_INFERENCE_REFINEMENT_H_

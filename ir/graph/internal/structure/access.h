@@ -1,0 +1,88 @@
+// What coco's own algorithms may reach inside the graph's classes, in one place.
+#ifndef COCO_IR_GRAPH_INTERNAL_STRUCTURE_ACCESS_H_
+#define COCO_IR_GRAPH_INTERNAL_STRUCTURE_ACCESS_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "coco/ir/graph/op_manager.h"
+
+namespace coco::internal {
+
+struct Notes;
+
+struct Access {
+  // Null once destroyed.
+  static OpManager* owner(const Op* op) { return op->owner(); }
+  static OpManager* owner(const Value* value) { return value->owner(); }
+
+  static bool is_compact(const Op* op) { return op->is_compact(); }
+  // Compact, with no names, location or metadata.
+  static bool is_plain(const Op* op) { return op->is_plain_; }
+  static const AttributeRecord* record(const Op* op) { return op->attributes_; }
+  static const AttributeRecord* record(const AnyAttributes& any) { return any.record_.get(); }
+
+  static const InternedType* type(const Value* value) { return value->interned_type(); }
+  static void set_type(Value* value, const InternedType* type) { value->type_ = type; }
+  static const InternedType* intern(OpManager& ops, const Type& type) { return ops.intern(type); }
+  static Tables& tables(OpManager& ops) { return *ops.tables_; }
+  static const Tables& tables(const OpManager& ops) { return *ops.tables_; }
+
+  static const Notes& notes(const Op* op, const char* call = "Op");
+  static const Notes& notes(const Value* value, const char* call = "Value");
+  static Notes& edit_notes(Op* op, const char* call = "Op");
+  static Notes& edit_notes(Value* value, const char* call = "Value");
+
+  // Dense numbers, for tables that need no hashing. They are reused after a destroy.
+  static size_t id(const Op* op) { return Slot::of(op).id; }
+  static size_t op_ids(const OpManager& ops) { return ops.slots(); }
+  static size_t id(const Value* value, size_t op_ids) {
+    return value->is_inline_ ? id(value->producer()) : op_ids + Slot::of(value).id;
+  }
+  static size_t value_ids(const OpManager& ops) { return ops.slots() + ops.values_.slots(); }
+
+  // For side tables. A value's index is odd unless its slot is its op's.
+  struct Key {
+    size_t index;
+    uint32_t generation;
+  };
+  static Key key(const Op* op) { return {id(op), Slot::of(op).generation}; }
+  static Key key(const Value* value) {
+    const Slot& slot = value->is_inline_ ? Slot::of(value->producer()) : Slot::of(value);
+    return {2 * size_t{slot.id} + (value->is_inline_ ? 0 : 1), slot.generation};
+  }
+  static uint64_t nonce(const OpManager& ops) { return ops.nonce(); }
+
+  // Takes back add_result. The dropped results have no uses.
+  static void drop_results_from(Op* op, size_t count);
+
+  static Block* make_body(OpManager& ops) { return ops.make_block(nullptr); }
+  // Unchecked: the attributes and the type are interned in `ops`, and the operands are its values.
+  template <class OperandAt>
+  static Op* make_compact(OpManager& ops, const AttributeRecord* attributes,
+                          const InternedType* type, size_t count, OperandAt operand_at) {
+    return ops.make_compact(attributes, type, count, operand_at);
+  }
+
+  static constexpr bool has_expected_layout();
+};
+
+// A T for each value that a manager had when the array was made. Unlike a ValueMap it checks
+// nothing, so it is for walks during which the graph cannot change.
+template <class T>
+class ValueArray {
+ public:
+  explicit ValueArray(const OpManager& ops, const T& initial = T())
+      : op_ids_(Access::op_ids(ops)), entries_(Access::value_ids(ops), initial) {}
+
+  T& operator[](const Value* value) { return entries_[Access::id(value, op_ids_)]; }
+  const T& operator[](const Value* value) const { return entries_[Access::id(value, op_ids_)]; }
+
+ private:
+  size_t op_ids_;
+  std::vector<T> entries_;
+};
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_GRAPH_INTERNAL_STRUCTURE_ACCESS_H_

@@ -1,0 +1,187 @@
+#include "coco/ir/graph/block.h"
+
+#include <forward_list>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "coco/ir/graph/describe.h"
+#include "coco/ir/graph/op_manager.h"
+
+namespace coco {
+
+using internal::UseLink;
+
+void Block::check_attachable_slowly(const char* call, const Op* op) const {
+  live_manager(call).check_owns(call, op);
+  COCO_CHECK(!op->parent(), call,
+             absl::StrCat(describe_with_location(op), " is already attached to ",
+                          describe(op->parent()), "; move it, or detach it first"));
+  if (op->num_blocks() == 0) return;
+  for (const Block* block = this; block && block->parent_; block = block->parent_->parent()) {
+    COCO_CHECK(block->parent_ != op, call, describe_with_location(op) + " would contain itself");
+  }
+}
+
+void Block::refuse_position(const char* call, const Op* op) const {
+  live_manager(call).check_owns(call, op);
+  internal::die(call, absl::StrCat(describe_with_location(op), " is not in ", describe(this)));
+}
+
+void Block::check_index(const char* call, size_t index, size_t count) const {
+  live_manager(call);
+  COCO_CHECK(index < count, call,
+             absl::StrCat("index ", index, " is out of range: ", describe(this), " has ", count));
+}
+
+void Block::take_for_move(const char* call, Op* op) const {
+  live_manager(call).check_owns(call, op);
+  if (Block* block = op->parent()) block->remove_op(op);
+  check_attachable(call, op);
+}
+
+void Block::move_before(Op* position, Op* op) {
+  check_holds("Block::move_before", position);
+  if (op == position) return;
+  take_for_move("Block::move_before", op);
+  Link::link_before(op, position);
+}
+
+void Block::move_after(Op* position, Op* op) {
+  check_holds("Block::move_after", position);
+  if (op == position) return;
+  take_for_move("Block::move_after", op);
+  Link::link_after(op, position);
+}
+
+void Block::move_to_end(Op* op) {
+  take_for_move("Block::move_to_end", op);
+  Link::link_last(op, this);
+}
+
+void Block::move_cursors_off(const Op* op) const {
+  for (Cursor* cursor = cursors_; cursor; cursor = cursor->outer_) {
+    if (cursor->op_ == op) cursor->op_ = Link::prev(op);
+  }
+}
+
+Value* Block::argument(size_t index) {
+  check_index("Block::argument", index, arguments_.size());
+  return arguments_[index];
+}
+
+Value* Block::add_argument(const Type& type) {
+  OpManager& ops = live_manager("Block::add_argument");
+  return arguments_.emplace_back(ops.make_value(nullptr, this, arguments_.size(), type));
+}
+
+Value* Block::add_argument(std::string name, const Type& type) {
+  Value* value = add_argument(type);
+  if (!name.empty()) value->set_name(std::move(name));
+  return value;
+}
+
+void Block::remove_argument(size_t index) {
+  check_index("Block::remove_argument", index, arguments_.size());
+  const Value* value = arguments_[index];
+  COCO_CHECK(!value->has_uses(), "Block::remove_argument",
+             absl::StrCat(describe(value), " is still used by ", describe(*value->uses().begin())));
+  manager_->release_value(arguments_[index]);
+  arguments_.erase(arguments_.begin() + static_cast<ptrdiff_t>(index));
+  for (; index < arguments_.size(); ++index) arguments_[index]->position = index;
+}
+
+Value* Block::output(size_t index) {
+  check_index("Block::output", index, outputs_.size());
+  return outputs_[index].value();
+}
+
+const std::string& Block::output_name(size_t index) const {
+  check_index("Block::output_name", index, outputs_.size());
+  return outputs_[index].name;
+}
+
+void Block::add_output(std::string name, Value* value) {
+  COCO_CHECK(value, "Block::add_output", "the value is null");
+  live_manager("Block::add_output")
+      .check_linkable("Block::add_output", nullptr, num_outputs(), value);
+  Output& output = outputs_.emplace_back(nullptr, this, outputs_.size());
+  output.name = std::move(name);
+  UseLink::link_last(&output, value);
+}
+
+void Block::set_output(size_t index, Value* value) {
+  check_index("Block::set_output", index, outputs_.size());
+  COCO_CHECK(value, "Block::set_output", "the value is null");
+  manager_->check_linkable("Block::set_output", nullptr, index, value);
+  UseLink::unlink(&outputs_[index]);
+  UseLink::link_last(&outputs_[index], value);
+}
+
+void Block::set_output_name(size_t index, std::string name) {
+  check_index("Block::set_output_name", index, outputs_.size());
+  outputs_[index].name = std::move(name);
+}
+
+void Block::remove_output(size_t index) {
+  check_index("Block::remove_output", index, outputs_.size());
+  for (; index + 1 < outputs_.size(); ++index) {
+    set_output(index, output(index + 1));
+    outputs_[index].name = std::move(outputs_[index + 1].name);
+  }
+  UseLink::unlink(&outputs_.back());
+  outputs_.pop_back();
+}
+
+void Block::dispose() {
+  for (Output& output : outputs_) UseLink::unlink(&output);
+  outputs_.clear();
+  for (; cursors_; cursors_ = cursors_->outer_) {
+    cursors_->block_ = nullptr;
+    cursors_->op_ = nullptr;
+  }
+}
+
+void walk(Block* block, absl::FunctionRef<void(Op*)> f) {
+  COCO_CHECK(block, "walk", "the block is null");
+  // Each cursor stands before the next op to visit.
+  Block::Cursor outermost(block);
+  outermost.op_ = nullptr;
+  std::forward_list<Block::Cursor> inner;
+  while (true) {
+    Block::Cursor& cursor = inner.empty() ? outermost : inner.front();
+    ++cursor;
+    Op* op = *cursor;
+    if (!op && inner.empty()) return;
+    if (!op) {
+      inner.pop_front();
+      continue;
+    }
+    f(op);
+    if (*cursor != op) continue;  // It has left the block.
+    for (size_t i = op->num_blocks(); i-- > 0;) inner.emplace_front(op->block(i)).op_ = nullptr;
+  }
+}
+
+void walk(const Block* block, absl::FunctionRef<void(const Op*)> f) {
+  COCO_CHECK(block, "walk", "the block is null");
+  std::vector<const Op*>
+      waiting;  // Where to go on, in the blocks that have been entered or are next.
+  const Op* op = block->front();
+  while (op || !waiting.empty()) {
+    if (!op) {
+      op = waiting.back();
+      waiting.pop_back();
+      continue;
+    }
+    f(op);
+    COCO_CHECK(op->parent(), "walk", "an op has left a block that was given as const");
+    const Op* next = internal::ParentLink::next(op);
+    for (size_t i = op->num_blocks(); i-- > 0;) {
+      waiting.push_back(std::exchange(next, op->block(i)->front()));
+    }
+    op = next;
+  }
+}
+
+}  // namespace coco

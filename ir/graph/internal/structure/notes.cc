@@ -1,0 +1,51 @@
+#include "coco/ir/graph/notes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+
+namespace coco {
+namespace {
+
+template <class Heir>
+void add_missing_entries(Heir* heir, const Metadata& entries) {
+  COCO_CHECK(heir, "inherit_metadata", "the heir is null");
+  if (entries.empty()) return;
+  Metadata merged = heir->metadata();
+  absl::flat_hash_set<absl::string_view> keys;
+  for (const auto& entry : heir->metadata()) keys.insert(entry.first);
+  for (const auto& entry : entries) {
+    if (!keys.contains(entry.first)) merged.push_back(entry);
+  }
+  heir->set_metadata(std::move(merged));
+}
+
+}  // namespace
+
+const std::string* find_metadata(const Metadata& metadata, absl::string_view key) {
+  for (const auto& entry : metadata) {
+    if (entry.first == key) return &entry.second;
+  }
+  return nullptr;
+}
+
+bool metadata_agrees(const Metadata& a, const Metadata& b, absl::Span<const std::string> keys) {
+  return std::all_of(keys.begin(), keys.end(), [&](const std::string& key) {
+    const std::string* ours = find_metadata(a, key);
+    const std::string* theirs = find_metadata(b, key);
+    return ours && theirs ? *ours == *theirs : ours == theirs;
+  });
+}
+
+void inherit_metadata(Op* heir, const Metadata& entries) { add_missing_entries(heir, entries); }
+void inherit_metadata(Value* heir, const Metadata& entries) { add_missing_entries(heir, entries); }
+
+void inherit_notes(Value* heir, const Value* replaced) {
+  COCO_CHECK(heir && replaced, "inherit_notes", "a value is null");
+  if (!replaced->has_notes()) return;
+  if (heir->name().empty()) heir->set_name(replaced->name());
+  inherit_metadata(heir, replaced->metadata());
+}
+
+}  // namespace coco

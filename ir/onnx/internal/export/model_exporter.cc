@@ -1,0 +1,268 @@
+#include "coco/ir/onnx/internal/export/model_exporter.h"
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "coco/core/internal/text/quoting.h"
+#include "coco/core/located_status.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/describe.h"
+#include "coco/ir/graph/expansion.h"
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/opaque.h"
+#include "coco/ir/onnx/internal/export/graph_exporter.h"
+#include "coco/ir/onnx/internal/notes/carried_fields.h"
+#include "coco/ir/onnx/internal/operators/operator_table.h"
+#include "coco/ir/onnx/internal/proto/fields.h"
+#include "coco/ir/onnx/opset.h"
+#include "coco/ir/ops/call.h"
+
+namespace coco::internal::onnx {
+namespace {
+
+constexpr int64_t kUsualOpset = 21;
+constexpr int64_t kFirstIrWithFunctions = 8;
+
+// The IR version that came with the opset, but at least 4, which freed initializers from inputs.
+int64_t ir_version_for(int64_t opset) {
+  constexpr int64_t kFirstOpsets[] = {10, 11, 12, 15, 19, 21, 23, 24, 25};  // Of versions 5 to 13.
+  return 4 + std::count_if(std::begin(kFirstOpsets), std::end(kFirstOpsets),
+                           [&](int64_t first) { return first <= opset; });
+}
+
+const Op* find_op(const Graph& graph, absl::FunctionRef<bool(const Op*)> matches) {
+  const Op* found = nullptr;
+  walk(graph.body(), [&](const Op* op) {
+    if (!found && matches(op)) found = op;
+  });
+  return found;
+}
+
+std::string text_at(const Metadata& metadata, absl::string_view key, absl::string_view fallback) {
+  const std::string* text = find_metadata(metadata, key);
+  return text ? *text : std::string(fallback);
+}
+
+class ModelExporter {
+ public:
+  ModelExporter(const Graph& graph, const OnnxExportOptions& options, ExternalWriter* external)
+      : graph_(graph), options_(options), context_{0, options.keep_constant_nodes, external, {}} {}
+
+  absl::StatusOr<Output> run() {
+    COCO_RETURN_IF_ERROR(find_callees());
+    COCO_RETURN_IF_ERROR(choose_versions());
+    for (const auto& [key, hex] : graph_.metadata()) {
+      if (key == kKeptFunctionKey) COCO_RETURN_IF_ERROR(add_kept_function(hex));
+    }
+    for (const Callee& callee : callees_) {
+      const absl::Status status = add_function(callee);
+      if (!status.ok()) return with_context("in function " + quote(callee.name), status);
+    }
+    COCO_ASSIGN_OR_RETURN(ExportedGraph main, export_expanded(graph_, Role::kMainGraph, opset_));
+    main.fields.add_bytes(InGraph::kName, graph_.name().empty() ? "main" : graph_.name());
+    COCO_RETURN_IF_ERROR(restore(graph_.metadata(), Proto::kGraph, kOfGraph, main.fields));
+
+    Output model;
+    model.add_integer(InModel::kIrVersion, context_.ir_version);
+    if (!find_metadata(graph_.metadata(), kIrVersionKey))
+      model.add_bytes(InModel::kProducerName, "coco");
+    COCO_RETURN_IF_ERROR(restore(graph_.metadata(), Proto::kModel, kOwn, model));
+    model.add_message(InModel::kGraph, main.fields);
+    main.domains.insert(main.domains.end(), new_domains_.begin(), new_domains_.end());
+    if (!find_metadata(graph_.metadata(), kIrVersionKey))
+      main.domains.insert(main.domains.begin(), "");
+    if (context_.ir_version >= 3) add_opsets(graph_, main.domains, InModel::kOpsetImport, model);
+    model.append(functions_);
+    return model;
+  }
+
+ private:
+  struct Callee {
+    std::string name;
+    std::shared_ptr<const Graph> graph;
+  };
+  using Id = std::tuple<std::string, std::string, std::string>;
+
+  // Lists each after those that it calls.
+  absl::Status find_callees() {
+    struct Visit {
+      Callee callee;
+      std::vector<const Call*> calls;
+    };
+    const auto calls_in = [](const Graph& graph) {
+      std::vector<const Call*> calls;
+      walk(graph.body(), [&](const Op* op) {
+        if (isa<Call>(op)) calls.push_back(cast<Call>(op));
+      });
+      std::reverse(calls.begin(), calls.end());
+      return calls;
+    };
+    absl::flat_hash_set<std::string> seen;
+    for (std::vector<Visit> path = {{{}, calls_in(graph_)}}; !path.empty();) {
+      if (path.back().calls.empty()) {
+        if (path.size() > 1) callees_.push_back(std::move(path.back().callee));
+        path.pop_back();
+        continue;
+      }
+      const Call* call = path.back().calls.back();
+      path.back().calls.pop_back();
+      const std::string& name = call->attributes().callee;
+      if (!seen.insert(name).second) continue;
+      if (!options_.symbols) return error_at(call, error("there is no table of functions"));
+      const auto graph = options_.symbols->graph_of(name);
+      if (!graph.ok()) return error_at(call, graph.status());
+      if (!*graph) return error_at(call, error(name, " is a builtin, which ONNX cannot hold"));
+      path.push_back({{name, *graph}, calls_in(**graph)});
+    }
+    return absl::OkStatus();
+  }
+
+  const Op* find_anywhere(absl::FunctionRef<bool(const Op*)> matches) const {
+    const Op* found = find_op(graph_, matches);
+    for (size_t i = 0; !found && i < callees_.size(); ++i)
+      found = find_op(*callees_[i].graph, matches);
+    return found;
+  }
+
+  absl::Status choose_versions() {
+    const std::optional<int64_t> own = onnx_opset(graph_);
+    opset_ = options_.opset.value_or(own.value_or(kUsualOpset));
+    const auto needs_newer = [&](const Op* op) {
+      return !op->kind().is_composite() && !fits_onnx_opset(op, opset_) &&
+             fits_onnx_opset(op, kNewestOpset);
+    };
+    while (!own && !options_.opset && find_anywhere(needs_newer)) ++opset_;
+
+    const std::optional<int64_t> ir_version = number_at(graph_.metadata(), kIrVersionKey);
+    context_.ir_version = ir_version.value_or(0);
+    if (options_.opset ? opset_ != own : !ir_version) {
+      if (opset_ < kOldestOpset || opset_ > kNewestOpset)
+        return error("the opset is ", opset_, ", expected ", kOldestOpset, " to ", kNewestOpset);
+      if (own && opset_ != own) COCO_RETURN_IF_ERROR(check_convertible(*own));
+      context_.ir_version = std::max(context_.ir_version, ir_version_for(opset_));
+    }
+    if (!callees_.empty())
+      context_.ir_version = std::max(context_.ir_version, kFirstIrWithFunctions);
+    return absl::OkStatus();
+  }
+
+  absl::Status check_convertible(int64_t own) const {
+    const Op* opaque = find_anywhere([](const Op* op) {
+      absl::string_view name = isa<Opaque>(op) ? cast<Opaque>(op)->attributes().name.c_str() : "";
+      return absl::ConsumePrefix(&name, "ai.onnx.") && !absl::StrContains(name, '.');
+    });
+    const absl::Status refusal = error("it is opaque, so its meaning is known only in opset ", own);
+    if (opaque) return error_at(opaque, refusal);
+    return find_metadata(graph_.metadata(), kKeptFunctionKey)
+               ? with_context("a local function", refusal)
+               : absl::OkStatus();
+  }
+
+  absl::StatusOr<ExportedGraph> export_expanded(const Graph& graph, Role role,
+                                                int64_t opset) const {
+    const auto is_lacking = [&](const Op* op) {
+      const bool is_kept =
+          options_.keep_custom_composites && !absl::StartsWith(op->kind().name, "coco.");
+      return op->kind().is_composite() && !is_kept && !fits_onnx_opset(op, opset);
+    };
+    if (!find_op(graph, is_lacking)) return export_graph(graph, role, opset, context_);
+    const std::unique_ptr<Graph> copy = graph.clone();
+    COCO_RETURN_IF_ERROR(expand_composites(*copy, is_lacking));
+    return export_graph(*copy, role, opset, context_);
+  }
+
+  int64_t version_of(absl::string_view domain, const Graph& graph) const {
+    if (domain.empty() && options_.opset) return opset_;
+    for (const auto& [holder, key] : {std::pair(&graph, +kOpsetKey), std::pair(&graph_, +kOpsetKey),
+                                      std::pair(&graph_, +kFunctionOpsetKey)}) {
+      if (const auto version = number_at(holder->metadata(), key_for_domain(key, domain)))
+        return *version;
+    }
+    return domain.empty() ? opset_ : 1;
+  }
+
+  // Those that the graph was imported with, and then any others that it uses.
+  void add_opsets(const Graph& graph, const std::vector<std::string>& used, uint32_t field,
+                  Output& message) const {
+    absl::flat_hash_set<absl::string_view> added;
+    const auto add = [&](absl::string_view domain) {
+      if (!added.insert(domain).second) return;
+      Output opset;
+      opset.add_bytes(InOpset::kDomain, domain);
+      opset.add_integer(InOpset::kVersion, version_of(domain, graph));
+      message.add_message(field, opset);
+    };
+    for (const auto& entry : graph.metadata()) {
+      absl::string_view key = entry.first;
+      if (absl::ConsumePrefix(&key, kOpsetKey) && (key.empty() || absl::ConsumePrefix(&key, ".")))
+        add(key);
+    }
+    for (const std::string& domain : used) add(domain);
+  }
+
+  absl::Status add_kept_function(absl::string_view hex) {
+    COCO_ASSIGN_OR_RETURN(const std::string bytes, message_from_hex(hex));
+    COCO_ASSIGN_OR_RETURN(const Message function, Message::parse(bytes));
+    taken_.emplace(function.bytes(InFunction::kDomain), function.bytes(InFunction::kName),
+                   function.bytes(InFunction::kOverload));
+    functions_.add_bytes(InModel::kFunction, bytes);
+    return absl::OkStatus();
+  }
+
+  // Specialisations of one function that come out alike are written once.
+  absl::Status add_function(const Callee& callee) {
+    const Metadata& metadata = callee.graph->metadata();
+    COCO_ASSIGN_OR_RETURN(ExportedGraph function, export_expanded(*callee.graph, Role::kFunction,
+                                                                  version_of("", *callee.graph)));
+    const std::string name = text_at(metadata, kFunctionNameKey, callee.name);
+    NodeType type{text_at(metadata, kFunctionDomainKey, "local"), name,
+                  text_at(metadata, kFunctionOverloadKey, "")};
+    Output& fields = function.fields;
+    add_opsets(*callee.graph, function.domains, InFunction::kOpsetImport, fields);
+    COCO_RETURN_IF_ERROR(restore(metadata, Proto::kFunction, kOwn, fields));
+    fields.add_bytes(InFunction::kDomain, type.domain);
+    if (!type.overload.empty()) fields.add_bytes(InFunction::kOverload, type.overload);
+    if (!find_metadata(metadata, kFunctionDomainKey)) {
+      new_domains_.push_back(type.domain);
+      new_domains_.insert(new_domains_.end(), function.domains.begin(), function.domains.end());
+    }
+
+    const auto [entry, is_new] = written_.try_emplace({name, fields});
+    if (is_new) {
+      while (!taken_.emplace(type.domain, type.op_type, type.overload).second)
+        type.op_type = absl::StrCat(name, "_", ++namesakes_[name] + 1);
+      entry->second = type;
+      fields.add_bytes(InFunction::kName, type.op_type);
+      functions_.add_message(InModel::kFunction, fields);
+    }
+    context_.callees[callee.name] = entry->second;
+    return absl::OkStatus();
+  }
+
+  const Graph& graph_;
+  const OnnxExportOptions& options_;
+  ExportContext context_;
+  int64_t opset_ = 0;
+  std::vector<Callee> callees_;
+  Output functions_;
+  std::vector<std::string> new_domains_;  // Of functions that were not imported.
+  absl::flat_hash_set<Id> taken_;
+  absl::flat_hash_map<std::string, int> namesakes_;
+  absl::flat_hash_map<std::pair<std::string, Output>, NodeType> written_;
+};
+
+}  // namespace
+
+absl::StatusOr<Output> export_model(const Graph& graph, const OnnxExportOptions& options,
+                                    ExternalWriter* external) {
+  return ModelExporter(graph, options, external).run();
+}
+
+}  // namespace coco::internal::onnx

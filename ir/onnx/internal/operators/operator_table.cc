@@ -1,0 +1,293 @@
+#include "coco/ir/onnx/internal/operators/operator_table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "coco/core/status.h"
+#include "coco/ir/graph/constant.h"
+
+namespace coco::internal::onnx {
+namespace {
+
+using O = Operator;
+using C = Change;
+using S = Spelling;
+
+// clang-format off
+constexpr Operator kOperators[] = {
+    {"Add"}, {"Sub"}, {"Mul"}, {"Div"}, {"Mod", 10}, {"Pow"}, {"Neg"}, {"Abs"}, {"Sign", 9},
+    {"Min"}, {"Max"}, {"Sum"}, {"Mean"}, {"Clip"},
+
+    {"Sqrt"}, {"Erf", 9}, {"Tanh"}, {"Exp"}, {"Log"}, {"Sin"}, {"Cos"}, {"Tan"}, {"Asin"}, {"Acos"},
+    {"Atan"}, {"Sinh", 9}, {"Cosh", 9}, {"Asinh", 9}, {"Acosh", 9}, {"Atanh", 9}, {"Ceil"},
+    {"Floor"}, {"Round", 11}, {"Reciprocal"},
+
+    {"Equal"}, {"Less"}, {"LessOrEqual", 12}, {"Greater"}, {"GreaterOrEqual", 12}, {"Not"}, {"And"},
+    {"Or"}, {"Xor"}, {"IsNaN", 9}, {"IsInf", 10}, {"Where", 9},
+
+    {"BitwiseNot", 18}, {"BitwiseAnd", 18}, {"BitwiseOr", 18}, {"BitwiseXor", 18},
+    {"BitShift", 11, "", O::kPlain, "direction"},
+
+    {"Relu", 7, "ReLU"}, {"LeakyRelu", 7, "LeakyReLU"}, {"PRelu", 7, "PReLU"},
+    {"ThresholdedRelu", 10, "ThresholdedReLU"}, {"Elu"}, {"Selu"}, {"Celu", 12}, {"Shrink", 9},
+    {"Sigmoid"}, {"Softplus"}, {"Softsign"}, {"Swish", 24}, {"Mish", 18}, {"HardSigmoid"},
+    {"HardSwish", 14}, {"Gelu", 20},
+
+    {"Cast", 7, "", O::kPlain, "to"}, {"CastLike", 15},
+    {"QuantizeLinear", 10}, {"DequantizeLinear", 10}, {"DynamicQuantizeLinear", 11},
+
+    {"ReduceSum"}, {"ReduceProd"}, {"ReduceMean"}, {"ReduceMin"}, {"ReduceMax"}, {"ReduceL1"},
+    {"ReduceL2"}, {"ReduceSumSquare"}, {"ReduceLogSum"}, {"ReduceLogSumExp"}, {"CumSum", 11},
+    {"CumProd", 26}, {"ArgMax"}, {"ArgMin"}, {"TopK"},
+
+    {"Gemm"}, {"MatMul"}, {"MatMulInteger", 10}, {"Einsum", 12, "", O::kPlain, "equation"},
+
+    {"Conv", 7, "", O::kConv}, {"ConvTranspose", 7, "", O::kConv},
+    {"AveragePool", 7, "AvgPool", O::kPool, "kernel_shape"},
+    {"MaxPool", 7, "", O::kPool, "kernel_shape", "MaxPoolIndices"},
+    {"LpPool", 7, "", O::kPool, "kernel_shape"},
+    {"GlobalAveragePool", 7, "GlobalAvgPool"}, {"GlobalMaxPool"}, {"GlobalLpPool"},
+
+    {"BatchNormalization", 7, "BatchNorm", O::kBatchNorm},
+    {"LayerNormalization", 17, "LayerNorm", O::kPlain, "", "LayerNormStatistics"},
+    {"RMSNormalization", 23, "RMSNorm"}, {"InstanceNormalization", 7, "InstanceNorm"},
+    // In opsets 18 to 20 it had a scale and a bias for each group, not for each channel.
+    {"GroupNormalization", 21, "GroupNorm", O::kPlain, "num_groups"},
+    {"MeanVarianceNormalization", 9, "MeanVarianceNorm"}, {"LpNormalization", 7, "LpNorm"},
+    {"LRN", 7, "", O::kPlain, "size"},
+    {"Softmax", 7, "", O::kSoftmax}, {"LogSoftmax", 7, "", O::kSoftmax},
+    {"Hardmax", 7, "", O::kSoftmax},
+
+    {"Reshape"}, {"Flatten"}, {"Squeeze"}, {"Unsqueeze"}, {"Identity"},
+    {"Dropout", 7, "", O::kDropout},
+
+    {"Shape"}, {"Size"}, {"ConstantOfShape", 9}, {"Range", 11}, {"OneHot", 9}, {"EyeLike", 9},
+
+    {"Concat", 7, "", O::kPlain, "axis"}, {"Pad"}, {"Transpose"}, {"Expand", 8}, {"Tile"},
+    {"DepthToSpace", 7, "", O::kPlain, "blocksize"}, {"SpaceToDepth", 7, "", O::kPlain, "blocksize"},
+    {"Trilu", 14}, {"Slice"}, {"Split", 7, "", O::kSplit},
+
+    {"Gather"}, {"GatherElements", 11}, {"GatherND", 11}, {"ScatterElements", 11},
+    {"Scatter", 9, "ScatterElements", O::kPlain, "", "", 10}, {"ScatterND", 11}, {"NonZero", 9},
+
+    {"Resize", 10, "", O::kResize}, {"Upsample", 7, "Resize", O::kResize, "", "", 9},
+
+    {"SequenceEmpty", 11}, {"SequenceConstruct", 11}, {"SplitToSequence", 11},
+    {"ConcatFromSequence", 11, "", O::kPlain, "axis"}, {"SequenceLength", 11}, {"SequenceAt", 11},
+    {"SequenceInsert", 11}, {"SequenceErase", 11},
+};
+
+// A prefix does not apply to an operator that has rows of its own above it.
+constexpr Change kChanges[] = {
+    {"Arg*", 12, C::kNewAttribute, "select_last_index"},
+    {"AveragePool", 10, C::kNewAttribute, "ceil_mode"},
+    {"AveragePool", 19, C::kNewAttribute, "dilations"},
+    {"Cast*", 19, C::kNewAttribute, "saturate"},
+    {"Cast*", 24, C::kNewAttribute, "round_mode"},
+    {"Clip", 11, C::kScalarToOperand, "min", 1},
+    {"Clip", 11, C::kScalarToOperand, "max", 2},
+    {"Clip", 12, C::kIntegers},
+    {"DepthToSpace", 11, C::kNewAttribute, "mode"},
+    {"DequantizeLinear", 13, C::kNewAttribute, "axis"},
+    {"DequantizeLinear", 21, C::kNewAttribute, "block_size"},
+    {"DequantizeLinear", 23, C::kNewAttribute, "output_dtype"},
+    {"Dropout", 12, C::kScalarToOperand, "ratio", 1},
+    {"Dropout", 12, C::kNewOperand, "training_mode", 2},
+    {"Dropout", 12, C::kNewAttribute, "seed"},
+    {"Flatten", 9, C::kIntegers},
+    {"GatherND", 12, C::kNewAttribute, "batch_dims"},
+    {"Gemm", 9, C::kIntegers},
+    {"Gemm", 11, C::kOptionalOperand, "C", 2},
+    {"Greater", 9, C::kIntegers},
+    {"Less", 9, C::kIntegers},
+    {"LpPool", 18, C::kNewAttribute, "ceil_mode"},
+    {"LpPool", 18, C::kNewAttribute, "dilations"},
+    {"MatMul", 9, C::kIntegers},
+    {"Max", 12, C::kIntegers},
+    {"MaxPool", 10, C::kNewAttribute, "ceil_mode"},
+    {"MaxPool", 10, C::kNewAttribute, "dilations"},
+    {"MaxPool", 12, C::kIntegers},
+    {"Min", 12, C::kIntegers},
+    {"Pad", 11, C::kListToOperand, "pads", 1},
+    {"Pad", 11, C::kScalarToOperand, "value", 2},
+    {"Pad", 11, C::kIntegers},
+    {"Pad", 18, C::kNewOperand, "axes", 3},
+    {"Pad", 19, C::kNewAttribute, "mode", 0, "wrap"},
+    {"Pow", 12, C::kIntegers},
+    {"PRelu", 9, C::kIntegers},
+    {"QuantizeLinear", 13, C::kNewAttribute, "axis"},
+    {"QuantizeLinear", 19, C::kNewAttribute, "saturate"},
+    {"QuantizeLinear", 21, C::kNewAttribute, "block_size"},
+    {"QuantizeLinear", 21, C::kNewAttribute, "output_dtype"},
+    {"QuantizeLinear", 23, C::kNewAttribute, "precision"},
+    {"ReduceSum", 13, C::kListToOperand, "axes", 1},
+    {"ReduceSum", 13, C::kNewAttribute, "noop_with_empty_axes"},
+    {"Reduce*", 18, C::kListToOperand, "axes", 1},
+    {"Reduce*", 18, C::kNewAttribute, "noop_with_empty_axes"},
+    {"Relu", 14, C::kIntegers},
+    {"Reshape", 14, C::kNewAttribute, "allowzero"},
+    {"Resize", 18, C::kNewAttribute, "antialias"},
+    {"Resize", 18, C::kNewAttribute, "axes"},
+    {"Resize", 18, C::kNewAttribute, "keep_aspect_ratio_policy"},
+    {"Resize", 19, C::kNewAttribute, "coordinate_transformation_mode", 0, "half_pixel_symmetric"},
+    {"Scatter*", 16, C::kNewAttribute, "reduction"},
+    {"Scatter*", 18, C::kNewAttribute, "reduction", 0, "max"},
+    {"Scatter*", 18, C::kNewAttribute, "reduction", 0, "min"},
+    {"Shape", 15, C::kNewAttribute, "start"},
+    {"Shape", 15, C::kNewAttribute, "end"},
+    {"Slice", 10, C::kListToOperand, "starts", 1},
+    {"Slice", 10, C::kListToOperand, "ends", 2},
+    {"Slice", 10, C::kListToOperand, "axes", 3},
+    {"Slice", 10, C::kNewOperand, "steps", 4},
+    {"Split", 13, C::kListToOperand, "split", 1},
+    {"Split", 18, C::kNewAttribute, "num_outputs"},
+    {"Squeeze", 13, C::kListToOperand, "axes", 1},
+    {"TopK", 10, C::kCountToOperand, "k", 1},
+    {"TopK", 11, C::kNewAttribute, "largest"},
+    {"TopK", 11, C::kNewAttribute, "sorted"},
+    {"TopK", 11, C::kIntegers},
+    {"Unsqueeze", 13, C::kListToOperand, "axes", 1},
+    {"Upsample", 9, C::kListToOperand, "scales", 1},
+};
+
+constexpr Spelling kSpellings[] = {
+    {"kernel_shape", "window"}, {"strides", "stride"}, {"pads", "padding"},
+    {"dilations", "dilation"}, {"transA", "trans_a"}, {"transB", "trans_b"},
+    {"allowzero", "allow_zero"}, {"count_include_pad", "divisor", S::kDivisor},
+    {"auto_pad", "auto_pad", S::kUpperCase}, {"direction", "direction", S::kUpperCase},
+    {"mode", "mode", S::kUpperCase, "DepthToSpace"},
+    {"to", "to", S::kDType}, {"dtype", "dtype", S::kDType}, {"stash_type", "stash_type", S::kDType},
+    {"output_dtype", "output_dtype", S::kDType}, {"precision", "precision", S::kDType},
+};
+// clang-format on
+
+const Operator* find_operator(int64_t opset, absl::FunctionRef<bool(const Operator&)> matches) {
+  for (const Operator& row : kOperators) {
+    if (row.since <= opset && opset <= row.until && matches(row)) return &row;
+  }
+  return nullptr;
+}
+
+const Spelling* find_spelling(absl::string_view op_type, absl::string_view Spelling::* side,
+                              absl::string_view name) {
+  for (const Spelling& row : kSpellings) {
+    if (row.*side == name && (row.op_type.empty() || row.op_type == op_type)) return &row;
+  }
+  return nullptr;
+}
+
+bool uses(const Node& node, const Change& change) {
+  switch (change.what) {
+    case C::kNewAttribute: {
+      const Attribute* value = node.find(change.name);
+      return value && (change.value.empty() || *value == std::string(change.value));
+    }
+    case C::kIntegers:
+      return kIntegerTypes.contains(node.input_type(0).dtype());
+    case C::kOptionalOperand:
+      return !node.has_input(change.operand);
+    default:
+      return node.has_input(change.operand);
+  }
+}
+
+}  // namespace
+
+const Tensor* Node::Input::tensor() const { return literal ? &literal : constant_of(value); }
+
+const Type& Node::input_type(size_t index) const {
+  static const Type unknown;
+  return index < inputs.size() && inputs[index].value ? inputs[index].value->type() : unknown;
+}
+
+void Node::set_input(size_t index, Tensor literal) {
+  inputs.resize(std::max(inputs.size(), index + 1));
+  inputs[index] = {nullptr, std::move(literal)};
+}
+
+const Attribute* Node::find(absl::string_view name) const {
+  for (const auto& attribute : attributes) {
+    if (attribute.first == name) return &attribute.second;
+  }
+  return nullptr;
+}
+
+Attribute Node::take(absl::string_view name) {
+  const auto found = std::find_if(attributes.begin(), attributes.end(),
+                                  [&](const auto& attribute) { return attribute.first == name; });
+  if (found == attributes.end()) return {};
+  Attribute value = std::move(found->second);
+  attributes.erase(found);
+  return value;
+}
+
+const Operator* operator_named(absl::string_view op_type, int64_t opset) {
+  return find_operator(opset, [&](const Operator& row) { return row.op_type == op_type; });
+}
+
+const Operator* operator_for(absl::string_view kind, int64_t opset) {
+  const absl::string_view unranked = kind.substr(0, kind.size() - 2);
+  return find_operator(opset, [&](const Operator& row) {
+    if (row.has_window()) return row.kind_name() == unranked || row.extras == unranked;
+    const bool may_be_flat = row.family == O::kSoftmax && opset < 13;
+    return row.kind_name() == (may_be_flat ? absl::StripPrefix(kind, "Flat") : kind);
+  });
+}
+
+absl::InlinedVector<const Change*, 4> changes_after(absl::string_view op_type, int64_t opset) {
+  absl::InlinedVector<const Change*, 4> changes;
+  bool has_own_rows = false;
+  for (const Change& row : kChanges) {
+    absl::string_view prefix = row.op_type;
+    if (prefix[0] != op_type[0]) continue;
+    has_own_rows |= prefix == op_type;
+    const bool applies = absl::ConsumeSuffix(&prefix, "*")
+                             ? !has_own_rows && absl::StartsWith(op_type, prefix)
+                             : prefix == op_type;
+    if (applies && opset < row.opset) changes.push_back(&row);
+  }
+  return changes;
+}
+
+absl::Status check_changes(const Node& node, absl::Span<const Change* const> changes) {
+  for (const Change* change : changes) {
+    if (!uses(node, *change)) continue;
+    const std::string what =
+        change->what == C::kIntegers          ? "on integers"
+        : change->what == C::kOptionalOperand ? absl::StrCat("without ", change->name)
+        : change->moves_attribute()
+            ? absl::StrCat("with ", change->name, " computed or out of an attribute's range")
+            : absl::StrCat("with ", change->name, change->value.empty() ? "" : "=", change->value);
+    return error(node.op_type, " ", what, " needs opset ", change->opset);
+  }
+  return absl::OkStatus();
+}
+
+const Spelling* spelling_from_onnx(absl::string_view op_type, absl::string_view name) {
+  return find_spelling(op_type, &Spelling::onnx, name);
+}
+
+const Spelling* spelling_from_coco(absl::string_view op_type, absl::string_view name) {
+  return find_spelling(op_type, &Spelling::coco, name);
+}
+
+bool is_last_in_effect(const Type& type, int64_t axis) {
+  if (axis == -1) return true;
+  if (!type.has_rank()) return false;
+  const auto rank = static_cast<int64_t>(type.rank());
+  if (axis < -rank || axis >= rank) return false;
+  return std::all_of(type.shape().begin() + (axis + rank) % rank + 1, type.shape().end(),
+                     [](const Dim& dim) { return dim == 1; });
+}
+
+bool never_shrinks(const Node& node) {
+  if (node.op_type == "Upsample") return true;
+  const Tensor* scales = node.has_input(1) ? node.inputs[1].tensor() : nullptr;
+  if (!scales || scales->dtype() != DType::kF32) return false;
+  const absl::Span<const float> values = scales->values<float>();
+  return std::all_of(values.begin(), values.end(), [](float scale) { return scale >= 1; });
+}
+
+}  // namespace coco::internal::onnx

@@ -1,0 +1,114 @@
+// ONNX's operators: which op each is, and how it has changed from opset to opset.
+#ifndef COCO_IR_ONNX_INTERNAL_OPERATORS_OPERATOR_TABLE_H_
+#define COCO_IR_ONNX_INTERNAL_OPERATORS_OPERATOR_TABLE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "coco/ir/graph/attribute.h"
+#include "coco/ir/graph/value.h"
+
+namespace coco::internal::onnx {
+
+inline constexpr int kOldestOpset = 7;
+inline constexpr int kNewestOpset = 26;
+
+// A node of the default domain, as one opset spells it.
+struct Node {
+  // A value of the graph, a tensor that is yet to become one, or neither if it is absent.
+  struct Input {
+    bool is_present() const { return value || literal; }
+    // Null unless it is a constant.
+    const Tensor* tensor() const;
+
+    const Value* value = nullptr;
+    Tensor literal{};
+  };
+
+  bool has_input(size_t index) const { return index < inputs.size() && inputs[index].is_present(); }
+  // Unknown if there is no such value.
+  const Type& input_type(size_t index) const;
+  void set_input(size_t index, Tensor literal);
+  // Null if there is none.
+  const Attribute* find(absl::string_view name) const;
+  // Removes the attribute, and gives it or none.
+  Attribute take(absl::string_view name);
+
+  absl::string_view op_type;
+  absl::InlinedVector<Input, 4> inputs;
+  NamedAttributes attributes;
+  size_t num_outputs = 1;
+};
+
+struct Operator {
+  // What is peculiar about it, beyond its Changes and Spellings.
+  enum Family : uint8_t { kPlain, kConv, kPool, kSoftmax, kSplit, kResize, kBatchNorm, kDropout };
+
+  absl::string_view kind_name() const { return kind.empty() ? op_type : kind; }
+  bool has_window() const { return family == kConv || family == kPool; }
+
+  absl::string_view op_type;
+  int since = kOldestOpset;
+  absl::string_view kind{};  // If it is not op_type. A window op's goes on with "1D" to "3D".
+  Family family = kPlain;
+  absl::string_view required{};  // An attribute that has no default in ONNX.
+  absl::string_view extras{};    // The kind of op that gives its outputs after the first.
+  int until = kNewestOpset;
+};
+
+// Each is null if the opset has none.
+const Operator* operator_named(absl::string_view op_type, int64_t opset);
+const Operator* operator_for(absl::string_view kind, int64_t opset);
+
+// Before an opset, an operator was different.
+struct Change {
+  enum What : uint8_t {
+    kNewAttribute,  // `name`, or just its `value`.
+    kNewOperand,
+    kOptionalOperand,
+    kIntegers,        // It took only floats.
+    kListToOperand,   // The attribute `name` became `operand`.
+    kCountToOperand,  // The same, for an integer that became a list of one.
+    kScalarToOperand  // The same, for a float that took the first operand's element type.
+  };
+  bool moves_attribute() const { return what >= kListToOperand; }
+
+  absl::string_view op_type;  // Or a prefix and a '*'.
+  int opset;
+  What what;
+  absl::string_view name{};
+  size_t operand = 0;
+  absl::string_view value{};
+};
+
+// Those that `opset` is too old to have, in order of operand.
+absl::InlinedVector<const Change*, 4> changes_after(absl::string_view op_type, int64_t opset);
+// Fails if the node uses any of them.
+absl::Status check_changes(const Node& node, absl::Span<const Change* const> changes);
+
+// An attribute that coco names or stores in another way.
+struct Spelling {
+  enum Form : uint8_t { kSame, kUpperCase, kDType, kDivisor };
+
+  absl::string_view onnx;
+  absl::string_view coco;
+  Form form = kSame;
+  absl::string_view op_type{};  // If it holds for just one.
+};
+
+// Each is null if the attribute is alike in both.
+const Spelling* spelling_from_onnx(absl::string_view op_type, absl::string_view name);
+const Spelling* spelling_from_coco(absl::string_view op_type, absl::string_view name);
+
+// Whether a Softmax along `axis` alone equals one over that axis and all after it.
+bool is_last_in_effect(const Type& type, int64_t axis);
+// Whether a Resize of opset 10 or an Upsample rounds down, as it does unless it shrinks.
+bool never_shrinks(const Node& node);
+
+}  // namespace coco::internal::onnx
+
+#endif  // COCO_IR_ONNX_INTERNAL_OPERATORS_OPERATOR_TABLE_H_

@@ -1,0 +1,38 @@
+// What type rules ask of operands that hold parameters, and not data.
+#ifndef COCO_IR_OPS_INTERNAL_OPERANDS_PARAMETER_OPERANDS_H_
+#define COCO_IR_OPS_INTERNAL_OPERANDS_PARAMETER_OPERANDS_H_
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "coco/ir/graph/type_context.h"
+
+namespace coco::internal {
+
+inline constexpr DTypeSet kIndexTypes = {DType::kI32, DType::kI64};
+// The most elements that an `integers` hook makes up.
+inline constexpr int64_t kLongestList = 1024;
+
+// TypeContext::integers, of an operand that must be a list of integers.
+absl::StatusOr<std::optional<Shape>> list_operand(const TypeContext& context, size_t index,
+                                                  DTypeSet allowed = {DType::kI64});
+// The same for a list of sizes, none of which may be negative.
+absl::StatusOr<std::optional<Shape>> sizes_operand(const TypeContext& context, size_t index,
+                                                   DTypeSet allowed = {DType::kI64});
+
+// Fails unless the operand is absent, or may be one element of an allowed type.
+absl::Status check_one_element(const TypeContext& context, size_t index, DTypeSet allowed);
+
+// The elements of a tensor of one of kComputableTypes, and none of any other.
+std::vector<double> numbers_in(const Tensor& tensor);
+// `number` rounded towards zero, as a size. Fails if it is negative, too large or a NaN.
+absl::StatusOr<Dim> size_from(double number, absl::string_view what);
+
+// For `integers` hooks: the elements of a tensor of `shape` that is filled with one, if they are
+// few.
+std::optional<Shape> repeated(const Dim& element, const std::optional<Shape>& shape);
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_OPS_INTERNAL_OPERANDS_PARAMETER_OPERANDS_H_

@@ -1,0 +1,73 @@
+#include "coco/ir/passes/passes.h"
+
+#include <initializer_list>
+
+#include "coco/ir/graph/expansion.h"
+#include "coco/ir/ops/inliner.h"
+#include "coco/ir/passes/internal/builtin_rules.h"
+
+namespace coco {
+namespace {
+
+// inline-function:
+//        Call(x, callee=f), where f(a) = ReLU(a)
+//     => ReLU(x)
+absl::Status inline_all(Graph& graph, PassContext& context) {
+  if (!context.options().symbols) return absl::OkStatus();
+  size_t callees = 0;
+  InlineOptions options;
+  options.max_ops = context.options().symbols->max_inlined_ops();
+  options.wanted = [&](const Graph& /*callee*/) {
+    ++callees;
+    return true;
+  };
+  COCO_RETURN_IF_ERROR(inline_calls(graph, *context.options().symbols, options));
+  context.tally("inline-function").changes += callees;
+  return absl::OkStatus();
+}
+
+// expand-composite:
+//        HardSwish(x)
+//     => x * HardSigmoid(x, alpha=1/6)
+absl::Status expand_all(Graph& graph, PassContext& context) {
+  Tally& tally = context.tally("expand-composite");
+  return expand_composites(graph, [&](const Op* /*op*/) {
+    ++tally.changes;
+    return true;
+  });
+}
+
+absl::Status merge_equal_shapes(Graph& graph, PassContext& context) {
+  return apply_rules(graph, {builtin::equal_shapes_rule()}, context);
+}
+
+std::vector<Rule> join(std::initializer_list<std::vector<Rule>> lists) {
+  std::vector<Rule> rules;
+  for (const std::vector<Rule>& list : lists) rules.insert(rules.end(), list.begin(), list.end());
+  return rules;
+}
+
+}  // namespace
+
+PassManager builtin_passes() {
+  PassManager manager;
+  manager.add({"inline", inline_all, {}, Contract::kExact})
+      .add({"expand", expand_all})
+      .add({"dce", builtin::remove_dead_code, {}, Contract::kExact})
+      .add({"cse", builtin::merge_common_subexpressions, {}, Contract::kExact})
+      .add({"shapes", merge_equal_shapes, {}, Contract::kExact})
+      .add(Pass::of_rules("no-ops", builtin::no_op_rules()))
+      .add(Pass::of_rules("fold", builtin::folding_rules()))
+      .add(Pass::of_rules("recognize", builtin::recognition_rules()))
+      .add(Pass::of_rules("fuse", join({builtin::matrix_rules(), builtin::affine_rules(),
+                                        builtin::padding_rules()})))
+      .add(Pass::of_rules("chains", builtin::chain_rules()));
+  // Patterns are recognised and fused before chains blur their edges.
+  manager.add_pipeline("simplify",
+                       {"dce", "no-ops", "fold", "shapes", "cse", "recognize", "fuse", "chains"},
+                       /*repeats=*/true);
+  manager.add_pipeline("default", {"inline", "simplify"});
+  return manager;
+}
+
+}  // namespace coco

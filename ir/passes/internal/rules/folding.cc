@@ -1,0 +1,263 @@
+// Doing now what is known now: constants, shapes, types and conditions.
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/interfaces.h"
+#include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/shapes.h"
+#include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/indexing.h"
+#include "coco/ir/ops/quantization.h"
+#include "coco/ir/ops/reshape.h"
+#include "coco/ir/ops/resize.h"
+#include "coco/ir/ops/sequence.h"
+#include "coco/ir/ops/slicing.h"
+#include "coco/ir/passes/internal/builtin_rules.h"
+#include "coco/ir/passes/internal/rules/building.h"
+
+namespace coco::builtin {
+namespace {
+
+// Where ONNX Runtime and the specification give other elements. The operands are constants.
+bool is_disputed(const Op* op) {
+  if (const auto* resize = dyn_cast<Resize>(op)) {
+    const Tensor* scales = constant_of(op->operand(Resize::kScales));
+    return scales && scales->num_elements() > 0 &&
+           resize->attributes().coordinate_transformation_mode ==
+               CoordinateTransform::kAlignCorners;
+  }
+  if (!isa<Slice>(op)) return false;
+  const Integers steps = as_numbers(operand_integers(op, Slice::kSteps)).value_or(Integers());
+  const Integers ends = as_numbers(operand_integers(op, Slice::kEnds)).value_or(Integers());
+  for (size_t i = 0; i < std::min(steps.size(), ends.size()); ++i) {
+    if (steps[i] < 0 && (ends[i] == INT32_MAX || ends[i] == INT64_MAX)) return true;
+  }
+  return false;
+}
+
+// Nothing if they are not known. Nor if a tensor is empty, since a kernel may still loop over its
+// other axes. An op that declares no work is taken to cost about as much as its elements.
+std::optional<int64_t> steps_to_compute(const Op* op) {
+  if (!Work::is_declared_by(op->kind())) return 0;
+  const std::optional<Work> work = Work::of(op);
+  const Dim steps = work ? work->multiply_adds + work->other_steps : Dim();
+  const auto is_empty = [](const Value* value) {
+    return value && value->type().num_elements() == 0;
+  };
+  if (!steps.is_static() || std::any_of(op->operands().begin(), op->operands().end(), is_empty) ||
+      std::any_of(op->results().begin(), op->results().end(), is_empty)) {
+    return std::nullopt;
+  }
+  return steps.value();
+}
+
+// fold-constants:
+//        Add([1,2], [3,4])
+//     => [4,6]
+bool fold_constants(const Op* op, Rewriter& rewriter) {
+  if (op->num_blocks() > 0) return rewriter.decline("it has blocks");
+  if (isa<DequantizeLinear>(op)) return rewriter.decline("quantised weights stay quantised");
+  for (const Value* operand : op->operands()) {
+    if (operand && !rewriter.constant_of(operand)) return false;
+  }
+  const PassOptions& options = rewriter.options();
+  if (!options.backend) {
+    rewriter.warn(
+        "constants are not folded, since PassOptions::backend is not set; cpu::backend() gives "
+        "one");
+    return rewriter.decline("there is no backend");
+  }
+  const Kernel* kernel = options.backend->find(op->kind());
+  if (!kernel) return rewriter.decline("the backend has no kernel for it");
+  if (is_disputed(op)) return rewriter.decline("runtimes differ on its result");
+
+  FoldBudget& budget = rewriter.fold_budget();
+  const std::optional<int64_t> steps = steps_to_compute(op);
+  if (!steps || *steps > budget.steps_left())
+    return rewriter.decline("it may take more steps than the budget has");
+  budget.spend_steps(*steps);
+
+  // An operand that nothing else uses goes away, so its bytes are no growth.
+  std::vector<Datum> inputs;
+  int64_t growth = 0;
+  for (const Value* operand : op->operands()) {
+    inputs.emplace_back(operand ? *constant_of(operand) : Tensor());
+    if (operand && operand->has_one_use())
+      growth -= static_cast<int64_t>(inputs.back().tensor().bytes().size());
+  }
+  const int64_t allowed = budget.bytes_left();
+  const auto results =
+      run_kernel(*kernel, op->any_attributes(), inputs, {/*max_tensor_bytes=*/allowed - growth});
+  if (!results.ok()) return rewriter.decline(results.status().message());
+
+  std::vector<const Value*> constants;
+  for (const Datum& result : *results) {
+    if (!result.is_tensor()) return rewriter.decline("a constant cannot hold its result");
+    growth += static_cast<int64_t>(result.tensor().bytes().size());
+    if (growth > allowed) return rewriter.decline("the constants would grow past the budget");
+    constants.push_back(rewriter.constant(result.tensor()));
+  }
+  budget.spend_bytes(growth);
+  return rewriter.replace_with(constants);
+}
+
+// fold-shape-arithmetic:
+//        Gather(Shape(x: [N,3]), 1)
+//     => 3
+bool fold_shape_arithmetic(const Op* op, Rewriter& rewriter) {
+  const std::optional<Integers> numbers = as_numbers(result_integers(op));
+  if (!numbers) return rewriter.decline("its result is not known to be fixed integers");
+  const Type& type = op->result()->type();
+  Tensor tensor;
+  dispatch<kComputableTypes>(type.dtype(), [&](auto zero) {
+    using T = decltype(zero);
+    if constexpr (std::is_integral_v<T>) {
+      const absl::InlinedVector<T, 8> values(numbers->begin(), numbers->end());
+      if (std::equal(values.begin(), values.end(), numbers->begin(),
+                     [](int64_t a, int64_t b) { return a == b; })) {
+        tensor = Tensor::of<T>(*as_numbers(type.shape()), values);
+      }
+    }
+  });
+  return tensor ? rewriter.replace_with(rewriter.constant(tensor))
+                : rewriter.decline("its result overflows");
+}
+
+// fold-reshape-operand:
+//        Reshape(x: [N,2,3], Concat(Shape(x, end=1), [6]))
+//     => Reshape(x, [0,6])
+bool fold_reshape_operand(const Reshape* op, Rewriter& rewriter) {
+  const Type& type = op->result()->type();
+  if (constant_of(op->operand(Reshape::kShape)) || !type.has_rank()) {
+    return rewriter.decline("its shape is a constant already, or of unknown length");
+  }
+  const Value* reshaped = reshape_to(rewriter, op->operand(Reshape::kX), type.shape());
+  return reshaped && rewriter.replace_with(reshaped);
+}
+
+// fold-cast-like:
+//        CastLike(x, y: f16)
+//     => Cast(x, to=f16)
+bool fold_cast_like(const CastLike* op, Rewriter& rewriter) {
+  Cast::Attributes attributes;
+  attributes.to = op->operand(1)->type().dtype();
+  attributes.saturate = op->attributes().saturate;
+  attributes.round_mode = op->attributes().round_mode;
+  if (attributes.to == DType::kUnknown) return rewriter.decline("the element type is not known");
+  return rewriter.replace_with(rewriter.apply<Cast>({op->operand(0)}, attributes));
+}
+
+// fold-if:
+//        If(true) { f(x) } { g(x) }
+//     => f(x)
+bool fold_if(const If* op, Rewriter& rewriter) {
+  const std::optional<bool> condition = known_condition(op, 0);
+  if (!condition) return rewriter.decline("the condition is not known");
+  const Block* branch = op->block(*condition ? If::kThen : If::kElse);
+  for (const Value* result : op->results()) {
+    if (!agree(result->type(), branch->output(result->index())->type())) {
+      return rewriter.decline("the branch's types are not those of the results");
+    }
+  }
+  return rewriter.replace_with(rewriter.copy_block(branch));
+}
+
+// How a SplitToSequence cuts its axis.
+struct Pieces {
+  int64_t count = 0;
+  Integers listed{};   // Their sizes, or else:
+  int64_t size = 0;    // that of each but the last,
+  int64_t length = 0;  // which ends here.
+
+  int64_t start(int64_t index) const {
+    if (!listed.empty()) return std::accumulate(listed.begin(), listed.begin() + index, int64_t{0});
+    return index == count ? length : index * size;
+  }
+};
+
+// Nothing unless they are fixed.
+std::optional<Pieces> pieces_of(const SplitToSequence* split) {
+  constexpr int64_t kLongestList = 1024;  // It is read again for each piece.
+  const Value* sizes = split->operand(SplitToSequence::kSplit);
+  if (sizes && !(sizes->type().is_static() &&
+                 always_at_most(product(sizes->type().shape()), kLongestList))) {
+    return std::nullopt;
+  }
+  const std::optional<Integers> numbers =
+      sizes ? as_numbers(operand_integers(split, SplitToSequence::kSplit)) : Integers{1};
+  if (!numbers) return std::nullopt;
+  if (sizes && sizes->type().rank() == 1) {
+    const bool overflows = std::accumulate(numbers->begin(), numbers->end(), Dim(0)).is_overflow();
+    return overflows ? std::nullopt
+                     : std::optional(Pieces{static_cast<int64_t>(numbers->size()), *numbers});
+  }
+
+  // ONNX Runtime, unlike the specification, drops the axis for a scalar size too.
+  if (sizes && !split->attributes().keepdims) return std::nullopt;
+  const Type& type = split->operand(0)->type();
+  const int64_t size = numbers->front();
+  if (!type.has_rank() || size <= 0) return std::nullopt;
+  const Dim& length = type.shape()[*resolve_axis(split->attributes().axis, type.rank())];
+  if (!length.is_static()) return std::nullopt;
+  return Pieces{ceil_div(length, size).value(), {}, size, length.value()};
+}
+
+// fold-sequence-at:
+//        SequenceAt(SplitToSequence(x, [2,3]), 1)
+//     => the second result of Split(x, [2,3])
+// Among few pieces each SequenceAt makes a Split of its own, and those are then merged as equal
+// ops. That is quadratic, so among many it takes just its piece.
+bool fold_sequence_at(const SequenceAt* op, Rewriter& rewriter) {
+  constexpr int64_t kWidestSplit = 32;
+  const auto* split = rewriter.shared_producer<SplitToSequence>(op->operand(0));
+  if (!split) return false;
+  const std::optional<Integers> position = as_numbers(operand_integers(op, 1));
+  const std::optional<Pieces> pieces = pieces_of(split);
+  if (!position || position->size() != 1 || !pieces)
+    return rewriter.decline("the position or the sizes are not fixed");
+  const absl::StatusOr<size_t> resolved = resolve_axis(position->front(), pieces->count);
+  if (!resolved.ok()) return rewriter.decline("the position is out of range");
+
+  const auto index = static_cast<int64_t>(*resolved);
+  const Value* x = split->operand(0);
+  const int64_t axis = split->attributes().axis;
+  const bool drops_axis = !split->operand(SplitToSequence::kSplit) && !split->attributes().keepdims;
+  const auto list = [&](int64_t number) { return integers_constant(rewriter, {number}); };
+  if (pieces->count > kWidestSplit) {
+    return rewriter.replace_with(
+        drops_axis ? rewriter.apply<Gather>({x, rewriter.constant(Tensor::scalar(index))}, {axis})
+                   : rewriter.apply<Slice>({x, list(pieces->start(index)),
+                                            list(pieces->start(index + 1)), list(axis)}));
+  }
+  Integers sizes(pieces->count);
+  for (int64_t i = 0; i < pieces->count; ++i) sizes[i] = pieces->start(i + 1) - pieces->start(i);
+  Split::Attributes attributes;
+  attributes.axis = axis;
+  const Value* piece =
+      rewriter.create<Split>({x, integers_constant(rewriter, sizes)}, attributes)->result(index);
+  return rewriter.replace_with(drops_axis ? rewriter.apply<Squeeze>({piece, list(axis)}) : piece);
+}
+
+bool is_computed_and_pure(const OpKind& kind) {
+  return kind.has(kPure) && kind != kind_of<Constant>();
+}
+
+}  // namespace
+
+std::vector<Rule> folding_rules() {
+  constexpr Contract kExact = Contract::kExact;
+  return {
+      Rule::of_kinds("fold-constants", kExact, is_computed_and_pure, fold_constants),
+      Rule::of_kinds("fold-shape-arithmetic", kExact, &OpKind::has_shape_arithmetic,
+                     fold_shape_arithmetic),
+      Rule::of("fold-reshape-operand", kExact, fold_reshape_operand),
+      Rule::of("fold-cast-like", kExact, fold_cast_like),
+      Rule::of("fold-if", kExact, fold_if),
+      Rule::of("fold-sequence-at", kExact, fold_sequence_at),
+  };
+}
+
+}  // namespace coco::builtin

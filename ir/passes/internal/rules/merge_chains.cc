@@ -1,0 +1,245 @@
+// Two ops of a family that one can stand for. The first may have other users, since the second
+// then only reads past it.
+#include <algorithm>
+#include <numeric>
+
+#include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/shapes.h"
+#include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/reshape.h"
+#include "coco/ir/ops/slicing.h"
+#include "coco/ir/passes/internal/builtin_rules.h"
+#include "coco/ir/passes/internal/rules/building.h"
+
+namespace coco::builtin {
+namespace {
+
+// Spelled out, also where the op has the default. Empty if that needs a rank that is not known.
+Integers permutation_of(const Transpose* op) {
+  Integers perm = op->attributes().perm;
+  const Type& type = op->operand(0)->type();
+  if (!perm.empty() || !type.has_rank()) return perm;
+  perm.resize(type.rank());
+  std::iota(perm.rbegin(), perm.rend(), 0);
+  return perm;
+}
+
+bool may_only_reshape(const OpKind& kind) {
+  return is_pure_view(kind) || kind == kind_of<Transpose>();
+}
+
+// A Transpose leaves its elements as they lie if it moves only axes of size 1.
+bool only_reshapes(const Op* op) {
+  const auto* transpose = dyn_cast<Transpose>(op);
+  if (!transpose) return true;
+  const Type& type = op->operand(0)->type();
+  if (!type.has_rank()) return false;
+  Integers perm = permutation_of(transpose);
+  perm.erase(std::remove_if(perm.begin(), perm.end(),
+                            [&](int64_t axis) { return type.shape()[axis] == 1; }),
+             perm.end());
+  return std::is_sorted(perm.begin(), perm.end());
+}
+
+// Whether a Reshape's operand means the same whatever the shape of its input. A size that may be 0
+// would then stand for the input's.
+bool ignores_input_shape(const Reshape* op) {
+  const std::optional<Shape> dims = operand_integers(op, Reshape::kShape);
+  const auto is_literal = [](const Dim& dim) { return dim == -1 || always_at_most(1, dim); };
+  return op->attributes().allow_zero ||
+         (dims && std::all_of(dims->begin(), dims->end(), is_literal));
+}
+
+// merge-reshapes:
+//        Flatten(Unsqueeze(x, axes))
+//     => Reshape(x, shape)
+bool merge_reshapes(const Op* op, Rewriter& rewriter) {
+  const Op* first = rewriter.shared_producer_if(op->operand(0), may_only_reshape);
+  if (!first) return false;
+  if (!only_reshapes(op) || !only_reshapes(first))
+    return rewriter.decline("a Transpose moves elements");
+  const Value* x = first->operand(0);
+  const Type& type = op->result()->type();
+  if (const Value* merged = type.has_rank() ? reshape_to(rewriter, x, type.shape()) : nullptr) {
+    return rewriter.replace_with(merged);
+  }
+  const auto* reshape = dyn_cast<Reshape>(op);
+  if (!reshape || !ignores_input_shape(reshape))
+    return rewriter.decline("the shape depends on the one between them");
+  return rewriter.replace_with(
+      rewriter.apply<Reshape>({x, op->operand(Reshape::kShape)}, reshape->attributes()));
+}
+
+// The axes of an op's result that an operand lists.
+std::optional<Axes> listed_axes(const Op* op, size_t index) {
+  const std::optional<Integers> listed = as_numbers(operand_integers(op, index));
+  const Type& type = op->result()->type();
+  if (!listed || !type.has_rank()) return std::nullopt;
+  const absl::StatusOr<Axes> axes = resolve_axes("axes", *listed, type.rank());
+  return axes.ok() ? std::optional(*axes) : std::nullopt;
+}
+
+// merge-unsqueezes:
+//        Unsqueeze(Unsqueeze(x, [0]), [2])
+//     => Unsqueeze(x, [0,2])
+bool merge_unsqueezes(const Unsqueeze* op, Rewriter& rewriter) {
+  const auto* first = rewriter.shared_producer<Unsqueeze>(op->operand(0));
+  if (!first) return false;
+  const std::optional<Axes> inner = listed_axes(first, Unsqueeze::kAxes);
+  const std::optional<Axes> outer = listed_axes(op, Unsqueeze::kAxes);
+  if (!inner || !outer) return rewriter.decline("the axes are not known");
+  Integers axes;
+  for (size_t axis = 0, before = 0; axis < op->result()->type().rank(); ++axis) {
+    const bool is_new = std::count(outer->begin(), outer->end(), axis) > 0 ||
+                        std::count(inner->begin(), inner->end(), before++) > 0;
+    if (is_new) axes.push_back(static_cast<int64_t>(axis));
+  }
+  return rewriter.replace_with(
+      rewriter.apply<Unsqueeze>({first->operand(0), integers_constant(rewriter, axes)}));
+}
+
+// Replaces `op` by `x` after the permutation `inner` and then its own.
+bool replace_with_both(const Transpose* op, const Value* x, const Integers& inner,
+                       Rewriter& rewriter) {
+  Transpose::Attributes merged{permutation_of(op)};
+  if (inner.empty() || merged.perm.size() != inner.size())
+    return rewriter.decline("the rank is not known");
+  for (int64_t& axis : merged.perm) axis = inner[axis];
+  if (std::is_sorted(merged.perm.begin(), merged.perm.end())) return rewriter.replace_with(x);
+  return rewriter.replace_with(rewriter.apply<Transpose>({x}, merged));
+}
+
+// merge-transposes:
+//        Transpose(Transpose(x, perm=[1,0,2]), perm=[0,2,1])
+//     => Transpose(x, perm=[1,2,0])
+bool merge_transposes(const Transpose* op, Rewriter& rewriter) {
+  const auto* first = rewriter.shared_producer<Transpose>(op->operand(0));
+  return first && replace_with_both(op, first->operand(0), permutation_of(first), rewriter);
+}
+
+// merge-transposes-around, for any elementwise op:
+//        Transpose(ReLU(Transpose(x, perm=[0,2,1])), perm=[0,2,1])
+//     => ReLU(x)
+bool merge_transposes_around(const Transpose* op, Rewriter& rewriter) {
+  const Op* between = rewriter.producer_if(op->operand(0), [](const OpKind& kind) {
+    return kind.has(kPure | kElementwise) && kind.num_blocks == 0;
+  });
+  if (!between) return false;
+  Integers inner;
+  std::vector<const Value*> operands(between->operands().begin(), between->operands().end());
+  for (const Value*& operand : operands) {
+    if (!operand || operand->type().num_elements() == 1) continue;
+    const auto* first = rewriter.producer<Transpose>(operand);
+    if (!first) return false;
+    const Integers perm = permutation_of(first);
+    if (perm.empty() || (!inner.empty() && perm != inner))
+      return rewriter.decline("the operands are not transposed alike");
+    inner = perm;
+    operand = first->operand(0);
+  }
+  if (inner.empty()) return rewriter.decline("no operand is transposed");
+  const Op* moved = rewriter.create(between->any_attributes(), operands);
+  if (!moved->result()->type().is_known()) return rewriter.decline("the op has no type rule");
+  return replace_with_both(op, moved->result(), inner, rewriter);
+}
+
+// merge-slices:
+//        Slice(Slice(x, [1], [3], axes=[0]), [2], [4], axes=[1])
+//     => Slice(x, [1,2], [3,4], axes=[0,1])
+bool merge_slices(const Slice* op, Rewriter& rewriter) {
+  const auto* first = rewriter.producer<Slice>(op->operand(0));
+  if (!first) return false;
+  Integers starts;
+  Integers ends;
+  Integers axes;
+  Integers steps;
+  for (const Slice* slice : {first, op}) {
+    const auto append = [&](size_t operand, Integers& list) {
+      const std::optional<Integers> numbers = as_numbers(operand_integers(slice, operand));
+      if (numbers) list.insert(list.end(), numbers->begin(), numbers->end());
+      return numbers.has_value();
+    };
+    if (!append(Slice::kStarts, starts) || !append(Slice::kEnds, ends) ||
+        (slice->operand(Slice::kAxes) && !append(Slice::kAxes, axes)) ||
+        (slice->operand(Slice::kSteps) && !append(Slice::kSteps, steps))) {
+      return rewriter.decline("the bounds are not fixed");
+    }
+    for (int64_t axis = 0; axes.size() < starts.size(); ++axis) axes.push_back(axis);
+    steps.resize(starts.size(), 1);
+  }
+  const Type& type = op->result()->type();
+  if (!type.has_rank() || !resolve_axes("axes", axes, type.rank()).ok())
+    return rewriter.decline("both may cut the same axis");
+  // Before opset 10 there are no steps, so those are left out where they can be.
+  const bool has_steps =
+      std::count(steps.begin(), steps.end(), 1) != static_cast<ptrdiff_t>(steps.size());
+  return rewriter.replace_with(
+      rewriter.apply<Slice>({first->operand(0), integers_constant(rewriter, starts),
+                             integers_constant(rewriter, ends), integers_constant(rewriter, axes),
+                             has_steps ? integers_constant(rewriter, steps) : nullptr}));
+}
+
+// Whether any later cast gives the same from `wider` as from `from`. An integer that has become a
+// float would saturate where it would have wrapped, so that is not among them.
+bool only_widens(DType from, DType wider) {
+  if (from == DType::kBool) return kNumberTypes.contains(wider);
+  if (bit_width(wider) <= bit_width(from)) return false;
+  if (kFloatTypes.contains(from)) return kFloatTypes.contains(wider);
+  return kUnsignedTypes.contains(from)
+             ? kIntegerTypes.contains(wider)
+             : kSignedTypes.contains(from) && kSignedTypes.contains(wider);
+}
+
+// merge-casts:
+//        Cast(Cast(x: f16, to=f32), to=f64)
+//     => Cast(x, to=f64)
+bool merge_casts(const Cast* op, Rewriter& rewriter) {
+  const auto* first = rewriter.shared_producer<Cast>(op->operand(0));
+  if (!first) return false;
+  if (!only_widens(first->operand(0)->type().dtype(), first->attributes().to) ||
+      !kComputableTypes.contains(op->attributes().to)) {
+    return rewriter.decline("the first cast may change a value");
+  }
+  return rewriter.replace_with(rewriter.apply<Cast>({first->operand(0)}, op->attributes()));
+}
+
+// merge-concats:
+//        Concat(Concat(a, b), c)
+//     => Concat(a, b, c)
+bool merge_concats(const Concat* op, Rewriter& rewriter) {
+  // Bounds the copying in a long chain, which would be quadratic.
+  constexpr size_t kMostOperands = 256;
+  std::vector<const Value*> operands;
+  bool has_merged = false;
+  for (const Value* operand : op->operands()) {
+    const auto* inner = rewriter.producer<Concat>(operand);
+    if (inner && inner->attributes().axis == op->attributes().axis &&
+        inner->num_operands() < kMostOperands) {
+      operands.insert(operands.end(), inner->operands().begin(), inner->operands().end());
+      has_merged = true;
+    } else {
+      operands.push_back(operand);
+    }
+  }
+  if (!has_merged)
+    return rewriter.decline("no operand is a Concat on the same axis with no other use");
+  return rewriter.replace_with(rewriter.apply<Concat>(operands, op->attributes()));
+}
+
+}  // namespace
+
+std::vector<Rule> chain_rules() {
+  constexpr Contract kExact = Contract::kExact;
+  return {
+      Rule::of("merge-transposes", kExact, merge_transposes),
+      Rule::of("merge-transposes-around", kExact, merge_transposes_around),
+      Rule::of("merge-unsqueezes", kExact, merge_unsqueezes),
+      Rule::of_kinds("merge-reshapes", kExact, may_only_reshape, merge_reshapes),
+      Rule::of("merge-slices", kExact, merge_slices),
+      Rule::of("merge-casts", kExact, merge_casts),
+      Rule::of("merge-concats", kExact, merge_concats),
+  };
+}
+
+}  // namespace coco::builtin

@@ -1,0 +1,165 @@
+// Ops that give back an operand.
+#include <algorithm>
+
+#include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/shapes.h"
+#include "coco/ir/ops/activation.h"
+#include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/logic.h"
+#include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/reshape.h"
+#include "coco/ir/ops/slicing.h"
+#include "coco/ir/passes/internal/builtin_rules.h"
+#include "coco/ir/passes/internal/rules/building.h"
+
+namespace coco::builtin {
+namespace {
+
+bool pass_through_if(bool holds, const Op* op, Rewriter& rewriter, const char* otherwise) {
+  return holds ? rewriter.replace_with(op->operand(0)) : rewriter.decline(otherwise);
+}
+
+bool keeps_shape(const Op* op) { return same_shape(op->operand(0)->type(), op->result()->type()); }
+
+bool is_idle_if_shape_stays(const OpKind& kind) {
+  return is_pure_view(kind) || kind == kind_of<Tile>() || kind == kind_of<Split>();
+}
+
+// identity:
+//        Concat(x)
+//     => x
+bool single_operand(const Op* op, Rewriter& rewriter) {
+  return pass_through_if(op->num_operands() == 1, op, rewriter, "it has several operands");
+}
+
+// idle-reshape:
+//        Reshape(x: [N,3], [0,3])
+//     => x
+bool same_shape_as_before(const Op* op, Rewriter& rewriter) {
+  return pass_through_if(op->num_results() == 1 && keeps_shape(op), op, rewriter,
+                         "the shape may change");
+}
+
+// idle-dropout:
+//        Dropout(x, ratio, false)
+//     => x
+bool idle_dropout(const Dropout* op, Rewriter& rewriter) {
+  const Value* training = op->operand(Dropout::kTrainingMode);
+  if (training && !is_all(training, 0)) return rewriter.decline("it may be training");
+  if (op->result(1)->has_uses()) return rewriter.decline("its mask is used");
+  return rewriter.replace_with({op->operand(0), nullptr});
+}
+
+// idle-cast:
+//        Cast(x: f32, to=f32)
+//     => x
+bool idle_cast(const Cast* op, Rewriter& rewriter) {
+  return pass_through_if(op->operand(0)->type().dtype() == op->attributes().to, op, rewriter,
+                         "the type may change");
+}
+
+// idle-transpose:
+//        Transpose(x, perm=[0,1])
+//     => x
+bool idle_transpose(const Transpose* op, Rewriter& rewriter) {
+  const Integers& perm = op->attributes().perm;
+  const Type& type = op->operand(0)->type();
+  const bool is_idle =
+      perm.empty() ? type.has_rank() && type.rank() <= 1 : std::is_sorted(perm.begin(), perm.end());
+  return pass_through_if(is_idle, op, rewriter, "it moves an axis");
+}
+
+// idle-expand:
+//        Expand(x: [N,3], [1,3])
+//     => x
+bool idle_expand(const Expand* op, Rewriter& rewriter) {
+  const std::optional<Shape> shape = operand_integers(op, Expand::kShape);
+  return pass_through_if(
+      shape && stretches_to(Type(DType::kUnknown, *shape), op->operand(0)->type()), op, rewriter,
+      "the shape may change");
+}
+
+// idle-pad:
+//        Pad(x, [0,0,0,0])
+//     => x
+bool idle_pad(const Pad* op, Rewriter& rewriter) {
+  return pass_through_if(is_all(op->operand(Pad::kPads), 0), op, rewriter,
+                         "the amounts are not all 0");
+}
+
+// idle-slice:
+//        Slice(x: [4], [0], [9])
+//     => x
+bool idle_slice(const Slice* op, Rewriter& rewriter) {
+  const bool goes_forward = !op->operand(Slice::kSteps) || is_all(op->operand(Slice::kSteps), 1);
+  return pass_through_if(goes_forward && keeps_shape(op), op, rewriter,
+                         "it may drop or reverse elements");
+}
+
+// repeated-relu:
+//        ReLU(ReLU(x))
+//     => ReLU(x)
+bool repeated_relu(const ReLU* op, Rewriter& rewriter) {
+  return rewriter.shared_producer<ReLU>(op->operand(0)) && rewriter.replace_with(op->operand(0));
+}
+
+// `x op neutral`, or the other way round if the op commutes.
+bool drop_neutral(const Op* op, Rewriter& rewriter, double neutral) {
+  for (size_t side = 0; side < (op->kind().has(kCommutative) ? 2U : 1U); ++side) {
+    const Value* x = op->operand(side);
+    const Value* other = op->operand(1 - side);
+    if (stretches_to(other->type(), x->type()) && is_all(other, neutral))
+      return rewriter.replace_with(x);
+  }
+  return rewriter.decline("no operand is all ", neutral, " without broadcasting the other");
+}
+
+// plus-zero:
+//        x + 0
+//     => x
+bool adds_zero(const Op* op, Rewriter& rewriter) { return drop_neutral(op, rewriter, 0); }
+
+// times-one:
+//        x * 1
+//     => x
+bool times_one(const Op* op, Rewriter& rewriter) { return drop_neutral(op, rewriter, 1); }
+
+// decided-where:
+//        Where(true, x, y)
+//     => x
+bool decided_where(const Where* op, Rewriter& rewriter) {
+  const Value* condition = op->operand(0);
+  const size_t chosen = is_all(condition, 1) ? 1 : 2;
+  if (chosen == 2 && !is_all(condition, 0))
+    return rewriter.decline("the condition is not one constant");
+  const Type& type = op->operand(chosen)->type();
+  if (!stretches_to(condition->type(), type) ||
+      !stretches_to(op->operand(3 - chosen)->type(), type)) {
+    return rewriter.decline("it may broadcast the operand that it chooses");
+  }
+  return rewriter.replace_with(op->operand(chosen));
+}
+
+}  // namespace
+
+std::vector<Rule> no_op_rules() {
+  constexpr Contract kExact = Contract::kExact;
+  return {
+      Rule::of_any<Identity, Concat, Min, Max, Sum>("identity", kExact, single_operand),
+      Rule::of_kinds("idle-reshape", kExact, is_idle_if_shape_stays, same_shape_as_before),
+      Rule::of("idle-dropout", kExact, idle_dropout),
+      Rule::of("idle-cast", kExact, idle_cast),
+      Rule::of("idle-transpose", kExact, idle_transpose),
+      Rule::of("idle-expand", kExact, idle_expand),
+      Rule::of("idle-pad", kExact, idle_pad),
+      Rule::of("idle-slice", kExact, idle_slice),
+      Rule::of("repeated-relu", kExact, repeated_relu),
+      Rule::of("decided-where", kExact, decided_where),
+      Rule::of_any<Mul, Div, And>("times-one", kExact, times_one),
+      // Not exact, since -0.0 + 0.0 is 0.0.
+      Rule::of_any<Add, Sub, Or>("plus-zero", Contract::kRounding, adds_zero),
+  };
+}
+
+}  // namespace coco::builtin

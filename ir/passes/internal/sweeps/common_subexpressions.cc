@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/side_table.h"
+#include "coco/ir/passes/internal/builtin_rules.h"
+
+namespace coco::builtin {
+namespace {
+
+bool commutes(const Op* op) { return op->kind().has(kCommutative) && op->num_operands() == 2; }
+
+// The operand that equivalent ops have in common, whichever way round they have their two.
+const Value* key_operand(const Op* op) {
+  if (op->num_operands() == 0) return nullptr;
+  return commutes(op) ? std::min(op->operand(0), op->operand(1), std::less<>()) : op->operand(0);
+}
+
+// Hashes and compares ops that may be merged.
+struct Equivalence {
+  size_t operator()(const Op* op) const {
+    uint64_t hash =
+        commutes(op)
+            ? absl::HashOf(op->kind().identity(), op->any_attributes().hash(), key_operand(op),
+                           std::max(op->operand(0), op->operand(1), std::less<>()))
+            : equivalence_hash(op);
+    for (const std::string& key : boundary_keys) {
+      if (const std::string* side = find_metadata(op->metadata(), key))
+        hash = absl::HashOf(hash, *side);
+    }
+    return absl::HashOf(hash);
+  }
+  bool operator()(const Op* a, const Op* b) const {
+    return (equivalent(a, b) || is_swapped(a, b)) &&
+           (boundary_keys.empty() || metadata_agrees(a->metadata(), b->metadata(), boundary_keys));
+  }
+
+  static bool is_swapped(const Op* a, const Op* b) {
+    return commutes(a) && commutes(b) && a->operand(0) == b->operand(1) &&
+           a->operand(1) == b->operand(0) && a->num_results() == b->num_results() &&
+           a->any_attributes() == b->any_attributes();
+  }
+
+  absl::Span<const std::string> boundary_keys;
+};
+
+// Of a tensor's type and its two ends. Most weights differ in that, and so are never read in full.
+uint64_t glance_at(const Tensor& tensor) {
+  constexpr size_t kBytes = 64;
+  const absl::string_view bytes = tensor.bytes();
+  const absl::string_view tail = bytes.substr(bytes.size() - std::min(bytes.size(), kBytes));
+  return absl::HashOf(tensor.type().hash(), bytes.substr(0, kBytes), tail);
+}
+
+class Merger {
+ public:
+  Merger(Graph& graph, PassContext& context)
+      : graph_(graph),
+        equal_ops_(context.tally("equal-ops")),
+        equal_constants_(context.tally("equal-constants")),
+        is_same_{context.options().boundary_keys},
+        visible_(graph),
+        hashed_(0, is_same_, is_same_) {}
+
+  void sweep(Block* block) {
+    for (Op* op : block->ops()) {
+      for (Block* inner : op->blocks()) sweep(inner);
+      if (!may_merge(op)) continue;
+      if (Op* first = find_or_add(op)) {
+        ++(isa<Constant>(op) ? equal_constants_ : equal_ops_).changes;
+        merge(op, first);
+      }
+    }
+    if (!block->parent()) return;
+    for (Op* op : block->ops()) {
+      if (visible_.erase(op)) hashed_.erase(op);
+    }
+  }
+
+ private:
+  static constexpr size_t kScannedUses = 8;
+
+  bool may_merge(const Op* op) {
+    if (!op->kind().has(kPure) || op->num_blocks() > 0) return false;
+    // Before opset 14, ONNX has no way for a block to give an outer sequence as its output.
+    if (op->parent()->parent() && op->num_results() > 0 && !op->result()->type().is_tensor())
+      return false;
+    const auto* constant = dyn_cast<Constant>(op);
+    return !constant || count_alike(constant->attributes().value) > 1;
+  }
+
+  size_t count_alike(const Tensor& tensor) {
+    if (glances_.empty()) {
+      walk(graph_.body(), [&](const Op* op) {
+        if (const auto* constant = dyn_cast<Constant>(op))
+          ++glances_[glance_at(constant->attributes().value)];
+      });
+    }
+    return glances_[glance_at(tensor)];
+  }
+
+  // The visible op that is equivalent to `op`. If there is none, `op` becomes visible.
+  //
+  // Equivalent ops share their key operand, and most values have few uses, so looking through the
+  // first of those finds most twins. New uses go last, so an op that is among them stays so. Only
+  // the other ops are hashed.
+  Op* find_or_add(Op* op) {
+    const Value* operand = key_operand(op);
+    size_t uses = 0;
+    bool is_scanned = false;
+    if (operand) {
+      for (const Use* use : operand->uses()) {
+        if (++uses > kScannedUses) break;
+        const Op* user = use->user();
+        if (user == op) {
+          is_scanned = true;
+        } else if (Op** twin = user ? visible_.find(user) : nullptr; twin && is_same_(op, user)) {
+          return *twin;
+        }
+      }
+    }
+    if (!is_scanned) {
+      if (const auto [twin, is_new] = hashed_.insert(op); !is_new) return *twin;
+    } else if (uses > kScannedUses) {
+      if (const auto twin = hashed_.find(op); twin != hashed_.end()) return *twin;
+    }
+    visible_[op] = op;
+    return nullptr;
+  }
+
+  void merge(Op* op, Op* first) {
+    if (op->has_notes() && !isa<Constant>(op)) {
+      first->set_location(Location::fuse({first->location(), op->location()}));
+      if (first->name().empty()) first->set_name(op->name());
+      inherit_metadata(first, op->metadata());
+    }
+    for (size_t i = 0; i < op->num_results(); ++i)
+      op->result(i)->replace_all_uses_with(first->result(i));
+    graph_.manager().erase(op);
+  }
+
+  Graph& graph_;
+  Tally& equal_ops_;
+  Tally& equal_constants_;
+  const Equivalence is_same_;
+  OpMap<Op*> visible_;  // Each op that later ones may be merged into.
+  absl::flat_hash_set<Op*, Equivalence, Equivalence> hashed_;
+  absl::flat_hash_map<uint64_t, size_t> glances_;
+};
+
+}  // namespace
+
+// equal-ops and equal-constants:
+//        f(a + b), g(b + a)
+//     => sum = a + b; f(sum), g(sum)
+absl::Status merge_common_subexpressions(Graph& graph, PassContext& context) {
+  Merger(graph, context).sweep(graph.body());
+  return absl::OkStatus();
+}
+
+}  // namespace coco::builtin

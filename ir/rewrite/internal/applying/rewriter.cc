@@ -1,0 +1,117 @@
+#include "coco/ir/rewrite/rewriter.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/describe.h"
+#include "coco/ir/graph/internal/structure/copier.h"
+#include "coco/ir/graph/notes.h"
+
+namespace coco {
+namespace {
+
+// `%x`, or `Conv2D "stem"` for a result.
+std::string origin_of(const Value* value) {
+  if (!value) return "an absent operand";
+  return value->producer() ? describe(value->producer()) : "the argument " + describe(value);
+}
+
+}  // namespace
+
+const Op* Rewriter::find_producer(const Value* value, absl::Span<const OpKind* const> kinds,
+                                  bool may_be_shared) {
+  const Op* op = value ? value->producer() : nullptr;
+  if (!op || std::none_of(kinds.begin(), kinds.end(),
+                          [&](const OpKind* kind) { return *kind == op->kind(); })) {
+    if (!is_explaining_) return nullptr;
+    const auto append = [](std::string* out, const OpKind* kind) {
+      absl::StrAppend(out, kind->short_name());
+    };
+    decline("found ", origin_of(value), ", expected ", absl::StrJoin(kinds, " or ", append));
+    return nullptr;
+  }
+  return look_at(value, may_be_shared);
+}
+
+const Op* Rewriter::find_producer(const Value* value, KindTest admits, bool may_be_shared) {
+  if (value && value->producer() && admits(value->producer()->kind()))
+    return look_at(value, may_be_shared);
+  if (is_explaining_) decline("found ", origin_of(value), ", expected another kind of op");
+  return nullptr;
+}
+
+const Op* Rewriter::look_at(const Value* value, bool may_be_shared) {
+  const Op* op = value->producer();
+  const std::vector<std::string>& keys = options().boundary_keys;
+  if (!keys.empty() && !metadata_agrees(op->metadata(), root_->metadata(), keys)) {
+    if (is_explaining_) decline(origin_of(value), " is across a boundary");
+    return nullptr;
+  }
+  if (!may_be_shared) {
+    // An op in an outer block runs once, and its fused copy might run in every iteration.
+    const bool is_outside = op->parent() != root_->parent();
+    const auto is_used_elsewhere = [&](const Value* result) {
+      return result == value ? !result->has_one_use() : result->has_uses();
+    };
+    const auto results = op->results();
+    if (is_outside || std::any_of(results.begin(), results.end(), is_used_elsewhere)) {
+      if (is_explaining_)
+        decline(origin_of(value),
+                is_outside ? " is outside the block" : " has another use, or is an output");
+      return nullptr;
+    }
+  }
+  return seen_.emplace_back(op);
+}
+
+bool Rewriter::is_visible(const Value* value) {
+  constexpr size_t kMostSearched = 16;
+  if (!value || internal::Access::owner(value) != &builder_.manager()) return false;
+  const bool is_new =
+      created_.size() <= kMostSearched &&
+      std::find(created_.begin(), created_.end(), value->producer()) != created_.end();
+  return is_new || visibility_.allows(value, root_->parent(), root_);
+}
+
+const Tensor* Rewriter::constant_of(const Value* value) {
+  const Tensor* tensor = coco::constant_of(value);
+  if (!tensor && is_explaining_) decline("found ", origin_of(value), ", expected a constant");
+  return tensor;
+}
+
+const Op* Rewriter::create(const AnyAttributes& attributes, Values operands) {
+  const OpKind& kind = attributes.kind();
+  Builder& at_root = builder();
+  // Only the builder reports these well.
+  if (!kind.mechanics.arity.has_room_for(operands.size()) || kind.num_blocks > 0)
+    return note_created(at_root.create(attributes, unconst(operands)));
+  Op* op = note_created(at_root.manager().create(attributes, unconst(operands)));
+  at_root.insert(op);
+  return op;
+}
+
+const Value* Rewriter::constant(Tensor value) { return apply<Constant>({}, {std::move(value)}); }
+
+std::vector<const Value*> Rewriter::copy_block(const Block* block) {
+  COCO_CHECK(block && block->num_arguments() == 0, "Rewriter::copy_block",
+             "the block is null, or has arguments");
+  COCO_CHECK(block != root_->parent(), "Rewriter::copy_block", "the block holds the root");
+  internal::Copier copier(builder_.manager(),
+                          [](const Value* outer) { return const_cast<Value*>(outer); });
+  for (const Op* op : block->ops())
+    root_->parent()->insert_before(root_, note_created(copier.copy(op)));
+  builder_.move_before(root_);
+  std::vector<const Value*> outputs;
+  for (const Value* output : block->outputs()) outputs.push_back(copier.mapped(output));
+  return outputs;
+}
+
+// Of the ways that a rule tried, the one that got furthest says the most.
+void Rewriter::set_reason(std::string reason) {
+  if (seen_.size() < reason_depth_) return;
+  reason_ = std::move(reason);
+  reason_depth_ = seen_.size();
+}
+
+}  // namespace coco

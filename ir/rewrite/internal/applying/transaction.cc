@@ -1,0 +1,269 @@
+#include "coco/ir/rewrite/internal/applying/transaction.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "coco/core/located_status.h"
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/describe.h"
+#include "coco/ir/graph/internal/inference/refinement.h"
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/rewrite/internal/applying/inheritance.h"
+#include "coco/ir/rewrite/internal/checking/checker.h"
+#include "coco/ir/rewrite/internal/checking/region.h"
+
+namespace coco::internal {
+namespace {
+
+constexpr char kHidden[] = ", which is not defined before the op that is replaced";
+
+// Inference may spell one size in two ways, so only a certain difference counts.
+bool may_replace(const Type& old_type, const Type& type) {
+  if (!old_type.has_rank() || !type.has_rank()) return agree(old_type, type);
+  return agree(Type::unranked(old_type.dtype()), type) &&
+         std::equal(old_type.shape().begin(), old_type.shape().end(), type.shape().begin(),
+                    type.shape().end(),
+                    [](const Dim& a, const Dim& b) { return !never_equal(a, b); });
+}
+
+// Type rules see an operand's type, whether it is a constant, and the arithmetic behind integers.
+bool looks_the_same(const Value* old_value, const Value* value) {
+  return Access::type(value) == Access::type(old_value) &&
+         kFloatTypes.contains(value->type().dtype()) && !isa<Constant>(value->producer());
+}
+
+// Its constants may have come from the very kernel that they were compared with.
+bool is_folding(const Proposal& proposal) {
+  const auto is_constant = [](const Value* value) { return !value || constant_of(value); };
+  const auto operands = proposal.root->operands();
+  return std::all_of(operands.begin(), operands.end(), is_constant) &&
+         std::all_of(proposal.replacements.begin(), proposal.replacements.end(), is_constant);
+}
+
+// In place: a temporary is stored by fields and loaded whole, which stalls the processor.
+inline void push_handle(std::vector<Handle<Op>>& handles, const OpManager& ops, Op* op) {
+  handles.emplace_back();
+  handles.back() = ops.handle(op);
+}
+
+}  // namespace
+
+bool Transaction::allows(const Rule& rule) const {
+  const std::vector<Mismatch>& mismatches = context_.report().mismatches;
+  if (rule.contract == Contract::kLossy && !context_.options().allow_lossy) return false;
+  return mismatches.empty() || std::none_of(mismatches.begin(), mismatches.end(),
+                                            [&](const Mismatch& m) { return m.rule == rule.name; });
+}
+
+inline bool Transaction::propose(const Rule& rule, Op* root) {
+  rewriter_.root_ = root;
+  rewriter_.seen_.clear();
+  rewriter_.replacements_.clear();
+  return rule.rewrite(root, rewriter_);
+}
+
+absl::StatusOr<bool> Transaction::attempt(const Rule& rule, Op* root, Tally& tally) {
+  const bool is_proposed = propose(rule, root);
+  if (!is_proposed && rewriter_.created_.empty()) return false;
+
+  const absl::Status status = is_proposed ? guard() : absl::OkStatus();
+  if (is_proposed && status.ok() && is_accepted() &&
+      (!context_.options().check || passes_check(rule, tally))) {
+    commit();
+    ++tally.changes;
+    return true;
+  }
+  roll_back();
+  if (status.ok()) return false;
+  return error_at(
+      root, with_context(absl::StrCat("the rule ", rule.name, " failed and was undone"), status));
+}
+
+std::string Transaction::explain(const Rule& rule, Op* root) {
+  rewriter_.is_explaining_ = true;
+  rewriter_.reason_ = "the rule gave no reason";
+  rewriter_.reason_depth_ = 0;
+  const bool is_proposed = propose(rule, root);
+  const absl::Status status = is_proposed ? guard() : absl::OkStatus();
+  if (!status.ok()) rewriter_.reason_ = absl::StrCat("the rule fails: ", status.message());
+  std::string reason = is_proposed && status.ok() && is_accepted() ? "" : rewriter_.reason_;
+  roll_back();
+  rewriter_.is_explaining_ = false;
+  return reason;
+}
+
+inline bool Transaction::may_read(const Value* value) {
+  const Op* root = rewriter_.root_;
+  const std::vector<Op*>& made = rewriter_.created_;
+  return (!made.empty() && value->producer() == made.back()) ||
+         (root->num_operands() > 0 && value == root->operand(0)) || rewriter_.is_visible(value);
+}
+
+absl::Status Transaction::guard() {
+  COCO_RETURN_IF_ERROR(rewriter_.builder_.status());
+  const Op* root = rewriter_.root_;
+  COCO_CHECK(root->parent(), "Rule", "it changed the graph other than through its Rewriter");
+  const auto& replacements = rewriter_.replacements_;
+  if (replacements.size() != root->num_results()) {
+    return error("it gave ", count_of(replacements.size(), "replacement"), ", expected ",
+                 root->num_results());
+  }
+  for (size_t i = 0; i < replacements.size(); ++i) {
+    const Value* result = root->result(i);
+    const Value* value = replacements[i];
+    if (!value && !result->has_uses()) continue;
+    if (!value || Access::owner(value) != &graph_.manager() || value->producer() == root) {
+      return error("it gave no other value of the graph for result ", i);
+    }
+    if (!may_read(value)) return error("it gave ", describe(value), " for result ", i, kHidden);
+    if (Access::type(value) != Access::type(result) &&
+        !may_replace(result->type(), value->type())) {
+      return error("it gave ", value->type().to_string(), " for result ", i, ", expected ",
+                   result->type().to_string());
+    }
+  }
+  for (const Op* op : rewriter_.created_) {
+    for (const Value* operand : op->operands()) {
+      if (!operand || may_read(operand)) continue;
+      if (operand->producer() == root) return error(describe(op), " reads the op that it replaces");
+      return error(describe(op), " reads ", describe(operand), kHidden);
+    }
+  }
+  return absl::OkStatus();
+}
+
+// The Rewriter shows no op across a boundary. This finds a rule that has reached one by itself: it
+// reads a value from beyond the ops that it was shown, in place of what such an op gave.
+bool Transaction::crosses_boundary() const {
+  const Op* root = rewriter_.root_;
+  const auto is_across = [&](const Value* value) {
+    const Op* op = value->producer();
+    return op && !isa<Constant>(op) &&
+           !metadata_agrees(op->metadata(), root->metadata(), context_.options().boundary_keys);
+  };
+  absl::flat_hash_set<const Value*> shown(root->operands().begin(), root->operands().end());
+  for (const Op* op : rewriter_.seen_) shown.insert(op->operands().begin(), op->operands().end());
+  absl::flat_hash_set<const Value*> read(rewriter_.replacements_.begin(),
+                                         rewriter_.replacements_.end());
+  const absl::flat_hash_set<const Op*> made(rewriter_.created_.begin(), rewriter_.created_.end());
+  const auto is_beyond = [&](const Value* value) {
+    return value && !shown.contains(value) && !made.contains(value->producer()) &&
+           !isa<Constant>(value->producer());
+  };
+  if (std::any_of(read.begin(), read.end(),
+                  [&](const Value* value) { return is_beyond(value) && is_across(value); }))
+    return true;
+  for (const Op* op : made) read.insert(op->operands().begin(), op->operands().end());
+  const auto is_bypassed = [&](const Value* value) {
+    return value && !read.contains(value) && is_across(value);
+  };
+  return std::any_of(read.begin(), read.end(), is_beyond) &&
+         std::any_of(shown.begin(), shown.end(), is_bypassed);
+}
+
+inline bool Transaction::is_accepted() {
+  if (!context_.options().boundary_keys.empty() && crosses_boundary()) {
+    rewriter_.reason_ = "it would merge ops across a boundary";
+    return false;
+  }
+  const auto& accepts = context_.options().accepts;
+  if (!accepts) return true;
+  for (const Op* op : rewriter_.created_) {
+    if (accepts(op)) continue;
+    rewriter_.reason_ =
+        absl::StrCat("the target does not accept the new ", op->kind().short_name());
+    return false;
+  }
+  return true;
+}
+
+bool Transaction::passes_check(const Rule& rule, Tally& tally) {
+  const PassOptions& options = context_.options();
+  const Proposal proposal{rewriter_.root_, rewriter_.seen_, rewriter_.created_,
+                          rewriter_.replacements_};
+  Verdict verdict =
+      check(options.backend ? extract_region(proposal) : nullptr, rule.contract, options);
+  if (rule.contract == Contract::kLossy) ++context_.lossy_rewrites_;
+  if (options.after_check) options.after_check(rule.name);
+  if (verdict.kind == Verdict::kAgrees && !is_folding(proposal)) ++tally.checked;
+  if (verdict.kind != Verdict::kDiffers) return true;
+
+  const std::string message = absl::StrCat("the rule ", rule.name, " changes the numbers of ",
+                                           describe(proposal.root), ": ", verdict.difference);
+  context_.report().mismatches.push_back({rule.name,
+                                          {fused_location(proposal.root, proposal.seen), message},
+                                          std::move(verdict.reproducer)});
+  return false;
+}
+
+void Transaction::commit() {
+  Op* root = rewriter_.root_;
+  OpManager& ops = graph_.manager();
+  const std::vector<Op*>& made = rewriter_.created_;
+  std::optional<Inheritance> inheritance;
+  if (!made.empty() && (root->has_notes() || !rewriter_.seen_.empty()))
+    inheritance.emplace(root, rewriter_.seen_, rewriter_.replacements_);
+  created_.clear();
+  for (Op* op : made) push_handle(created_, ops, op);
+
+  for (Value* result : root->results()) {
+    auto* value = const_cast<Value*>(rewriter_.replacements_[result->index()]);
+    if (!value) continue;
+    Op* producer = value->producer();
+    const bool is_new =
+        !made.empty() &&
+        (made.back() == producer || std::find(made.begin(), made.end(), producer) != made.end());
+    if (is_new && result->has_notes()) inherit_notes(value, result);
+    if (is_new && Access::type(value) != Access::type(result))
+      value->set_type(refine(value->type(), result->type()));
+    has_revealed_ = has_revealed_ || !looks_the_same(result, value);
+    result->replace_all_uses_with(value);
+  }
+
+  rewriter_.created_.clear();
+  affected_.clear();
+  erase_with_producers(root);
+  for (auto handle = created_.rbegin(); handle != created_.rend(); ++handle) {
+    Op* op = ops.get(*handle);
+    if (op && !op->has_uses() && is_free_of_effects(op)) erase_with_producers(op);
+  }
+  if (inheritance) inheritance->hand_to(created_, ops, context_.options().boundary_keys);
+}
+
+// Erases `op`, which is unused, and each producer that is then unused and free of effects.
+void Transaction::erase_with_producers(Op* op) {
+  OpManager& ops = graph_.manager();
+  const auto note = [&](Value* value) {
+    if (Op* producer = value ? value->producer() : nullptr) push_handle(producers_, ops, producer);
+  };
+  while (op) {
+    for (Value* value : op->operands()) note(value);
+    for (Block* block : op->blocks()) {
+      for (Value* value : block->outputs()) note(value);
+      walk(block, [&](Op* inner) {
+        for (Value* value : inner->operands()) note(value);
+      });
+    }
+    ops.erase(op);
+    for (op = nullptr; !op && !producers_.empty(); producers_.pop_back()) {
+      Op* producer = ops.get(producers_.back());
+      if (!producer || producer->num_results() == 0) continue;
+      if (producer->result()->has_one_use()) {
+        if (Op* user = (*producer->result()->uses().begin())->user())
+          push_handle(affected_, ops, user);
+      } else if (!producer->has_uses() && is_free_of_effects(producer)) {
+        op = producer;
+      }
+    }
+  }
+}
+
+void Transaction::roll_back() {
+  for (; !rewriter_.created_.empty(); rewriter_.created_.pop_back())
+    graph_.manager().erase(rewriter_.created_.back());
+  if (!rewriter_.builder_.status().ok()) rewriter_.builder_ = Builder(graph_);
+}
+
+}  // namespace coco::internal

@@ -1,0 +1,60 @@
+#ifndef COCO_IR_REWRITE_INTERNAL_APPLYING_TRANSACTION_H_
+#define COCO_IR_REWRITE_INTERNAL_APPLYING_TRANSACTION_H_
+
+#include <string>
+#include <vector>
+
+#include "coco/ir/rewrite/rewriter.h"
+
+namespace coco::internal {
+
+// Tries one rule on one op at a time: runs it, guards and checks what it proposes, and then commits
+// all of it or none.
+class Transaction {
+ public:
+  Transaction(Graph& graph, PassContext& context)
+      : graph_(graph), context_(context), rewriter_(graph, context) {}
+  // Undoes a rule that has thrown.
+  ~Transaction() { roll_back(); }
+
+  // Whether the rule may run at all: not lossy unasked, and not found out by a check.
+  bool allows(const Rule& rule) const;
+
+  // Says whether `root` was replaced. Fails, naming the rule, if it proposed something invalid.
+  absl::StatusOr<bool> attempt(const Rule& rule, Op* root, Tally& tally);
+  // Why attempt() would not replace `root`, or "". It changes nothing.
+  std::string explain(const Rule& rule, Op* root);
+
+  // After a replacement, until the next call: the new ops, and the older ones that may match now
+  // because they have become a value's only user.
+  const std::vector<Handle<Op>>& created() const { return created_; }
+  const std::vector<Handle<Op>>& affected() const { return affected_; }
+
+  // Whether a replacement may have told type rules something new, as when a shape became a
+  // constant. Until one has, no op needs to be inferred again.
+  bool has_revealed() const { return has_revealed_; }
+  void forget_revelations() { has_revealed_ = false; }
+
+ private:
+  bool propose(const Rule& rule, Op* root);
+  absl::Status guard();
+  bool may_read(const Value* value);
+  bool crosses_boundary() const;
+  bool is_accepted();
+  bool passes_check(const Rule& rule, Tally& tally);
+  void commit();
+  void erase_with_producers(Op* op);
+  void roll_back();
+
+  Graph& graph_;
+  PassContext& context_;
+  Rewriter rewriter_;
+  std::vector<Handle<Op>> created_;
+  std::vector<Handle<Op>> affected_;
+  std::vector<Handle<Op>> producers_;
+  bool has_revealed_ = false;
+};
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_REWRITE_INTERNAL_APPLYING_TRANSACTION_H_

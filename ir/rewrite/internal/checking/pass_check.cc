@@ -1,0 +1,76 @@
+#include "coco/ir/rewrite/internal/checking/pass_check.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "coco/ir/compare/diff.h"
+#include "coco/ir/graph/internal/structure/copier.h"
+#include "coco/ir/graph/printer.h"
+#include "coco/ir/rewrite/internal/checking/region.h"
+
+namespace coco::internal {
+namespace {
+
+// A clone shares its tensors, so their addresses serve for their elements.
+std::string fingerprint(const Graph& graph) {
+  PrintOptions options;
+  options.notes = false;
+  options.large_tensor = [](const Tensor& tensor) {
+    return absl::StrCat(reinterpret_cast<uintptr_t>(tensor.bytes().data()));
+  };
+  return to_string(graph, options);
+}
+
+// `graph` keeps its inputs, which are those of `before`.
+void restore_graph(const Graph& before, Graph& graph) {
+  Block* body = graph.body();
+  while (body->num_outputs() > 0) body->remove_output(body->num_outputs() - 1);
+  for (Op* op : graph.manager()) {
+    op->set_operands({});
+    for (Block* block : op->blocks()) {
+      while (block->num_outputs() > 0) block->remove_output(block->num_outputs() - 1);
+    }
+  }
+  while (!body->empty()) graph.manager().erase(body->back());
+
+  Copier copier(graph.manager(), nullptr);
+  for (size_t i = 0; i < before.num_inputs(); ++i) copier.adopt(before.input(i), graph.input(i));
+  for (const Op* op : before.body()->ops()) body->append(copier.copy(op));
+  for (size_t i = 0; i < before.num_outputs(); ++i)
+    graph.add_output(before.output_name(i), copier.mapped(before.output(i)));
+  graph.set_name(before.name());
+  graph.set_metadata(before.metadata());
+}
+
+Diagnostic blame(const Pass& pass, const Graph& before, const Graph& after, const Verdict& verdict,
+                 const PassOptions& options) {
+  DiffOptions how;
+  how.symbols_of_a = how.symbols_of_b = options.symbols;
+  const absl::StatusOr<Diff> diff =
+      diff_graphs(before, after, *options.backend, inputs_of(verdict), how);
+  const Layer* layer =
+      diff.ok() && diff->parting ? &diff->layers[diff->parting->layer].layer : nullptr;
+  const std::string from =
+      layer ? ", from " + Layer{layer->kind, layer->name, {}}.to_string() + " on" : "";
+  return {
+      layer ? layer->location : Location(),
+      absl::StrCat("the pass ", pass.name, " changes the numbers", from, ": ", verdict.difference)};
+}
+
+}  // namespace
+
+Verdict::Kind check_pass(const Pass& pass, const Graph& before, Graph& graph,
+                         PassContext& context) {
+  if (fingerprint(before) == fingerprint(graph)) return Verdict::kUnchecked;
+  const PassOptions& options = context.options();
+  Verdict verdict = check(side_by_side(before, graph), pass.contract, options);
+  if (options.after_check) options.after_check(pass.name);
+  if (verdict.kind != Verdict::kDiffers) return verdict.kind;
+  context.report().mismatches.push_back(
+      {pass.name, blame(pass, before, graph, verdict, options), verdict.reproducer});
+  restore_graph(before, graph);
+  return verdict.kind;
+}
+
+}  // namespace coco::internal

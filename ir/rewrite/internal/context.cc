@@ -1,0 +1,20 @@
+#include "coco/ir/rewrite/context.h"
+
+#include <algorithm>
+
+namespace coco {
+
+int64_t FoldBudget::left_of(int64_t limit, double spent) {
+  constexpr double kOpsPerRun = 64;
+  const auto each = static_cast<double>(limit);
+  return static_cast<int64_t>(
+      std::clamp(std::min(each, kOpsPerRun * each - spent), -0x1p60, 0x1p60));
+}
+
+void PassContext::warn(absl::string_view warning) {
+  std::vector<std::string>& warnings = report_.warnings;
+  if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end())
+    warnings.emplace_back(warning);
+}
+
+}  // namespace coco

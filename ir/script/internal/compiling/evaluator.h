@@ -1,0 +1,17 @@
+// Walks a definition's syntax. What is known now is computed, and the rest becomes ops.
+#ifndef COCO_IR_SCRIPT_INTERNAL_COMPILING_EVALUATOR_H_
+#define COCO_IR_SCRIPT_INTERNAL_COMPILING_EVALUATOR_H_
+
+#include "coco/ir/script/internal/compiling/batch.h"
+
+namespace coco::internal::script {
+
+// Of a definition that is not a template.
+absl::StatusOr<FunctionSchema> schema_of(Batch& batch, const Def& def);
+
+// `builder` has the inputs of that schema.
+absl::Status emit_body(Batch& batch, const Def& def, FunctionBuilder& builder);
+
+}  // namespace coco::internal::script
+
+#endif  // COCO_IR_SCRIPT_INTERNAL_COMPILING_EVALUATOR_H_

@@ -1,0 +1,164 @@
+// A program's own subcommands, formats and passes in the command.
+#include "coco/ir/command/command.h"
+
+#include <memory>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "coco/ir/command/entry_point.h"
+#include "coco/ir/ir.h"
+#include "coco/ir/text/module_text.h"
+#include "coco/test/support/folder.h"
+#include "gmock/gmock.h"
+
+namespace acme {
+namespace {
+
+using testing::HasSubstr;
+
+class OwnCommandTest : public testing::Test {
+ protected:
+  // Returns what it printed, and then its exit status.
+  std::string run(const std::vector<std::string>& arguments, const std::string& input = "") {
+    std::istringstream in(input);
+    std::ostringstream out;
+    const int status = coco::run_command(arguments, {in, out, out}, options_);
+    return absl::StrCat(out.str(), "[", status, "]");
+  }
+  std::string optimize(const char* pass, const std::string& source) {
+    return run({"opt", "-", "--format=py", "-o", folder_ / "out.coco", "--check", "--passes", pass},
+               source);
+  }
+
+  coco::CommandOptions options_;
+  const coco::test::Folder folder_;
+};
+
+// A .chain file is the kinds of a chain of ops.
+absl::StatusOr<coco::Module> read_chain(coco::Invocation& invocation, const std::string& path) {
+  COCO_ASSIGN_OR_RETURN(const std::string text, invocation.read(path));
+  const auto graph = std::make_shared<coco::Graph>();
+  coco::Builder builder(*graph);
+  coco::Value* x = graph->add_input("x", {coco::DType::kF32, {coco::Dim::symbol("N")}});
+  for (const absl::string_view name : absl::StrSplit(text, ' ', absl::SkipEmpty())) {
+    const coco::OpKind* kind = invocation.options().ops.find(name);
+    if (!kind) return coco::error("no op ", name);
+    x = builder.create(coco::AnyAttributes(*kind), {x})->result();
+  }
+  graph->add_output("y", x);
+  return coco::module_of(graph, invocation.unit_options());
+}
+
+absl::Status write_chain(coco::Invocation& invocation, const coco::Module& module,
+                         const std::string& path) {
+  COCO_ASSIGN_OR_RETURN(const auto entry, coco::EntryPoint::find(invocation, module));
+  COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
+  std::string text =
+      invocation.purpose() == coco::Invocation::Purpose::kOptimize ? "Identity " : "";
+  for (const coco::Op* op : graph->body()->ops())
+    absl::StrAppend(&text, op->kind().short_name(), " ");
+  return invocation.write(path, text);
+}
+
+TEST_F(OwnCommandTest, AFormatServesEverySubcommand) {
+  options_.formats.push_back({"chain", read_chain, write_chain});
+  EXPECT_THAT(run({"opt", "-", "--format=chain", "-o", folder_ / "a.CHAIN"}, "ReLU ReLU Tanh"),
+              testing::EndsWith("[0]"));
+  EXPECT_THAT(run({"stats", folder_ / "a.CHAIN"}),
+              HasSubstr("1 Identity\n       1 ReLU\n       1 Tanh\n"));
+  EXPECT_THAT(run({"diff", folder_ / "a.CHAIN", "-"},
+                  "coco 1\ngraph(%x: f32[2]) {\n%0 = ReLU(%x)\n%1 = Tanh(%0)\nreturn %1\n}"),
+              testing::EndsWith("agree.\n[0]"));
+  EXPECT_THAT(run({"verify", "a.txt"}), HasSubstr("one of: coco, onnx, py, chain"));
+}
+
+absl::Status count_bytes(coco::Invocation& invocation) {
+  if (invocation.value("unit", "B") != "B") return invocation.misuse("--unit is not B");
+  invocation.set_purpose(coco::Invocation::Purpose::kShow);
+  COCO_ASSIGN_OR_RETURN(coco::Module module, invocation.read_model(invocation.operands()[0]));
+  COCO_ASSIGN_OR_RETURN(coco::EntryPoint entry, coco::EntryPoint::find(invocation, module));
+  COCO_RETURN_IF_ERROR(entry.edit([&](coco::Graph& graph, const coco::SymbolTable& /*unit*/) {
+    return coco::bind_dims(invocation, graph);
+  }));
+  COCO_ASSIGN_OR_RETURN(const coco::FunctionSchema schema, entry.schema());
+  invocation.console().out << entry.name() << (entry.is_method() ? " method " : " function ")
+                           << invocation.values("dim").size() << ' ';
+  if (invocation.has("save"))
+    COCO_RETURN_IF_ERROR(invocation.write_model(entry.module(), invocation.value("save")));
+  return invocation.write_output(schema.results[0].graph_type().byte_size().to_string());
+}
+
+TEST_F(OwnCommandTest, ASubcommandHasFlagsHelpAndExitStatuses) {
+  using coco::Flag;
+  options_.subcommands.push_back({"bytes",
+                                  "MODEL",
+                                  "Count the output's bytes.",
+                                  {Flag::output(),
+                                   Flag::format(),
+                                   Flag::method(),
+                                   Flag::dim(),
+                                   {"unit", "NAME", "B", "-u"},
+                                   {"save", "PATH", "a copy"}},
+                                  count_bytes});
+  const std::string source = "def f(x: f32[N,3]): return ReLU(x)";
+  EXPECT_EQ(
+      run({"bytes", "-", "--format=py", "--dim", "N=2", "-u", "B", "--save", folder_ / "a.coco"},
+          source),
+      "f function 1 24[0]");
+  EXPECT_EQ(run({"bytes", folder_ / "a.coco"}), "f function 0 24[0]");
+  EXPECT_THAT(run({"bytes", "-", "--unit=KiB"}), testing::EndsWith("[2]"));
+  EXPECT_THAT(run({"bytes", "-", "--unti=B"}), HasSubstr("did you mean '--unit'"));
+  EXPECT_THAT(run({"bytes", "--help"}), HasSubstr("-u, --unit NAME"));
+  EXPECT_THAT(run({"--help"}), HasSubstr("  bytes    Count the output's bytes.\n"));
+
+  options_.subcommands.push_back(
+      {"verify",
+       "",
+       "Mine.",
+       {},
+       [](coco::Invocation& /*invocation*/) { return coco::error("net: error: mine"); },
+       0,
+       0});
+  EXPECT_EQ(run({"verify"}), "coco: error: net: error: mine\n[1]");
+  EXPECT_EQ(coco::builtin_subcommands().size() + coco::builtin_formats().size(), 11);
+}
+
+TEST_F(OwnCommandTest, APassRunsOnceAndMayChangeTheSignature) {
+  int runs = 0;
+  options_.passes.add({"tap", [&](coco::Graph& graph, coco::PassContext& /*context*/) {
+                         ++runs;
+                         graph.add_output("tap", graph.body()->front()->result());
+                         return absl::OkStatus();
+                       }});
+  options_.passes.add({"ports", [](coco::Graph& graph, coco::PassContext& /*context*/) {
+                         graph.body()->remove_argument(0);
+                         graph.body()->remove_output(0);
+                         graph.add_input("extra", {coco::DType::kF32, {1}});
+                         return absl::OkStatus();
+                       }});
+  const std::string source = "def f(unused: f32[2], x: f32[3]): return Tanh(ReLU(x)), x";
+  EXPECT_THAT(optimize("tap", source), HasSubstr("whole model: the outputs agree"));
+  EXPECT_EQ(runs, 1);
+  EXPECT_THAT(run({"run", folder_ / "out.coco"}), HasSubstr("output_2: f32[3]"));
+  EXPECT_THAT(optimize("ports", source),
+              testing::AllOf(HasSubstr("whole model: not compared"), testing::EndsWith("[0]")));
+  EXPECT_THAT(run({"print", folder_ / "out.coco"}), HasSubstr("(%x: f32[3], %extra: f32[1])"));
+}
+
+TEST_F(OwnCommandTest, TheWholeModelIsComparedWhereNoPassCouldBe) {
+  // It changes an input's type too, so the pass alone cannot be checked.
+  options_.passes.add({"mine", [](coco::Graph& graph, coco::PassContext& /*context*/) {
+                         coco::cast<coco::LeakyReLU>(graph.body()->front())->set_attributes({0.5F});
+                         return coco::bind_symbols(graph, {{"N", 8}});
+                       }});
+  EXPECT_THAT(optimize("mine", "def f(x: f32[N]): return Tanh(LeakyReLU(x))"),
+              testing::AllOf(HasSubstr("nothing was written"),
+                             HasSubstr("first part at LeakyReLU at <stdin>:1:31"),
+                             testing::EndsWith("[1]")));
+  EXPECT_THAT(folder_.names(), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace acme
