@@ -67,8 +67,8 @@ struct Parting {
   // Every op of the first graph between that and the pairs that agreed, in order, but for
   // constants.
   std::vector<Layer> suspects;
-  // Both graphs have the same op there, with the same constants. So it has only magnified a
-  // difference that was within the tolerance, as rounding to an integer can.
+  // A difference that was there already has only grown: gradually, or in an op that both graphs
+  // have with the same constants, such as one that rounds to an integer.
   bool only_magnifies = false;
 };
 

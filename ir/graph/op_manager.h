@@ -185,11 +185,12 @@ class OpManager : public PtrManager<Op> {
   }
   const internal::InternedType* intern_known(const Type& type);
   const internal::AttributeRecord* intern(const internal::AttributeRecord* record);
-  const internal::AttributeRecord* find_interned(const OpKind& kind, uint64_t hash,
+  const internal::AttributeRecord* find_interned(uint64_t kind_identity, uint64_t hash,
                                                  const void* attributes) const;
   template <class T>
   const internal::AttributeRecord* intern(const typename T::Attributes& attributes) {
-    const auto* found = find_interned(kind_of<T>(), internal::hash_fields(attributes), &attributes);
+    const auto* found =
+        find_interned(kind_of<T>().identity(), internal::hash_fields(attributes), &attributes);
     return found ? found : intern(AnyAttributes::of<T>(attributes).record_.get());
   }
 

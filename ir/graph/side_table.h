@@ -31,10 +31,8 @@ class SideTable {
   // Adds a T() if there is no entry.
   T& operator[](const Key* key) {
     const auto [index, generation] = locate("SideTable::operator[]", key);
-    if (index / kPageSize >= pages_.size()) pages_.resize(index / kPageSize + 1);
-    std::unique_ptr<Page>& page = pages_[index / kPageSize];
-    if (!page) page = std::make_unique<Page>();
-    Entry& entry = (*page)[index % kPageSize];
+    Page* page = page_of(index);
+    Entry& entry = (ABSL_PREDICT_TRUE(page) ? *page : add_page(index))[index % kPageSize];
     if (entry.generation != generation) {
       entry.value.emplace();
       entry.generation = generation;
@@ -80,9 +78,17 @@ class SideTable {
     return internal::Access::key(key);
   }
 
+  Page* page_of(size_t index) const {
+    return index / kPageSize < pages_.size() ? pages_[index / kPageSize].get() : nullptr;
+  }
+  [[gnu::noinline]] Page& add_page(size_t index) {
+    if (index / kPageSize >= pages_.size()) pages_.resize(index / kPageSize + 1);
+    return *(pages_[index / kPageSize] = std::make_unique<Page>());
+  }
+
   Entry* find_entry(const char* call, const Key* key) const {
     const auto [index, generation] = locate(call, key);
-    Page* page = index / kPageSize < pages_.size() ? pages_[index / kPageSize].get() : nullptr;
+    Page* page = page_of(index);
     Entry* entry = page ? &(*page)[index % kPageSize] : nullptr;
     return entry && entry->generation == generation ? entry : nullptr;
   }

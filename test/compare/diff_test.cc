@@ -104,6 +104,26 @@ TEST(DiffTest, SaysWhenAnUnchangedOpMagnifiesRounding) {
   EXPECT_TRUE(!diff.agrees() && diff.parting->only_magnifies);
 }
 
+TEST(DiffTest, BlamesAJumpBeforeADrift) {
+  constexpr char kText[] = R"(graph(%x: f32[8]) {
+    %k = Constant(value=f32[]{SLIGHT})
+    %m = Constant(value=f32[]{LAST})
+    %a = Mul(%x, %k)
+    %b = Mul(%a, %k)
+    %c = Mul(%b, %k)
+    %y = Mul(%c, %m)
+    return %y
+  })";
+  const auto with = [&](const char* slight, const char* last) {
+    return parsed(absl::StrReplaceAll(kText, {{"SLIGHT", slight}, {"LAST", last}}));
+  };
+  EXPECT_THAT(suspects_in(*diff_of(*with("1.0", "1.0"), *with("1.00006", "1.5"))),
+              ElementsAre("y"));
+  ASSERT_OK_AND_ASSIGN(const Diff drift, diff_of(*with("1.0", "1.0"), *with("1.00006", "1.0")));
+  EXPECT_THAT(suspects_in(drift), ElementsAre("b"));
+  EXPECT_TRUE(drift.parting->only_magnifies);
+}
+
 TEST(DiffTest, ComparesGivenPairsThroughALayoutAndAScale) {
   const auto a = parsed("graph(%x: f32[2,3]) {\n %0 = HardSwish(%x)\n return %0\n}");
   const auto b = parsed(R"(graph(%x: f32[3,2]) {

@@ -70,7 +70,8 @@ TEST(Diagnostic, BecomesOneLineOfAStatus) {
   EXPECT_TRUE(to_status({}).ok());
   EXPECT_EQ(to_status({{Location("f", 1), "first"}, {Location(), "second"}}),
             with_location(absl::InvalidArgumentError("f:1: first\nsecond"), Location("f", 1)));
-  EXPECT_EQ(error_at(Location("f"), absl::NotFoundError("gone")), with_location(absl::NotFoundError("f: gone"), Location("f")));
+  EXPECT_EQ(error_at(Location("f"), absl::NotFoundError("gone")),
+            with_location(absl::NotFoundError("f: gone"), Location("f")));
 }
 
 }  // namespace

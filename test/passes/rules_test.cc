@@ -51,7 +51,9 @@ TEST(RulesTest, EachFiresOnItsCaseAndStaysAwayFromItsNearMiss) {
       // Constants that are made from constants do not count as checked. The case of
       // fold-shape-arithmetic has one such fold.
       if (report.passes[0].name == rule && verb == "fires") {
-        const size_t folds = rule == "fold-constants" ? tally.changes : rule == "fold-shape-arithmetic" ? 1 : 0;
+        const size_t folds = rule == "fold-constants"          ? tally.changes
+                             : rule == "fold-shape-arithmetic" ? 1
+                                                               : 0;
         EXPECT_EQ(tally.checked, tally.changes - folds);
       }
     }

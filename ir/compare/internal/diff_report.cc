@@ -51,7 +51,7 @@ std::string parting_text(const Parting& parting, const Comparison& first) {
                    "\n");
   if (parting.only_magnifies)
     absl::StrAppend(&text,
-                    "Both have the same op there, so it only magnifies a small difference.\n");
+                    "That only magnifies an earlier, small difference, which may be rounding.\n");
   absl::StrAppend(&text, "The first model's ops since the last values that agreed:\n");
   for (const Layer& suspect : parting.suspects)
     absl::StrAppend(&text, "  ", suspect.to_string(), "\n");

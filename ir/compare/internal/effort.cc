@@ -1,6 +1,7 @@
 #include "coco/ir/compare/internal/effort.h"
 
 #include <limits>
+
 #include "coco/ir/graph/interfaces.h"
 
 namespace coco::internal {

@@ -26,18 +26,50 @@ class PartingFinder {
     for (size_t i = 0; i < pairs.size(); ++i) places_[pairs[i].a] = i;
   }
 
-  std::optional<Parting> find() const {
+  // In a deep model, rounding alone can drift past the tolerance. So this is the first pair that
+  // disagrees because its error jumps, and only if there is none, the first that has drifted.
+  std::optional<Parting> find() {
     const ValueMap<bool> spreads = find_spreading();
+    find_drifted();
+    std::optional<size_t> first_drifted;
     for (size_t i = 0; i < pairs_.size(); ++i) {
       const ValuePair& pair = pairs_[i];
       if (comparisons_[i].agrees() || !spreads.contains(pair.a)) continue;
-      return Parting{i, suspects_of(pair.a->producer()), is_same_op(pair.a, pair.b, 0)};
+      if (!is_near_[i])
+        return Parting{i, suspects_of(pair.a->producer()), is_same_op(pair.a, pair.b, 0)};
+      first_drifted = first_drifted.value_or(i);
     }
-    return std::nullopt;
+    if (!first_drifted) return std::nullopt;
+    return Parting{*first_drifted, suspects_of(pairs_[*first_drifted].a->producer()),
+                   /*only_magnifies=*/true};
   }
 
  private:
-  // False for a value with no partner.
+  // A pair is near if it agrees, or if its error is only a few times that of near pairs before it,
+  // and of the tolerance.
+  void find_drifted() {
+    constexpr double kFew = 8;
+    ValueMap<double> errors(a_);
+    for (const Op* op : a_.body()->ops()) {
+      double inherited = 0;
+      for (const Value* value : values_read_by(op)) inherited = std::max(inherited, errors[value]);
+      for (const Value* result : op->results()) {
+        const size_t* place = places_.find(result);
+        errors[result] = place ? 0 : inherited;
+        if (!place || !comparisons_[*place].difference.ok()) continue;
+        const Comparison& comparison = comparisons_[*place];
+        const double error = comparison.difference->relative_error();
+        is_near_[*place] =
+            comparison.agrees() || error <= kFew * std::min(inherited, comparison.tolerance);
+        if (is_near_[*place]) errors[result] = error;
+      }
+    }
+  }
+
+  // Each is false for a value with no partner.
+  bool is_near(const Value* value) const {
+    return places_.contains(value) && is_near_[places_.at(value)];
+  }
   bool agrees(const Value* value) const {
     const size_t* place = places_.find(value);
     return place && comparisons_[*place].agrees();
@@ -67,7 +99,7 @@ class PartingFinder {
       if (!is_suspect.contains(op) || (isa<Constant>(op) && op != last)) continue;
       suspects.push_back(layer_of(op));
       for (const Value* value : values_read_by(op)) {
-        if (value->producer() && !agrees(value)) is_suspect[value->producer()] = true;
+        if (value->producer() && !is_near(value)) is_suspect[value->producer()] = true;
       }
     }
     std::reverse(suspects.begin(), suspects.end());
@@ -85,7 +117,7 @@ class PartingFinder {
     }
     const auto is_same_operand = [&](const Value* x, const Value* y) {
       if (!x || !y) return x == y;
-      return (agrees(x) && pairs_[places_.at(x)].b == y) ||
+      return (is_near(x) && pairs_[places_.at(x)].b == y) ||
              (depth < kDeepest && is_same_op(x, y, depth + 1));
     };
     return a->num_blocks() == 0 && a->kind().has(kPure) && ours->index() == theirs->index() &&
@@ -100,6 +132,7 @@ class PartingFinder {
   absl::Span<const Comparison> comparisons_;
   ValueMap<size_t> places_;  // Among those.
   std::vector<std::optional<size_t>> inputs_;
+  std::vector<bool> is_near_ = std::vector<bool>(pairs_.size());
 };
 
 }  // namespace

@@ -54,6 +54,7 @@ class Interpreter {
  public:
   // `data` passes values into and out of each routine and kernel.
   Interpreter(Data& data, const RunOptions& options) : data_(data), options_(options) {}
+  ABSL_ATTRIBUTE_ALWAYS_INLINE ~Interpreter() = default;
 
   ABSL_ATTRIBUTE_ALWAYS_INLINE absl::Status begin_run(const Code& code) {
     COCO_RETURN_IF_ERROR(check_inputs(code));

@@ -11,13 +11,13 @@
 #include "coco/ir/command/entry_point.h"
 #include "coco/ir/command/internal/model_diff.h"
 #include "coco/ir/command/internal/subcommands/subcommands.h"
+#include "coco/ir/compare/internal/effort.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/onnx/opset.h"
 #include "coco/ir/rewrite/ostream.h"
 #include "coco/ir/text/module_text.h"
-#include "coco/ir/compare/internal/effort.h"
 
 namespace coco::internal {
 namespace {
@@ -111,9 +111,8 @@ absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& b
   if (!diff.agrees()) {
     if (!diff.parting || !diff.parting->only_magnifies)
       return failure(absl::StripTrailingAsciiWhitespace(diff.to_string()));
-    return not_compared(
-        diff.layers[diff.parting->layer].layer.to_string() +
-        ", which has not changed, magnifies a difference of rounding; try diff on real inputs");
+    return not_compared(diff.layers[diff.parting->layer].layer.to_string() +
+                        " magnifies a difference of rounding; try diff on real inputs");
   }
   double worst = 0;
   for (const Comparison& output : diff.outputs)

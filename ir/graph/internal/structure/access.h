@@ -17,6 +17,9 @@ struct Access {
   static OpManager* owner(const Value* value) { return value->owner(); }
 
   static bool is_compact(const Op* op) { return op->is_compact(); }
+  static const Value* inline_operand(const Op* op, size_t index) {
+    return op->inline_uses()[index].value();
+  }
   // Compact, with no names, location or metadata.
   static bool is_plain(const Op* op) { return op->is_plain_; }
   static const AttributeRecord* record(const Op* op) { return op->attributes_; }

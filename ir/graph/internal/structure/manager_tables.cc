@@ -3,11 +3,6 @@
 #include <utility>
 
 namespace coco::internal {
-namespace {
-
-uint64_t with_kind(uint64_t hash, const OpKind& kind) { return hash + kind.identity(); }
-
-}  // namespace
 
 const InternedType* Tables::intern(const Type& type, OpManager* owner) {
   const uint64_t hash = type.hash();
@@ -17,18 +12,19 @@ const InternedType* Tables::intern(const Type& type, OpManager* owner) {
   return types_.add(hash, std::make_unique<InternedType>(InternedType{{owner}, type, index})).get();
 }
 
-const AttributeRecord* Tables::find(const OpKind& kind, uint64_t hash,
+const AttributeRecord* Tables::find(uint64_t kind_identity, uint64_t hash,
                                     const void* attributes) const {
-  const auto* found = attributes_.find(with_kind(hash, kind), [&](const auto& record) {
-    return *record->kind == kind && record->equals(attributes);
+  const auto* found = attributes_.find(hash + kind_identity, [&](const auto& record) {
+    return record->kind_identity == kind_identity && record->equals(attributes);
   });
   return found ? found->get() : nullptr;
 }
 
 const AttributeRecord* Tables::intern(const AttributeRecord* record) {
   const uint64_t hash = record->hash();
-  if (const AttributeRecord* found = find(*record->kind, hash, record->address())) return found;
-  return attributes_.add(with_kind(hash, *record->kind), Ref<AttributeRecord>(record)).get();
+  if (const AttributeRecord* found = find(record->kind_identity, hash, record->address()))
+    return found;
+  return attributes_.add(hash + record->kind_identity, Ref<AttributeRecord>(record)).get();
 }
 
 Notes& Tables::edit_notes(uint32_t& ticket) {

@@ -30,7 +30,7 @@ class Tables {
   // Each InternedType::index is below this. 0 is the unknown type's.
   size_t type_indices() const { return types_.size() + 1; }
 
-  const AttributeRecord* find(const OpKind& kind, uint64_t hash, const void* attributes) const;
+  const AttributeRecord* find(uint64_t kind_identity, uint64_t hash, const void* attributes) const;
   // The record that equals `record`, which becomes that one if it is the first.
   const AttributeRecord* intern(const AttributeRecord* record);
   // Takes up all of `other`'s records if this table has none yet, and says whether it did.

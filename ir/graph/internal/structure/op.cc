@@ -15,18 +15,6 @@ namespace coco {
 using internal::Access;
 using internal::UseLink;
 
-Op* Op::next() {
-  if (parent()) return internal::ParentLink::next(this);
-  live_owner("Op::next");
-  return nullptr;
-}
-
-Op* Op::prev() {
-  if (parent()) return internal::ParentLink::prev(this);
-  live_owner("Op::prev");
-  return nullptr;
-}
-
 void Op::set_operand(size_t index, Value* value) {
   constexpr char kCall[] = "Op::set_operand";
   const OpManager& ops = live_owner(kCall);
@@ -116,6 +104,12 @@ void internal::refuse_cast(const Op* op, const OpKind& wanted) {
 
 bool equivalent(const Op* a, const Op* b) {
   COCO_CHECK(a && b, "equivalent", "an op is null");
+  if (Access::record(a) == Access::record(b) && Access::is_compact(a)) {
+    for (size_t i = a->num_operands(); i-- > 0;) {
+      if (Access::inline_operand(a, i) != Access::inline_operand(b, i)) return false;
+    }
+    return true;
+  }
   if (internal::kind_identity(a) != internal::kind_identity(b)) return false;
   const auto ours = a->operands();
   const auto theirs = b->operands();

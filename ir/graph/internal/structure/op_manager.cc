@@ -65,9 +65,9 @@ const internal::AttributeRecord* OpManager::intern(const internal::AttributeReco
   return tables_->intern(record);
 }
 
-const internal::AttributeRecord* OpManager::find_interned(const OpKind& kind, uint64_t hash,
+const internal::AttributeRecord* OpManager::find_interned(uint64_t kind_identity, uint64_t hash,
                                                           const void* attributes) const {
-  return tables_->find(kind, hash, attributes);
+  return tables_->find(kind_identity, hash, attributes);
 }
 
 void OpManager::refuse_op(const char* call, const Op* op) {

@@ -18,7 +18,7 @@ namespace {
 bool commutes(const Op* op) { return op->kind().has(kCommutative) && op->num_operands() == 2; }
 
 // The operand that equivalent ops have in common, whichever way round they have their two.
-const Value* key_operand(const Op* op) {
+inline const Value* key_operand(const Op* op) {
   if (op->num_operands() == 0) return nullptr;
   return commutes(op) ? std::min(op->operand(0), op->operand(1), std::less<>()) : op->operand(0);
 }
@@ -70,15 +70,19 @@ class Merger {
         hashed_(0, is_same_, is_same_) {}
 
   void sweep(Block* block) {
+    const bool is_nested = block->parent() != nullptr;
     for (Op* op : block->ops()) {
-      for (Block* inner : op->blocks()) sweep(inner);
-      if (!may_merge(op)) continue;
+      if (op->num_blocks() > 0) {
+        for (Block* inner : op->blocks()) sweep(inner);
+        continue;
+      }
+      if (!may_merge(op, is_nested)) continue;
       if (Op* first = find_or_add(op)) {
         ++(isa<Constant>(op) ? equal_constants_ : equal_ops_).changes;
         merge(op, first);
       }
     }
-    if (!block->parent()) return;
+    if (!is_nested) return;
     for (Op* op : block->ops()) {
       if (visible_.erase(op)) hashed_.erase(op);
     }
@@ -86,12 +90,12 @@ class Merger {
 
  private:
   static constexpr size_t kScannedUses = 8;
+  struct Visible {};
 
-  bool may_merge(const Op* op) {
-    if (!op->kind().has(kPure) || op->num_blocks() > 0) return false;
+  bool may_merge(const Op* op, bool is_nested) {
+    if (!op->kind().has(kPure)) return false;
     // Before opset 14, ONNX has no way for a block to give an outer sequence as its output.
-    if (op->parent()->parent() && op->num_results() > 0 && !op->result()->type().is_tensor())
-      return false;
+    if (is_nested && op->num_results() > 0 && !op->result()->type().is_tensor()) return false;
     const auto* constant = dyn_cast<Constant>(op);
     return !constant || count_alike(constant->attributes().value) > 1;
   }
@@ -121,8 +125,8 @@ class Merger {
         const Op* user = use->user();
         if (user == op) {
           is_scanned = true;
-        } else if (Op** twin = user ? visible_.find(user) : nullptr; twin && is_same_(op, user)) {
-          return *twin;
+        } else if (user && visible_.contains(user) && is_same_(op, user)) {
+          return const_cast<Op*>(user);
         }
       }
     }
@@ -131,7 +135,7 @@ class Merger {
     } else if (uses > kScannedUses) {
       if (const auto twin = hashed_.find(op); twin != hashed_.end()) return *twin;
     }
-    visible_[op] = op;
+    visible_[op] = {};
     return nullptr;
   }
 
@@ -150,7 +154,7 @@ class Merger {
   Tally& equal_ops_;
   Tally& equal_constants_;
   const Equivalence is_same_;
-  OpMap<Op*> visible_;  // Each op that later ones may be merged into.
+  OpMap<Visible> visible_;  // Each op that later ones may be merged into.
   absl::flat_hash_set<Op*, Equivalence, Equivalence> hashed_;
   absl::flat_hash_map<uint64_t, size_t> glances_;
 };

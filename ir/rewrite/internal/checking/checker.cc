@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "coco/ir/compare/internal/effort.h"
 #include "coco/ir/compare/tensors.h"
 #include "coco/ir/exec/internal/linker.h"
 #include "coco/ir/graph/internal/inference/symbol_bindings.h"
 #include "coco/ir/rewrite/internal/checking/trials.h"
-#include "coco/ir/compare/internal/effort.h"
 
 namespace coco::internal {
 namespace {
