@@ -115,16 +115,6 @@ class PtrLink {
   }
 
  private:
-  friend From;
-
-  // next() and prev() for where `To` is incomplete. Target must be its first base.
-  static From* next_by_address(const From* from) {
-    return unless_at(source(from)->next, find(from));
-  }
-  static From* prev_by_address(const From* from) {
-    return unless_at(source(from)->prev, find(from));
-  }
-
   template <class Element>
   struct Position {
     Element* get() const { return owner(node); }
@@ -147,7 +137,6 @@ class PtrLink {
   static From* unless_head(Node* node, const To* to) {
     return node == head(to) ? nullptr : owner(node);
   }
-  static From* unless_at(Node* node, const void* to) { return node == to ? nullptr : owner(node); }
   static void link(From* from, To* to, Node* before, Node* after) {
     source(from)->point_at(to);
     source(from)->insert(before, after);

@@ -22,7 +22,7 @@ absl::Status add_output(Graph& graph, std::string name, Value* value);
 
 // Fails, naming a user, if it has one.
 absl::Status remove_input(Graph& graph, absl::string_view name);
-// The ops that only it needed stay, until the pass `dce` erases them.
+// The ops that only it needed stay, until erase_dead_ops() or the pass `dce` runs.
 absl::Status remove_output(Graph& graph, absl::string_view name);
 
 // Gives an input another shape, and infers again the types that depend on it. An op with no type

@@ -62,15 +62,9 @@ class Op : private internal::ParentLink::Source {
   Block* parent() { return internal::ParentLink::find(this); }
   const Block* parent() const { return internal::ParentLink::find(this); }
   // Its neighbours in the block. Null at either end, and while detached.
-  Op* next() {
-    return ABSL_PREDICT_TRUE(parent()) ? internal::ParentLink::next_by_address(this)
-                                       : no_neighbour("Op::next");
-  }
+  Op* next();
   const Op* next() const { return const_cast<Op*>(this)->next(); }
-  Op* prev() {
-    return ABSL_PREDICT_TRUE(parent()) ? internal::ParentLink::prev_by_address(this)
-                                       : no_neighbour("Op::prev");
-  }
+  Op* prev();
   const Op* prev() const { return const_cast<Op*>(this)->prev(); }
 
   // Every declared operand has a position, and is null while it is absent.
@@ -151,10 +145,6 @@ class Op : private internal::ParentLink::Source {
     return *owner();
   }
 
-  Op* no_neighbour(const char* call) const {
-    live_owner(call);
-    return nullptr;
-  }
   bool has_any_used_result() const;
 
   bool is_compact() const { return ABSL_PREDICT_TRUE(extras_offset_ == 0); }

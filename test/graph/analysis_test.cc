@@ -3,6 +3,7 @@
 #include <sstream>
 #include <string>
 
+#include "coco/ir/graph/dead_ops.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/expansion.h"
 #include "coco/ir/graph/known_values.h"
@@ -120,6 +121,13 @@ TEST_F(AnalysisTest, KnowsConstantsAndShapes) {
   EXPECT_FALSE(stretches_to(test::type("f32[M,4]"), x_->type()));
   EXPECT_THAT(*resolve_axes("axes", {-1, 0}, 3), ElementsAre(2, 0));
   EXPECT_THAT(resolve_axes("axes", {-1, 2}, 3), test::FailsWith("no axis twice"));
+}
+
+TEST_F(AnalysisTest, ErasesDeadOpsButNotEffects) {
+  builder.apply<Tanh>({builder.apply<ReLU>({x_})});
+  builder.create<Opaque>({builder.apply<Neg>({x_})});
+  EXPECT_EQ(erase_dead_ops(body), 2);
+  EXPECT_EQ(ops.size(), 2);
 }
 
 TEST_F(AnalysisTest, SizesInBytes) {

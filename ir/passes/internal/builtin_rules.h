@@ -9,7 +9,6 @@
 
 namespace coco::builtin {
 
-absl::Status remove_dead_code(Graph& graph, PassContext& context);
 absl::Status merge_common_subexpressions(Graph& graph, PassContext& context);
 
 // It remembers the ops that it has seen, so each run needs its own.

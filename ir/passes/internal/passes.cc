@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include "coco/ir/graph/dead_ops.h"
 #include "coco/ir/graph/expansion.h"
 #include "coco/ir/ops/inliner.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
@@ -37,6 +38,14 @@ absl::Status expand_all(Graph& graph, PassContext& context) {
   });
 }
 
+// dead-code:
+//        y = f(x); unused = g(y); return y
+//     => y = f(x); return y
+absl::Status remove_dead_code(Graph& graph, PassContext& context) {
+  context.tally("dead-code").changes += erase_dead_ops(graph.body());
+  return absl::OkStatus();
+}
+
 absl::Status merge_equal_shapes(Graph& graph, PassContext& context) {
   return apply_rules(graph, {builtin::equal_shapes_rule()}, context);
 }
@@ -53,7 +62,7 @@ PassManager builtin_passes() {
   PassManager manager;
   manager.add({"inline", inline_all, {}, Contract::kExact})
       .add({"expand", expand_all})
-      .add({"dce", builtin::remove_dead_code, {}, Contract::kExact})
+      .add({"dce", remove_dead_code, {}, Contract::kExact})
       .add({"cse", builtin::merge_common_subexpressions, {}, Contract::kExact})
       .add({"shapes", merge_equal_shapes, {}, Contract::kExact})
       .add(Pass::of_rules("no-ops", builtin::no_op_rules()))

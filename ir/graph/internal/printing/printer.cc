@@ -43,10 +43,9 @@ class Printer {
 
   void print_op(const Op* op, int depth) {
     print_list(op->results(), [&](const Value* result) { print_definition(result); });
-    if (op->num_results() > 0) out_ += " = ";
 
     const Head& head = head_of(op);
-    out_ += head.kind;
+    out_ += op->num_results() > 0 ? head.assigned_kind : head.kind;
     // Absent operands at the end are left out, if their positions are implied.
     size_t count = op->num_operands();
     const size_t implied = op->kind().mechanics.arity.fixed;
@@ -76,6 +75,7 @@ class Printer {
   // The text on either side of an op's operands.
   struct Head {
     std::string kind;
+    std::string assigned_kind;  // With " = " before it.
     std::string attributes;
   };
 
@@ -161,6 +161,7 @@ class Printer {
     Head& head = heads_[Access::record(op)];
     if (!head.kind.empty()) return head;
     head.kind = internal::printed_kind(op) + '(';
+    head.assigned_kind = " = " + head.kind;
     const auto* opaque = dyn_cast<Opaque>(op);
     for (const auto& [name, value] :
          opaque ? opaque->attributes().values : op->any_attributes().list_changed()) {

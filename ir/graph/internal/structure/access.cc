@@ -17,8 +17,7 @@ Tables& tables_of(const Value* value, const char* call) {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
 constexpr bool Access::has_expected_layout() {
-  return offsetof(Op, result_) == kResultOffset && sizeof(Op) == kOpSize &&
-         offsetof(Block, manager_) == sizeof(ParentLink::Target);
+  return offsetof(Op, result_) == kResultOffset && sizeof(Op) == kOpSize;
 }
 #pragma GCC diagnostic pop
 static_assert(Access::has_expected_layout());

@@ -56,11 +56,10 @@ void Builder::insert(Op* op) {
 void Builder::attach(Op* op) {
   if (ABSL_PREDICT_TRUE(place_.body)) {
     place_.body->append(op);
-  } else if (place_.nested != Handle<Block>()) {
-    block()->append(op);
-  } else {
-    Op* next = position();
+  } else if (Op* next = ops_->get(place_.before); next && next->parent()) {
     next->parent()->insert_before(next, op);
+  } else {
+    block()->append(op);
   }
   if (location_.is_known() && !op->location().is_known()) op->set_location(location_);
 }

@@ -15,6 +15,18 @@ namespace coco {
 using internal::Access;
 using internal::UseLink;
 
+Op* Op::next() {
+  if (parent()) return internal::ParentLink::next(this);
+  live_owner("Op::next");
+  return nullptr;
+}
+
+Op* Op::prev() {
+  if (parent()) return internal::ParentLink::prev(this);
+  live_owner("Op::prev");
+  return nullptr;
+}
+
 void Op::set_operand(size_t index, Value* value) {
   constexpr char kCall[] = "Op::set_operand";
   const OpManager& ops = live_owner(kCall);
@@ -102,20 +114,27 @@ void internal::refuse_cast(const Op* op, const OpKind& wanted) {
       absl::StrCat(op ? describe_with_location(op) : "null", " is not a ", wanted.short_name()));
 }
 
-bool equivalent(const Op* a, const Op* b) {
-  COCO_CHECK(a && b, "equivalent", "an op is null");
-  if (Access::record(a) == Access::record(b) && Access::is_compact(a)) {
-    for (size_t i = a->num_operands(); i-- > 0;) {
-      if (Access::inline_operand(a, i) != Access::inline_operand(b, i)) return false;
-    }
-    return true;
-  }
+namespace {
+
+[[gnu::noinline]] bool equivalent_in_general(const Op* a, const Op* b) {
   if (internal::kind_identity(a) != internal::kind_identity(b)) return false;
   const auto ours = a->operands();
   const auto theirs = b->operands();
   return a->num_blocks() == 0 && b->num_blocks() == 0 && a->num_results() == b->num_results() &&
          std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end()) &&
          (Access::record(a) == Access::record(b) || a->any_attributes() == b->any_attributes());
+}
+
+}  // namespace
+
+bool equivalent(const Op* a, const Op* b) {
+  COCO_CHECK(a && b, "equivalent", "an op is null");
+  if (Access::record(a) != Access::record(b) || !Access::is_compact(a))
+    return equivalent_in_general(a, b);
+  for (size_t i = a->num_operands(); i-- > 0;) {
+    if (Access::inline_operand(a, i) != Access::inline_operand(b, i)) return false;
+  }
+  return true;
 }
 
 uint64_t equivalence_hash(const Op* op) {

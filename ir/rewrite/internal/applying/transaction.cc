@@ -1,7 +1,7 @@
 #include "coco/ir/rewrite/internal/applying/transaction.h"
 
 #include <algorithm>
-#include <optional>
+#include <memory>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -102,7 +102,7 @@ inline bool Transaction::may_read(const Value* value) {
 }
 
 absl::Status Transaction::guard() {
-  COCO_RETURN_IF_ERROR(rewriter_.builder_.status());
+  if (!rewriter_.builder_.status().ok()) return rewriter_.builder_.status();
   const Op* root = rewriter_.root_;
   COCO_CHECK(root->parent(), "Rule", "it changed the graph other than through its Rewriter");
   const auto& replacements = rewriter_.replacements_;
@@ -202,9 +202,9 @@ void Transaction::commit() {
   Op* root = rewriter_.root_;
   OpManager& ops = graph_.manager();
   const std::vector<Op*>& made = rewriter_.created_;
-  std::optional<Inheritance> inheritance;
+  std::unique_ptr<Inheritance> inheritance;
   if (!made.empty() && (root->has_notes() || !rewriter_.seen_.empty()))
-    inheritance.emplace(root, rewriter_.seen_, rewriter_.replacements_);
+    inheritance = std::make_unique<Inheritance>(root, rewriter_.seen_, rewriter_.replacements_);
   created_.clear();
   for (Op* op : made) push_handle(created_, ops, op);
 
@@ -251,8 +251,8 @@ void Transaction::erase_with_producers(Op* op) {
       Op* producer = ops.get(producers_.back());
       if (!producer || producer->num_results() == 0) continue;
       if (producer->result()->has_one_use()) {
-        if (Op* user = (*producer->result()->uses().begin())->user())
-          push_handle(affected_, ops, user);
+        const Use* only = *std::as_const(*producer).result()->uses().begin();
+        if (only->user()) push_handle(affected_, ops, const_cast<Op*>(only->user()));
       } else if (!producer->has_uses() && is_free_of_effects(producer)) {
         op = producer;
       }

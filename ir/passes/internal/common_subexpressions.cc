@@ -42,7 +42,7 @@ struct Equivalence {
            (boundary_keys.empty() || metadata_agrees(a->metadata(), b->metadata(), boundary_keys));
   }
 
-  static bool is_swapped(const Op* a, const Op* b) {
+  [[gnu::noinline]] static bool is_swapped(const Op* a, const Op* b) {
     return commutes(a) && commutes(b) && a->operand(0) == b->operand(1) &&
            a->operand(1) == b->operand(0) && a->num_results() == b->num_results() &&
            a->any_attributes() == b->any_attributes();
@@ -57,6 +57,12 @@ uint64_t glance_at(const Tensor& tensor) {
   const absl::string_view bytes = tensor.bytes();
   const absl::string_view tail = bytes.substr(bytes.size() - std::min(bytes.size(), kBytes));
   return absl::HashOf(tensor.type().hash(), bytes.substr(0, kBytes), tail);
+}
+
+void pass_on_notes(const Op* merged, Op* kept) {
+  kept->set_location(Location::fuse({kept->location(), merged->location()}));
+  if (kept->name().empty()) kept->set_name(merged->name());
+  inherit_metadata(kept, merged->metadata());
 }
 
 class Merger {
@@ -96,11 +102,10 @@ class Merger {
     if (!op->kind().has(kPure)) return false;
     // Before opset 14, ONNX has no way for a block to give an outer sequence as its output.
     if (is_nested && op->num_results() > 0 && !op->result()->type().is_tensor()) return false;
-    const auto* constant = dyn_cast<Constant>(op);
-    return !constant || count_alike(constant->attributes().value) > 1;
+    return !isa<Constant>(op) || count_alike(cast<Constant>(op)->attributes().value) > 1;
   }
 
-  size_t count_alike(const Tensor& tensor) {
+  [[gnu::noinline]] size_t count_alike(const Tensor& tensor) {
     if (glances_.empty()) {
       walk(graph_.body(), [&](const Op* op) {
         if (const auto* constant = dyn_cast<Constant>(op))
@@ -117,6 +122,10 @@ class Merger {
   // the other ops are hashed.
   Op* find_or_add(Op* op) {
     const Value* operand = key_operand(op);
+    if (operand && operand->has_one_use()) {
+      visible_[op] = {};
+      return nullptr;
+    }
     size_t uses = 0;
     bool is_scanned = false;
     if (operand) {
@@ -140,11 +149,7 @@ class Merger {
   }
 
   void merge(Op* op, Op* first) {
-    if (op->has_notes() && !isa<Constant>(op)) {
-      first->set_location(Location::fuse({first->location(), op->location()}));
-      if (first->name().empty()) first->set_name(op->name());
-      inherit_metadata(first, op->metadata());
-    }
+    if (op->has_notes() && !isa<Constant>(op)) pass_on_notes(op, first);
     for (size_t i = 0; i < op->num_results(); ++i)
       op->result(i)->replace_all_uses_with(first->result(i));
     graph_.manager().erase(op);
