@@ -2,6 +2,7 @@
 #define COCO_IR_GRAPH_BLOCK_H_
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
 #include "absl/base/optimization.h"
@@ -157,7 +158,8 @@ class Block : private internal::ParentLink::Target {
   Op* parent_;
   Cursor* cursors_ = nullptr;
   absl::InlinedVector<internal::ExtraValue*, 2> arguments_;
-  absl::InlinedVector<Output, 1> outputs_;
+  // Each stays where it is when another is added, since a walk over uses may hold it.
+  absl::InlinedVector<std::unique_ptr<Output>, 1> outputs_;
 };
 
 // A walk in progress. The block knows its cursors, and steps them back from an op that leaves.

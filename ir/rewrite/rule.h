@@ -45,6 +45,7 @@ struct Rule {
   // For the ops of the type that `rewrite` takes: Rule::of("fuse", Contract::kExact, fuse).
   template <class T>
   static Rule of(std::string name, Contract contract, bool (*rewrite)(const T*, Rewriter&)) {
+    COCO_CHECK(rewrite, "Rule::of", "the function is null");
     return of<T>(std::move(name), contract,
                  [rewrite](const T* op, Rewriter& rewriter) { return rewrite(op, rewriter); });
   }

@@ -24,9 +24,9 @@
 namespace coco {
 namespace internal {
 
-inline const absl::Status& status_in(const absl::Status& status) { return status; }
+inline absl::Status status_in(const absl::Status& status) { return status; }
 template <class T>
-const absl::Status& status_in(const absl::StatusOr<T>& result) {
+absl::Status status_in(const absl::StatusOr<T>& result) {
   return result.status();
 }
 

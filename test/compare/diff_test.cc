@@ -186,5 +186,13 @@ TEST(DiffTest, KeepsOnlyAFewValuesAtATime) {
   EXPECT_LE(most_alive, 3);
 }
 
+TEST(DiffTest, WarnsOfAnOutputThatShowsNothing) {
+  const auto zeros = parsed("graph(%x: f32[4]) {\n %0 = Sub(%x, %x)\n return %0\n}");
+  const auto sums = parsed("graph(%x: f32[4]) {\n %0 = Add(%x, %x)\n return %0\n}");
+  const auto warns = testing::HasSubstr("no finite number other than 0");
+  EXPECT_THAT(diff_of(*zeros, *zeros)->to_string(), warns);
+  EXPECT_THAT(diff_of(*sums, *sums)->to_string(), testing::Not(warns));
+}
+
 }  // namespace
 }  // namespace coco::test

@@ -35,8 +35,8 @@ class Subject {
   }
 
   Tensors run(const Tensors& operands) const {
-    static const Backend kBackend = cpu::backend();
-    const auto data = run_kernel(*kBackend.find(attributes_.kind()), attributes_,
+    static const Backend backend = cpu::backend();
+    const auto data = run_kernel(*backend.find(attributes_.kind()), attributes_,
                                  std::vector<Datum>(operands.begin(), operands.end()));
     Tensors tensors;
     for (const Datum& datum : data.value()) tensors.push_back(datum.tensor());

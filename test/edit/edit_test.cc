@@ -246,5 +246,25 @@ TEST_F(EditTest, NothingRecursesOnTheLengthOfAGraph) {
   EXPECT_THAT(graph, HasOps({"Call"}));
 }
 
+TEST_F(EditTest, JoiningDoesNotMistakeOneGraphsSymbolForTheOthers) {
+  const auto first = parsed("graph(%x: f32[N], %z: f32[?]) {\n %y = Abs(%z)\n return y = %y\n}");
+  const auto second = parsed("graph(%a: f32[N]) {\n %r = ReLU(%a)\n return r = %r\n}");
+  ASSERT_OK_AND_ASSIGN(const auto joined, join(*first, *second, {{"y", "a"}}));
+  EXPECT_THAT(joined->output(0), HasType("f32[?]"));
+}
+
+TEST_F(EditTest, SortingASortedBlockLeavesAWalkWhereItIs) {
+  const auto graph = parsed("graph(%x: f32[2]) {\n %a = Abs(%x)\n %b = Neg(%a)\n return %b\n}");
+  int visits = 0;
+  for (Op* visited : graph->body()->ops()) {
+    ASSERT_LT(visits++, 2);
+    EXPECT_OK(sort_block(visited->parent()));
+  }
+}
+
+TEST_F(EditTest, ExtractsNothingWithoutOutputs) {
+  expect_refused(extract(*graph_, {}, {}).status(), "no outputs are named");
+}
+
 }  // namespace
 }  // namespace coco::test

@@ -16,6 +16,7 @@
 #include "coco/ir/ir.h"
 #include "coco/test/support/death.h"
 #include "coco/test/support/graph_test.h"
+#include "coco/test/support/parsed.h"
 
 namespace coco {
 namespace {
@@ -188,6 +189,18 @@ TEST_F(AnalysisTest, PublicTypesPrintToStreams) {
   out.str("");
   out << *op << graph;
   EXPECT_EQ(out.str(), to_string(op) + to_string(graph));
+}
+
+TEST(UsesTest, SurviveOutputsOfOtherValuesBeingAdded) {
+  const auto graph = parsed("graph(%x: f32[2]) {\n %a = Abs(%x)\n %b = Neg(%a)\n return %b\n}");
+  Value* read = graph->body()->front()->result();
+  graph->add_output("a", read);
+  int visits = 0;
+  for (Use* use : read->uses()) {
+    ++visits;
+    for (int i = 0; i < 20 && use->user(); ++i) graph->body()->add_output(use->user()->result());
+  }
+  EXPECT_EQ(visits, 2);
 }
 
 }  // namespace

@@ -138,8 +138,8 @@ TEST_F(MisuseTest, NullStopsWithTheCallsName) {
   expect_death([&] { describe(none); }, "describe: the op is null");
   AnyAttributes moved(kind_of<ReLU>());
   const AnyAttributes taker = std::move(moved);
-  expect_death([&] { ops.create(moved); },
-               "AnyAttributes: it has been moved from");  // NOLINT(*-use-after-move)
+  // NOLINTNEXTLINE(*-use-after-move)
+  expect_death([&] { ops.create(moved); }, "AnyAttributes: it has been moved from");
 }
 
 struct GivesNull : OpOf<GivesNull> {

@@ -151,5 +151,20 @@ TEST(WholePassTest, AFusedConvolutionKeepsItsNotesAndNothingCrossesABoundary) {
   EXPECT_THAT(apart, HasOps({"Conv1D", "Mul", "Shape", "Shape", "Shape"}));
 }
 
+struct Noise : OpOf<Noise> {
+  static constexpr char kName[] = "test.Noise";
+  static constexpr char kOperands[] = "";
+  static constexpr Traits kTraits = kImpure;
+};
+
+TEST(WholePassTest, AGraphWithAnEffectIsNotRunToCheckAPass) {
+  const auto graph = parsed(kClipped);
+  graph->body()->append(graph->manager().create<Noise>());
+  ASSERT_OK_AND_ASSIGN(const PassReport report,
+                       builtin_passes().add({"mine", drop_clips}).run(*graph, "mine", checked()));
+  EXPECT_TRUE(report.mismatches.empty());
+  EXPECT_THAT(report.warnings, testing::Contains(testing::HasSubstr("test.Noise is impure")));
+}
+
 }  // namespace
 }  // namespace coco::test

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "coco/test/support/creators.h"
+#include "coco/test/support/parsed.h"
 #include "coco/test/support/status.h"
 #include "gtest/gtest.h"
 
@@ -149,6 +150,16 @@ TEST(ThreadsTest, ManyWaitForOneFuture) {
     });
     EXPECT_EQ(callbacks, kThreads);
   }
+}
+
+TEST(ThreadsTest, WalksThatOnlyReadShareAGraphThatIsNotConst) {
+  const auto graph = parsed("graph(%x: f32[2]) {\n %a = Abs(%x)\n %b = Neg(%a)\n return %b\n}");
+  std::atomic<int> visits = 0;
+  together([&](int /*thread*/) {
+    for (int round = 0; round < kRounds; ++round)
+      walk(graph->body(), [&](Op* /*op*/) { ++visits; });
+  });
+  EXPECT_EQ(visits, 2 * kThreads * kRounds);
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
 """Checks that a test calls every public function, by its qualified name.
 
 The functions come from clang's syntax tree of the public headers. The calls are the symbols in the
-tests' own unoptimised objects, so a call from another function of the library does not count, unless
-that one is inline. What leaves no symbol, such as a constexpr function, must be named in a test.
+tests' own unoptimised objects, so a call from another function of the library does not count,
+unless that one is inline. What leaves no symbol, such as a constexpr function, must be named in
+a test.
 """
 
 import re

@@ -26,7 +26,7 @@ def _layers_below(name: str) -> set[Path]:
 
 
 def _folder_of(file: Path) -> Path:
-    """Returns the library's folder that holds the file, however deep, or else the file or its own."""
+    """Returns the library folder that holds the file, or else the file or its own folder."""
     if any(str(file) in row.get("headers", []) for row in tree.targets()["LIBRARIES"].values()):
         return file
     return next((f for f in tree.library_folders() if f in file.parents), file.parent)

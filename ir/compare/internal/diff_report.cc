@@ -80,6 +80,13 @@ std::string Diff::to_string(size_t most_layers) const {
   absl::StrAppend(&text, "\nCompared ", internal::count_of(layers.size(), "layer"));
   if (rows.size() < layers.size()) absl::StrAppend(&text, ", of which ", rows.size(), " are shown");
   absl::StrAppend(&text, ". The outputs ", agrees() ? "agree" : "differ", ".\n");
+  for (const Comparison& output : outputs) {
+    if (output.agrees() && output.difference->magnitude == 0) {
+      absl::StrAppend(
+          &text, "Warning: ", output.layer.to_string(),
+          " has no finite number other than 0, so it shows little. Try other inputs.\n");
+    }
+  }
   if (parting) text += parting_text(*parting, layers[parting->layer]);
   return text;
 }

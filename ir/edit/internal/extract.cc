@@ -31,6 +31,7 @@ absl::StatusOr<std::unique_ptr<Graph>> extract(const Graph& graph,
                                                absl::Span<const std::string> inputs,
                                                absl::Span<const std::string> outputs) {
   COCO_RETURN_IF_ERROR(verify(graph));
+  if (outputs.empty()) return error("no outputs are named");
   const internal::NameIndex<const Value*> index = internal::index_values(graph);
   COCO_ASSIGN_OR_RETURN(const auto sources, find_in_body(graph, index, inputs));
   COCO_ASSIGN_OR_RETURN(const auto sinks, find_in_body(graph, index, outputs));

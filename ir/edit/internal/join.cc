@@ -66,7 +66,8 @@ absl::StatusOr<std::unique_ptr<Graph>> join(const Graph& first, const Graph& sec
       return error("input ", internal::quote(connection.input), " is connected twice");
     const absl::Status fits = bindings.bind(input->type(), joined->output(from)->type());
     if (!fits.ok())
-      return error("output ", internal::quote(connection.output), " ", fits.message());
+      return error("output ", internal::quote(connection.output), " ", fits.message(),
+                   "; set_input_shape can change what the second graph expects");
     copier.redirect(input, joined->output(from));
     is_connected[from] = true;
   }

@@ -51,7 +51,15 @@ absl::Status sort_block(Block* block) {
       if (nodes[needed].state == State::kNew) path.push_back(needed);
     }
   }
-  for (Op* op : sorted) block->move_to_end(op);
+  // Only ops that are out of place move, so a walk over a sorted block is not disturbed.
+  Op* unplaced = block->front();
+  for (Op* op : sorted) {
+    if (op == unplaced) {
+      unplaced = op->next();
+    } else {
+      block->move_before(unplaced, op);
+    }
+  }
   return absl::OkStatus();
 }
 

@@ -158,6 +158,7 @@ enum class Slip : uint8_t {
 template <class T>
 constexpr Slip find_slip() {
   // clang-format off
+  // NOLINTBEGIN(bugprone-branch-clone): a check must not compile until the one before it holds.
   if constexpr (!std::is_convertible_v<T*, OpOf<T>*>) return Slip::kBase;
   else if constexpr (std::is_polymorphic_v<T>) return Slip::kVirtual;
   else if constexpr (!kHasName<T>) return Slip::kName;
@@ -180,6 +181,7 @@ constexpr Slip find_slip() {
                             (kImplements<T, Work> && !kHasWork<T>);
     return lacks_hook ? Slip::kInterface : Slip::kNone;
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class T, Slip Found = find_slip<T>()>

@@ -18,17 +18,20 @@ constexpr bool contains_text(const char* text, const char* part) {
   return false;
 }
 
-// A hash of the qualified name of T, or 0 if other source files could give that name to another
-// type.
+// A hash of the qualified name of the op type T and of the name that it declares, or 0 if other
+// source files could give that name to another type.
 template <class T>
 constexpr uint64_t type_id() {
+  uint64_t hash = 0xCBF29CE484222325;
+  const auto mix = [&](char next) { hash = (hash ^ static_cast<uint8_t>(next)) * 0x100000001B3; };
   const char* name = __PRETTY_FUNCTION__;
   while (*name != '=') ++name;  // As in "... [with T = acme::Swish]".
-  uint64_t hash = 0xCBF29CE484222325;
-  for (; *name != ';' && *name != ']'; ++name) {
+  for (; *name != ';' && name[1] != '\0'; ++name) {
     if (*name == '(' || *name == '{') return 0;  // Anonymous, local or a lambda.
-    hash = (hash ^ static_cast<uint8_t>(*name)) * 0x100000001B3;
+    mix(*name);
   }
+  // A template's arguments can be spelled alike and still differ.
+  for (name = T::kName; *name != '\0'; ++name) mix(*name);
   return hash | 1;  // No address is odd.
 }
 

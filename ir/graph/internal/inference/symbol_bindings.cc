@@ -73,8 +73,9 @@ Type Bindings::apply(const Type& declared) const {
 
 Type Bindings::apply_bound(const Type& declared) const {
   return declared.substitute([&](absl::string_view symbol) {
-    Dim size = value_of(symbol);
-    return size.is_known() ? size : Dim::symbol(symbol);
+    const bool is_bound = std::any_of(bound_.begin(), bound_.end(),
+                                      [&](const auto& entry) { return entry.first == symbol; });
+    return is_bound ? value_of(symbol) : Dim::symbol(symbol);
   });
 }
 

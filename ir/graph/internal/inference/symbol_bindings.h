@@ -18,7 +18,7 @@ class Bindings {
 
   // `declared` in the caller's terms. A symbol that is not bound becomes unknown.
   Type apply(const Type& declared) const;
-  // The same, but a symbol that is not bound to a known size stays.
+  // The same, but a symbol that is not bound stays.
   Type apply_bound(const Type& declared) const;
 
  private:

@@ -28,7 +28,7 @@ Audit OpManager::audit() const {
   for (const Value* value : values_) expect(UseLink::is_consistent(value), "the uses of ", value);
   for (const Block* block : blocks_) {
     expect(ParentLink::is_consistent(block), "the ops of ", block);
-    for (const Use& output : block->outputs_) check_use(&output);
+    for (const auto& output : block->outputs_) check_use(output.get());
   }
   return audit;
 }

@@ -1,6 +1,7 @@
 #include "coco/ir/graph/block.h"
 
 #include <forward_list>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -93,19 +94,19 @@ void Block::remove_argument(size_t index) {
 
 Value* Block::output(size_t index) {
   check_index("Block::output", index, outputs_.size());
-  return outputs_[index].value();
+  return outputs_[index]->value();
 }
 
 const std::string& Block::output_name(size_t index) const {
   check_index("Block::output_name", index, outputs_.size());
-  return outputs_[index].name;
+  return outputs_[index]->name;
 }
 
 void Block::add_output(std::string name, Value* value) {
   COCO_CHECK(value, "Block::add_output", "the value is null");
   live_manager("Block::add_output")
       .check_linkable("Block::add_output", nullptr, num_outputs(), value);
-  Output& output = outputs_.emplace_back(nullptr, this, outputs_.size());
+  Output& output = *outputs_.emplace_back(std::make_unique<Output>(nullptr, this, num_outputs()));
   output.name = std::move(name);
   UseLink::link_last(&output, value);
 }
@@ -114,27 +115,27 @@ void Block::set_output(size_t index, Value* value) {
   check_index("Block::set_output", index, outputs_.size());
   COCO_CHECK(value, "Block::set_output", "the value is null");
   manager_->check_linkable("Block::set_output", nullptr, index, value);
-  UseLink::unlink(&outputs_[index]);
-  UseLink::link_last(&outputs_[index], value);
+  UseLink::unlink(outputs_[index].get());
+  UseLink::link_last(outputs_[index].get(), value);
 }
 
 void Block::set_output_name(size_t index, std::string name) {
   check_index("Block::set_output_name", index, outputs_.size());
-  outputs_[index].name = std::move(name);
+  outputs_[index]->name = std::move(name);
 }
 
 void Block::remove_output(size_t index) {
   check_index("Block::remove_output", index, outputs_.size());
   for (; index + 1 < outputs_.size(); ++index) {
     set_output(index, output(index + 1));
-    outputs_[index].name = std::move(outputs_[index + 1].name);
+    outputs_[index]->name = std::move(outputs_[index + 1]->name);
   }
-  UseLink::unlink(&outputs_.back());
+  UseLink::unlink(outputs_.back().get());
   outputs_.pop_back();
 }
 
 void Block::dispose() {
-  for (Output& output : outputs_) UseLink::unlink(&output);
+  for (const auto& output : outputs_) UseLink::unlink(output.get());
   outputs_.clear();
   for (; cursors_; cursors_ = cursors_->outer_) {
     cursors_->block_ = nullptr;
@@ -142,24 +143,50 @@ void Block::dispose() {
   }
 }
 
+namespace {
+
+// A cursor writes to its block when it starts and ends. Walks that only read may share a block
+// among threads, so that happens under a lock.
+class CursorStack {
+ public:
+  ~CursorStack() {
+    while (!empty()) pop();
+  }
+
+  bool empty() const { return cursors_.empty(); }
+  Block::Cursor& top() { return cursors_.front(); }
+  Block::Cursor& push(Block* block) {
+    const std::scoped_lock lock(mutex_);
+    return cursors_.emplace_front(block);
+  }
+  void pop() {
+    const std::scoped_lock lock(mutex_);
+    cursors_.pop_front();
+  }
+
+ private:
+  static inline std::mutex mutex_;
+  std::forward_list<Block::Cursor> cursors_;
+};
+
+}  // namespace
+
 void walk(Block* block, absl::FunctionRef<void(Op*)> f) {
   COCO_CHECK(block, "walk", "the block is null");
   // Each cursor stands before the next op to visit.
-  Block::Cursor outermost(block);
-  outermost.op_ = nullptr;
-  std::forward_list<Block::Cursor> inner;
-  while (true) {
-    Block::Cursor& cursor = inner.empty() ? outermost : inner.front();
+  CursorStack cursors;
+  cursors.push(block).op_ = nullptr;
+  while (!cursors.empty()) {
+    Block::Cursor& cursor = cursors.top();
     ++cursor;
     Op* op = *cursor;
-    if (!op && inner.empty()) return;
     if (!op) {
-      inner.pop_front();
+      cursors.pop();
       continue;
     }
     f(op);
     if (*cursor != op) continue;  // It has left the block.
-    for (size_t i = op->num_blocks(); i-- > 0;) inner.emplace_front(op->block(i)).op_ = nullptr;
+    for (size_t i = op->num_blocks(); i-- > 0;) cursors.push(op->block(i)).op_ = nullptr;
   }
 }
 

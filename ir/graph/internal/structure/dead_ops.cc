@@ -14,10 +14,11 @@ size_t erase_dead_ops(Block* block) {
   for (Op* next = block->back(); next;) {
     Op* op = std::exchange(next, internal::ParentLink::prev(next));
     const bool is_simple = internal::Access::is_compact(op);
-    if (!op->has_uses() && (is_simple ? op->kind().has(kPure) : is_free_of_effects(op))) {
+    if (is_simple ? !op->result()->has_uses() && op->kind().has(kPure)
+                  : !op->has_uses() && is_free_of_effects(op)) {
       ops.erase(op);
       ++erased;
-    } else {
+    } else if (!is_simple) {
       for (Block* inner : op->blocks()) erased += erase_dead_ops(inner);
     }
   }

@@ -11,8 +11,8 @@ namespace coco {
 namespace {
 
 const internal::AttributeRecord* tombstone() {
-  static const internal::AttributeRecordOf<NoAttributes> kRecord(kind_of<internal::NoOp>(), {});
-  return &kRecord;
+  static const internal::AttributeRecordOf<NoAttributes> record(kind_of<internal::NoOp>(), {});
+  return &record;
 }
 
 // `root`, and then every op inside it.

@@ -20,7 +20,10 @@ using internal::Access;
 
 bool is_for(const Rule& rule, const OpKind& kind) {
   COCO_CHECK(rule.rewrite, "Rule", rule.name + " has no function");
-  const auto is_kind = [&](const OpKind* root) { return *root == kind; };
+  const auto is_kind = [&](const OpKind* root) {
+    COCO_CHECK(root, "Rule", rule.name + " has a null root");
+    return *root == kind;
+  };
   return (rule.roots.empty() || std::any_of(rule.roots.begin(), rule.roots.end(), is_kind)) &&
          (!rule.admits || rule.admits(kind));
 }

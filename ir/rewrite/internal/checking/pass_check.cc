@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "coco/ir/compare/diff.h"
+#include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/internal/structure/copier.h"
 #include "coco/ir/graph/printer.h"
+#include "coco/ir/ops/call.h"
 #include "coco/ir/rewrite/internal/checking/region.h"
 
 namespace coco::internal {
@@ -20,6 +22,15 @@ std::string fingerprint(const Graph& graph) {
     return absl::StrCat(reinterpret_cast<uintptr_t>(tensor.bytes().data()));
   };
   return to_string(graph, options);
+}
+
+// Running such an op would repeat its effect, and it need not give the same numbers twice.
+const Op* first_effect_in(const Graph& graph) {
+  const Op* found = nullptr;
+  walk(graph.body(), [&](const Op* op) {
+    if (!found && !op->kind().has(kPure) && !isa<Call>(op)) found = op;
+  });
+  return found;
 }
 
 // `graph` keeps its inputs, which are those of `before`.
@@ -53,9 +64,9 @@ Diagnostic blame(const Pass& pass, const Graph& before, const Graph& after, cons
       diff.ok() && diff->parting ? &diff->layers[diff->parting->layer].layer : nullptr;
   const std::string from =
       layer ? ", from " + Layer{layer->kind, layer->name, {}}.to_string() + " on" : "";
-  return {
-      layer ? layer->location : Location(),
-      absl::StrCat("the pass ", pass.name, " changes the numbers", from, ": ", verdict.difference)};
+  return {layer ? layer->location : Location(),
+          absl::StrCat("the pass ", pass.name, " changes the numbers", from, ": in an output, ",
+                       verdict.difference)};
 }
 
 }  // namespace
@@ -63,6 +74,11 @@ Diagnostic blame(const Pass& pass, const Graph& before, const Graph& after, cons
 Verdict::Kind check_pass(const Pass& pass, const Graph& before, Graph& graph,
                          PassContext& context) {
   if (fingerprint(before) == fingerprint(graph)) return Verdict::kUnchecked;
+  if (const Op* effect = first_effect_in(before)) {
+    context.warn(absl::StrCat("whole graphs are not compared, because ",
+                              effect->kind().short_name(), " is impure"));
+    return Verdict::kUnchecked;
+  }
   const PassOptions& options = context.options();
   Verdict verdict = check(side_by_side(before, graph), pass.contract, options);
   if (options.after_check) options.after_check(pass.name);

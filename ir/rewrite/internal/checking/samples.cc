@@ -82,7 +82,7 @@ absl::StatusOr<Tensor> sample_tensor(DType dtype, Sizes shape, const Sampling& s
 }  // namespace
 
 std::vector<Datum> nudged(const std::vector<Datum>& inputs) {
-  SampleEngine engine;
+  SampleEngine engine;  // NOLINT(bugprone-random-generator-seed): a check must be repeatable.
   std::vector<Datum> moved = inputs;
   for (Datum& input : moved) {
     const Tensor tensor = input.tensor();

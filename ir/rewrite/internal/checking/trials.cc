@@ -22,7 +22,7 @@ class Bends {
 
   // An even choice of them, in rising order, if there are more.
   std::vector<double> at_most(size_t most) const {
-    const std::vector<double> all(sizes_.begin(), sizes_.end());
+    std::vector<double> all(sizes_.begin(), sizes_.end());
     if (all.size() <= most) return all;
     std::vector<double> chosen(most);
     for (size_t i = 0; i < most; ++i) chosen[i] = all[i * (all.size() - 1) / (most - 1)];
