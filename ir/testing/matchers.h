@@ -24,10 +24,10 @@
 namespace coco {
 namespace internal {
 
-inline absl::Status status_in(const absl::Status& status) { return status; }
+inline const absl::Status* status_in(const absl::Status& status) { return &status; }
 template <class T>
-absl::Status status_in(const absl::StatusOr<T>& result) {
-  return result.status();
+const absl::Status* status_in(const absl::StatusOr<T>& result) {
+  return &result.status();
 }
 
 // Tests a `Subject`, or whatever holds or points at one.
@@ -58,7 +58,7 @@ class Matcher {
     if constexpr (std::is_same_v<Argument, Subject>) {
       return &argument;
     } else if constexpr (std::is_same_v<Subject, absl::Status>) {
-      return &status_in(argument);
+      return status_in(argument);
     } else if constexpr (std::is_same_v<Argument, Datum>) {
       return &argument.tensor();
     } else if constexpr (kIsA<Argument, absl::StatusOr>) {

@@ -16,7 +16,6 @@
 #include "coco/ir/ir.h"
 #include "coco/test/support/death.h"
 #include "coco/test/support/graph_test.h"
-#include "coco/test/support/parsed.h"
 
 namespace coco {
 namespace {
@@ -191,14 +190,14 @@ TEST_F(AnalysisTest, PublicTypesPrintToStreams) {
   EXPECT_EQ(out.str(), to_string(op) + to_string(graph));
 }
 
-TEST(UsesTest, SurviveOutputsOfOtherValuesBeingAdded) {
-  const auto graph = parsed("graph(%x: f32[2]) {\n %a = Abs(%x)\n %b = Neg(%a)\n return %b\n}");
-  Value* read = graph->body()->front()->result();
-  graph->add_output("a", read);
+TEST_F(AnalysisTest, AWalkOverUsesSurvivesNewOutputs) {
+  Value* read = builder.apply<Abs>({x_});
+  builder.apply<Neg>({read});
+  graph.add_output("read", read);
   int visits = 0;
   for (Use* use : read->uses()) {
     ++visits;
-    for (int i = 0; i < 20 && use->user(); ++i) graph->body()->add_output(use->user()->result());
+    for (int i = 0; i < 20 && use->user(); ++i) graph.body()->add_output(use->user()->result());
   }
   EXPECT_EQ(visits, 2);
 }

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "coco/test/support/creators.h"
-#include "coco/test/support/parsed.h"
 #include "coco/test/support/status.h"
 #include "gtest/gtest.h"
 
@@ -153,11 +152,12 @@ TEST(ThreadsTest, ManyWaitForOneFuture) {
 }
 
 TEST(ThreadsTest, WalksThatOnlyReadShareAGraphThatIsNotConst) {
-  const auto graph = parsed("graph(%x: f32[2]) {\n %a = Abs(%x)\n %b = Neg(%a)\n return %b\n}");
+  Graph graph;
+  Builder builder(graph);
+  builder.apply<Neg>({builder.apply<Abs>({graph.add_input("x", scalar())})});
   std::atomic<int> visits = 0;
   together([&](int /*thread*/) {
-    for (int round = 0; round < kRounds; ++round)
-      walk(graph->body(), [&](Op* /*op*/) { ++visits; });
+    for (int round = 0; round < kRounds; ++round) walk(graph.body(), [&](Op* /*op*/) { ++visits; });
   });
   EXPECT_EQ(visits, 2 * kThreads * kRounds);
 }

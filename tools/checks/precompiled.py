@@ -36,7 +36,7 @@ def _precompile(headers: frozenset[str], compiler: tuple[str, ...]) -> Path:
     header = _FOLDER / (hashlib.sha256(repr((text, compiler)).encode()).hexdigest()[:16] + ".h")
     _FOLDER.mkdir(parents=True, exist_ok=True)
     header.write_text(text)
-    command = [*compiler, "-x", "c++-header", str(header)]
+    command = [*compiler, "-c", "-x", "c++-header", str(header)]
     job = jobs.Job(str(header), command, [header], has_output=True)
     if not jobs.run_all("precompiled headers", [job]):
         raise SystemExit(1)
