@@ -2,8 +2,8 @@
 
 The functions come from clang's syntax tree of the public headers. The calls are the symbols in the
 tests' own unoptimised objects, so a call from another function of the library does not count,
-unless that one is inline. What leaves no symbol, such as a constexpr function, must be named in
-a test.
+unless that one is inline. What leaves no symbol, such as a constexpr or virtual function, must be
+named in a test.
 """
 
 import re
@@ -19,6 +19,9 @@ import tree
 _NODE = re.compile(r"^([| `-]*)(\w+) 0x\w+ (.*)")
 _SCOPES = ("NamespaceDecl", "CXXRecordDecl")
 _FUNCTIONS = ("FunctionDecl", "CXXMethodDecl")
+# An op's hooks are called through its kind, by the cases that each op must have in test/cpu/cases.
+_HOOKS = {"infer", "integers", "expand", "axis_map", "sliding_window", "weights", "work"}
+_HOOKS |= {"coco_with_fields"}
 
 
 @dataclass
@@ -39,6 +42,7 @@ def _syntax_tree() -> list[str]:
 def _public_functions() -> Iterator[tuple[str, bool]]:
     """Yields each qualified name, and whether a call may leave no symbol."""
     scopes: list[Scope] = []
+    virtuals: set[str] = set()
     for line in _syntax_tree():
         node = _NODE.match(line)
         if not node:
@@ -52,12 +56,22 @@ def _public_functions() -> Iterator[tuple[str, bool]]:
         elif kind in _SCOPES:
             words = re.sub(r" (definition|nested|external-linkage)\b", "", rest).split()
             is_reachable = is_public and words[-1] != "internal"
+            is_reachable = is_reachable and "parent" not in words  # Defined outside its class.
             scopes.append(Scope(depth, words[-1], words[-2] != "class", is_reachable))
         elif not kind.endswith("TemplateDecl"):
             name = re.search(r" (operator[^ ]+|\w+) '", rest)
-            is_own = not re.search(r"\b(implicit|parent|delete|default)\b", rest.split("'")[0])
+            marks = re.sub("'.*'", "", rest)
+            is_own = not re.search(r"\b(implicit|parent|delete|default)\b", marks)
+            is_own = is_own and not (
+                name and name[1] in _HOOKS and "Context" not in scopes[-1].name
+            )
             if kind in _FUNCTIONS and is_public and scopes and name and is_own:
-                yield "::".join([*(scope.name for scope in scopes), name[1]]), "constexpr" in rest
+                may_vanish = (
+                    bool(re.search(r"\b(constexpr|virtual)\b", marks)) or name[1] in virtuals
+                )
+                if "virtual" in marks:
+                    virtuals.add(name[1])
+                yield "::".join([*(scope.name for scope in scopes), name[1]]), may_vanish
             scopes.append(Scope(depth, "", is_open=False, is_reachable=False))
 
 
@@ -81,9 +95,9 @@ def main() -> int:
     sources = "".join(path.read_text() for path in tree.files("test/*.cc", "test/*.h"))
     inlined = "".join(path.read_text() for path in tree.public_headers())
     faults = []
-    for name, is_constexpr in functions.items():
+    for name, leaves_no_symbol in functions.items():
         last = re.escape(name.split("::")[-1])
-        may_vanish = is_constexpr or re.search(rf"ALWAYS_INLINE \S+ {last}\(", inlined)
+        may_vanish = leaves_no_symbol or re.search(rf"ALWAYS_INLINE \S+ {last}\(", inlined)
         if f"{name}(" not in symbols and not (may_vanish and re.search(rf"\b{last}\b", sources)):
             faults.append(f"no test calls {name}")
     print(*faults, f"functions: {len(functions)}, {len(faults)} faults", sep="\n")
