@@ -145,14 +145,18 @@ struct NoOp : OpOf<NoOp> {
 };
 
 template <class T>
-inline constexpr OpKind kKindOf =
-    describe_kind<std::conditional_t<CheckedDeclaration<T>::kSlip == Slip::kNone, T, NoOp>>();
+inline constexpr OpKind kKindOf = describe_kind<T>();
 
 }  // namespace internal
 
 template <class T>
 constexpr const OpKind& kind_of() {
-  return internal::kKindOf<T>;
+  if constexpr (internal::find_slip<T>() == internal::Slip::kNone) {
+    return internal::kKindOf<T>;
+  } else {
+    static_cast<void>(&internal::refuse_declaration<T>);
+    return internal::kKindOf<internal::NoOp>;
+  }
 }
 
 }  // namespace coco

@@ -184,8 +184,9 @@ constexpr Slip find_slip() {
   // NOLINTEND(bugprone-branch-clone)
 }
 
+// A function, since after a failed assertion in a class, clang reports each use of that too.
 template <class T, Slip Found = find_slip<T>()>
-struct CheckedDeclaration {
+void refuse_declaration() {
   static_assert(Found != Slip::kBase, "an op type T derives publicly from coco::OpOf<T>");
   static_assert(Found != Slip::kVirtual, "an op type has no virtual functions");
   static_assert(Found != Slip::kConstructor, "an op type is made with no arguments");
@@ -213,9 +214,7 @@ struct CheckedDeclaration {
   static_assert(Found != Slip::kInterface,
                 "each of an op's Interfaces needs its public const member, such as "
                 "std::optional<Work> work() const");
-
-  static constexpr Slip kSlip = Found;
-};
+}
 
 }  // namespace internal
 }  // namespace coco
