@@ -213,7 +213,7 @@ TEST_F(OpManagerTest, MisuseOfBlocksAndArityDies) {
 TEST_F(OpManagerTest, AReadThroughADestroyedOpIsReported) {
   auto* conv = ops.create<Conv2D>();
   ops.destroy(conv);
-  expect_death([&] { std::exit(conv->attributes().group == 1); }, "use-after-poison");
+  expect_death([&] { std::exit(conv->attributes().group == 1); }, "the op has been destroyed");
   expect_death([&] { std::exit(conv->parent() == nullptr); }, "use-after-poison");
 }
 #endif
