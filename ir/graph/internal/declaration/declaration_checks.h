@@ -98,6 +98,7 @@ constexpr bool has_misnamed_enum() {
     return has_misnamed_enum<typename Field::value_type>();
   } else if constexpr (std::is_enum_v<Field> && !std::is_same_v<Field, DType>) {
     if constexpr (kHasConstantEnumNames<Field>) {
+      // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): only its type is used.
       constexpr int kCount = count_names(enum_names(Field()));
       if constexpr (count_enumerators<Field, 0>(std::make_integer_sequence<int, kCount>()) <
                     kCount) {

@@ -156,16 +156,16 @@ class CursorStack {
   bool empty() const { return cursors_.empty(); }
   Block::Cursor& top() { return cursors_.front(); }
   Block::Cursor& push(Block* block) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(mutex);
     return cursors_.emplace_front(block);
   }
   void pop() {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(mutex);
     cursors_.pop_front();
   }
 
  private:
-  static inline std::mutex mutex_;
+  static inline std::mutex mutex;
   std::forward_list<Block::Cursor> cursors_;
 };
 
