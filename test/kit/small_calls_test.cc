@@ -1,4 +1,5 @@
 // The small public calls that the library itself uses far more than any other test does.
+#include <cstdlib>
 #include <fstream>
 #include <memory>
 #include <string>
@@ -15,6 +16,7 @@
 #include "coco/ir/testing/matchers.h"
 #include "coco/ir/text/graphviz.h"
 #include "coco/ir/text/parser.h"
+#include "coco/test/support/death.h"
 #include "coco/test/support/folder.h"
 #include "gmock/gmock.h"
 
@@ -73,9 +75,11 @@ TEST(SmallCallsTest, AGraphIsNamedBuiltAndShown) {
   graph.body()->set_output_name(0, "size");
   EXPECT_EQ(graph.output_name(0), "size");
   EXPECT_THAT(to_dot(graph), HasSubstr("Abs"));
-  testing::internal::CaptureStderr();
-  graph.dump();
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("net"));
+  const auto dump_and_stop = [&] {
+    graph.dump();
+    std::abort();
+  };
+  test::expect_death(dump_and_stop, "Abs");
 
   const auto code = *Code::compile(graph, cpu::backend());
   EXPECT_EQ(code->inputs().at(0).name, "x");
