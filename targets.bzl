@@ -70,6 +70,7 @@ LIBRARIES = {
             "@abseil-cpp//absl/cleanup",
             "@abseil-cpp//absl/container:flat_hash_map",
             "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/container:inlined_vector",
             "@abseil-cpp//absl/status",
             "@abseil-cpp//absl/status:statusor",
             "@abseil-cpp//absl/strings",
@@ -238,6 +239,7 @@ LIBRARIES = {
 # The row NAME makes //test:NAME_test from test/NAME/*.cc, test/support and GoogleTest.
 # data: optional globs, relative to test/, of the files that the test reads.
 # pages: optional files of docs/ that it reads.
+# shards: optional number of processes that share its cases.
 # public_only: as above.
 TESTS = {
     "compatibility": {
@@ -265,7 +267,7 @@ TESTS = {
         "deps": ["//:command", "//:testing"],
         "public_only": True,
     },
-    "limits": {"deps": ["//:command"]},
+    "limits": {"deps": ["//:command"], "shards": 2},
     "module": {"deps": ["//:module"]},
     "onnx": {"deps": ["//:cpu", "//:onnx", "//:passes", "//:testing", "//:text"]},
     "ops": {"deps": ["//:ir"]},

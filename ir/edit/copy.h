@@ -24,7 +24,8 @@ absl::Status copy_ops(absl::Span<const Op* const> ops, Mapping& mapping, Block* 
                       Op* position = nullptr);
 
 // The part of `graph` that computes the values named `outputs` from those named `inputs`, as
-// find_value() finds them. Other inputs of `graph` that it needs follow those.
+// find_value() finds them. Other inputs of `graph` that it needs follow those. It fails if an inner
+// value is among the inputs, and no output needs it.
 //
 //   x -> Conv2D -> a -> ReLU -> b -> Softmax -> y      extract(graph, {"a"}, {"b"}): a -> ReLU -> b
 absl::StatusOr<std::unique_ptr<Graph>> extract(const Graph& graph,
@@ -32,13 +33,13 @@ absl::StatusOr<std::unique_ptr<Graph>> extract(const Graph& graph,
                                                absl::Span<const std::string> outputs);
 
 struct Connection {
-  std::string output;  // Of the first graph.
-  std::string input;   // Of the second.
+  std::string from;  // An output of the first graph, or else an input of it, which both then read.
+  std::string to;    // An input of the second.
 };
 
 // A graph that runs `first` and then `second`. It has the inputs and the outputs of both, but for
-// those that are connected, and fails if two have one name. The symbols of a connected input take
-// the sizes of its output.
+// the first one's outputs and the second one's inputs that are connected, and fails if two have one
+// name. The symbols of a connected input take the sizes of what feeds it.
 //
 //   x -> f -> y      a, b -> g -> z      join(first, second, {{"y", "a"}}): x, b -> g(f(x), b) -> z
 //

@@ -108,6 +108,9 @@ TEST_F(EditTest, ExtractedPartsJoinBackToTheWhole) {
   EXPECT_EQ(to_string(*whole), to_string(*graph_));
 
   EXPECT_THAT(extract(*graph_, {"a"}, {"inner"}), FailsWith("visible only in block 0 of If"));
+  EXPECT_THAT(extract(*graph_, {"b"}, {"a"}),
+              FailsWith("%b is among the inputs, but no output needs it"));
+  EXPECT_OK(extract(*graph_, {"x", "c"}, {"a"}));
   EXPECT_THAT(extract(*graph_, {"y", "e"}, {"y"}), FailsWith("twice"));
   EXPECT_THAT(extract(*graph_, {}, {"a", "a"}), FailsWith("two outputs are named"));
 }
@@ -128,9 +131,19 @@ TEST_F(EditTest, JoiningBindsSymbolsAndRefusesWhatDoesNotFit) {
   EXPECT_THAT(join(*first, *graph_, {{"r", "c"}}),
               FailsWith("output \"r\" is f32[2,4], expected bool[]"));
   EXPECT_THAT(join(*first, *graph_, {{"r", "x"}, {"p", "x"}}), FailsWith("connected twice"));
-  EXPECT_THAT(join(*first, *first, {}), FailsWith("two inputs are named \"p\""));
+  EXPECT_THAT(join(*first, *first, {}), FailsWith("both graphs have an input \"p\""));
   EXPECT_THAT(join(*first, *parsed("graph() meta {\"v\": \"2\"} {\n acme.Odd()\n}"), {}),
               FailsWith("may depend on the metadata \"v\""));
+}
+
+TEST_F(EditTest, JoinedGraphsMayShareAnInput) {
+  const auto first = parsed("graph(%x: f32[2]) {\n %a = Abs(%x)\n return a = %a\n}");
+  const auto second =
+      parsed("graph(%a: f32[N], %x: f32[N]) {\n %y = Sub(%a, %x)\n return y = %y\n}");
+  ASSERT_OK_AND_ASSIGN(const auto joined, join(*first, *second, {{"a", "a"}, {"x", "x"}}));
+  EXPECT_EQ(to_string(*joined),
+            to_string(*parsed(
+                "graph(%x: f32[2]) {\n %a = Abs(%x)\n %y = Sub(%a, %x)\n return y = %y\n}")));
 }
 
 TEST_F(EditTest, OutlinesOpsAndMovesThoseThatMustFollow) {
@@ -178,6 +191,67 @@ TEST_F(EditTest, AnySetIsOutlinedWithTheSameResultsOrRefused) {
   // With scale and choice but not both between them (6); otherwise with head and an earlier op but
   // not choice (7).
   EXPECT_EQ(refused, 13);
+}
+
+TEST_F(EditTest, OutlinesInterleavedGroupsAtOnce) {
+  // One at a time, the second would have to come both before and after the call of the first.
+  const auto graph = parsed(R"(graph(%x: f32[2]) {
+    %k = Constant(value=f32[]{3.0})
+    %a1 = Neg(%x) name a1
+    %b1 = Mul(%x, %k) name b1
+    %c1 = Mul(%a1, %k) name c1
+    %b2 = Tanh(%b1) name b2
+    %a2 = Add(%a1, %b2) name a2
+    return %a2, %c1
+  })");
+  const auto before = graph->clone();
+  const auto named = [&](const char* name) { return *find_op(*graph, name); };
+  const OpGroup a{{named("a1"), named("a2")}, "a"};
+  const OpGroup b{{named("b2"), named("b1")}, "b"};
+  const OpGroup c{{named("c1")}, "c"};
+  EXPECT_THAT(outline(*graph, {a, {b.ops, "a"}}), FailsWith("two groups are named \"a\""));
+  EXPECT_THAT(outline(*graph, {a, {a.ops, "b"}}), FailsWith("it is in both \"a\" and \"b\""));
+  EXPECT_THAT(outline(*graph, {a, {{named("b2"), named("c1")}, "b"}}), FailsWith("cycle"));
+  EXPECT_THAT(*outline(*graph, {}), testing::IsEmpty());
+  ASSERT_EQ(to_string(*graph), to_string(*before));
+
+  ASSERT_OK_AND_ASSIGN(std::vector<Outlined> parts, outline(*graph, {c, a, b}));
+  EXPECT_THAT(graph, testing::AllOf(IsValid(), HasOps({"Call", "Call", "Call"})));
+  EXPECT_EQ(graph->manager().size(), 3);
+  EXPECT_EQ(parts[2].call->next(), parts[1].call);
+  Functions functions;
+  for (Outlined& part : parts)
+    functions.graphs[part.call->attributes().callee] = std::move(part.function);
+  ASSERT_OK(inline_calls(*graph, functions));
+  EXPECT_THAT(graph, HasSameResultsAs(*before, cpu::backend()));
+}
+
+TEST_F(EditTest, AnyGroupsAreOutlinedWithTheSameResultsOrRefused) {
+  std::mt19937 engine(2);  // NOLINT(bugprone-random-generator-seed)
+  int outlined = 0;
+  for (int round = 0; round < 100; ++round) {
+    const auto graph = original_->clone();
+    std::vector<OpGroup> groups;
+    for (Op* each : graph->body()->ops()) {
+      const size_t choice = engine() % (groups.size() + 2);
+      if (choice == groups.size()) groups.push_back({{}, absl::StrCat("f", choice)});
+      if (choice < groups.size()) groups[choice].ops.push_back(each);
+    }
+    absl::StatusOr<std::vector<Outlined>> parts = outline(*graph, groups);
+    if (!parts.ok()) {
+      EXPECT_THAT(parts, FailsWith("cycle"));
+      EXPECT_EQ(to_string(*graph), to_string(*original_));
+      continue;
+    }
+    ++outlined;
+    ASSERT_THAT(graph, IsValid());
+    Functions functions;
+    for (size_t i = 0; i < groups.size(); ++i)
+      functions.graphs[groups[i].name] = std::move((*parts)[i].function);
+    ASSERT_OK(inline_calls(*graph, functions));
+    EXPECT_THAT(graph, HasSameResultsAs(*original_, cpu::backend())) << round;
+  }
+  EXPECT_THAT(outlined, testing::AllOf(testing::Gt(20), testing::Lt(100)));
 }
 
 TEST_F(EditTest, SortsABlockOrNamesItsCycle) {

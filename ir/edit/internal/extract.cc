@@ -64,6 +64,10 @@ absl::StatusOr<std::unique_ptr<Graph>> extract(const Graph& graph,
     ops.push_back(op);
     for (const Value* value : values_read_by(op)) is_needed[value] = true;
   }
+  for (const Value* source : sources) {
+    if (source->producer() && !is_needed.contains(source))
+      return error(describe(source), " is among the inputs, but no output needs it");
+  }
   for (const Value* input : graph.body()->arguments()) {
     if (must_be_made(input)) add_input_for(input, input->name());
   }

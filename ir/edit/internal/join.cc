@@ -54,25 +54,32 @@ absl::StatusOr<std::unique_ptr<Graph>> join(const Graph& first, const Graph& sec
   joined->set_metadata(std::move(metadata));
 
   const internal::NameIndex<size_t> outputs = internal::index_outputs(first);
+  const internal::NameIndex<size_t> shared = internal::index_inputs(first);
   const internal::NameIndex<size_t> inputs = internal::index_inputs(second);
   internal::Copier copier(joined->manager(), nullptr);
   internal::Bindings bindings;
   std::vector<bool> is_connected(first.num_outputs());
   for (const Connection& connection : connections) {
-    COCO_ASSIGN_OR_RETURN(const size_t from, outputs.find(connection.output));
-    COCO_ASSIGN_OR_RETURN(const size_t to, inputs.find(connection.input));
+    const bool is_shared = !outputs.contains(connection.from) && shared.contains(connection.from);
+    COCO_ASSIGN_OR_RETURN(const size_t from, (is_shared ? shared : outputs).find(connection.from));
+    COCO_ASSIGN_OR_RETURN(const size_t to, inputs.find(connection.to));
+    Value* source = is_shared ? joined->input(from) : joined->output(from);
     const Value* input = second.input(to);
     if (copier.mapping()[input])
-      return error("input ", internal::quote(connection.input), " is connected twice");
-    const absl::Status fits = bindings.bind(input->type(), joined->output(from)->type());
-    if (!fits.ok())
-      return error("output ", internal::quote(connection.output), " ", fits.message(),
-                   "; set_input_shape can change what the second graph expects");
-    copier.redirect(input, joined->output(from));
-    is_connected[from] = true;
+      return error("input ", internal::quote(connection.to), " is connected twice");
+    if (const absl::Status fits = bindings.bind(input->type(), source->type()); !fits.ok()) {
+      return error(is_shared ? "input " : "output ", internal::quote(connection.from), " ",
+                   fits.message(), "; set_input_shape can change what the second graph expects");
+    }
+    copier.redirect(input, source);
+    if (!is_shared) is_connected[from] = true;
   }
   for (const Value* input : second.body()->arguments()) {
     if (copier.mapping()[input]) continue;
+    if (shared.contains(input->name())) {
+      return error("both graphs have an input ", internal::quote(input->name()),
+                   "; connect the two, or rename one");
+    }
     Value* copy = joined->add_input("", {});
     copier.adopt(input, copy);
     copy->set_type(bindings.apply_bound(input->type()));

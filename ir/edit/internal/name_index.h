@@ -27,6 +27,7 @@ class NameIndex {
     if (!name.empty()) entries_.insert_or_assign(name, Entry{thing, 1});
   }
 
+  bool contains(absl::string_view name) const { return entries_.contains(name); }
   absl::StatusOr<T> find(absl::string_view name) const {
     const auto found = entries_.find(name);
     if (found == entries_.end()) {

@@ -1,13 +1,14 @@
 #include "coco/ir/edit/outline.h"
 
 #include <algorithm>
-#include <iterator>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "coco/core/internal/text/quoting.h"
+#include "coco/ir/edit/internal/reordering.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/describe.h"
@@ -19,11 +20,33 @@
 namespace coco {
 namespace {
 
-using OpsToMove = absl::flat_hash_set<const Op*>;
+// The index of each op's group.
+using Membership = absl::flat_hash_map<const Op*, size_t>;
 
-// The ops of the block from the first of `members` to the last. It looks both ways from one of
-// them.
-std::vector<Op*> stretch_of(Op* start, const OpsToMove& members) {
+absl::StatusOr<Membership> membership_of(const Graph& graph, absl::Span<const OpGroup> groups) {
+  Membership members;
+  absl::flat_hash_set<absl::string_view> names;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    const auto& [ops, name] = groups[i];
+    if (name.empty()) return error("a function needs a name");
+    if (ops.empty()) return error("there are no ops to outline as ", internal::quote(name));
+    if (!names.insert(name).second) return error("two groups are named ", internal::quote(name));
+    for (const Op* op : ops) {
+      COCO_CHECK(op && &op->manager() == &graph.manager(), "outline",
+                 "an op is null, or of another graph");
+      if (!op->parent() || op->parent() != groups[0].ops[0]->parent())
+        return error_at(op, error("it is detached, or not in the block of the first op"));
+      if (const size_t group = members.try_emplace(op, i).first->second; group != i) {
+        return error_at(op, error("it is in both ", internal::quote(groups[group].name), " and ",
+                                  internal::quote(name)));
+      }
+    }
+  }
+  return members;
+}
+
+// The ops of the block from the first member to the last. It looks both ways from one of them.
+std::vector<Op*> stretch_of(Op* start, const Membership& members) {
   Op* first = start;
   Op* last = start;
   size_t found = 1;
@@ -39,36 +62,14 @@ std::vector<Op*> stretch_of(Op* start, const OpsToMove& members) {
   return stretch;
 }
 
-// The other ops of the stretch that must follow the call, in order.
-absl::StatusOr<std::vector<Op*>> find_followers(const std::vector<Op*>& stretch,
-                                                const OpsToMove& members) {
-  std::vector<Op*> followers;
-  absl::flat_hash_set<const Op*> is_follower;
-  const Op* last_effect = nullptr;
-  for (Op* op : stretch) {
-    std::vector<const Op*> needs;
-    for (const Value* value : values_read_by(op)) needs.push_back(value->producer());
-    if (!is_free_of_effects(op)) needs.push_back(std::exchange(last_effect, op));
-    for (const Op* needed : needs) {
-      if (members.contains(op) && is_follower.contains(needed)) {
-        return error_at(
-            op, error("outlining it would make a cycle, since it must follow ", describe(needed),
-                      ", which stays and must follow another of the ops"));
-      }
-      const bool follows = members.contains(needed) || is_follower.contains(needed);
-      if (follows && !members.contains(op) && is_follower.insert(op).second)
-        followers.push_back(op);
-    }
-  }
-  return followers;
-}
-
-bool is_read_outside(const Value* value, const OpsToMove& members) {
+bool is_read_outside(const Value* value, const Membership& members) {
+  const size_t own_group = members.at(value->producer());
   return std::any_of(value->uses().begin(), value->uses().end(), [&](const Use* use) {
     const Op* reader = use->user() ? use->user() : use->output_of()->parent();
     while (reader && reader->parent() && reader->parent() != value->block())
       reader = reader->parent()->parent();
-    return !members.contains(reader);
+    const auto member = members.find(reader);
+    return member == members.end() || member->second != own_group;
   });
 }
 
@@ -85,14 +86,14 @@ struct Extraction {
   std::vector<Op*> copied_constants;
 };
 
-Extraction copy_to_function(const std::vector<Op*>& ops, const OpsToMove& members,
+Extraction copy_to_function(const std::vector<Op*>& ops, const Membership& members,
                             const std::string& name) {
   Extraction made{std::make_unique<Graph>(name), {}, {}, {}};
   Graph& function = *made.function;
   absl::flat_hash_set<std::string> names;
   internal::Copier copier(function.manager(), [&](const Value* value) {
     auto* outer = const_cast<Value*>(value);
-    if (isa<Constant>(value->producer())) {
+    if (isa<Constant>(value->producer()) && !members.contains(value->producer())) {
       function.body()->append(copier.copy(made.copied_constants.emplace_back(outer->producer())));
       return function.body()->back()->result();
     }
@@ -128,47 +129,69 @@ void note_origin(const std::vector<Op*>& ops, Call* call) {
   call->set_metadata(*std::move(shared));
 }
 
-}  // namespace
-
-absl::StatusOr<Outlined> outline(Graph& graph, absl::Span<Op* const> ops, std::string name) {
-  if (ops.empty()) return error("there are no ops to outline");
-  if (name.empty()) return error("a function needs a name");
-  for (const Op* op : ops) {
-    COCO_CHECK(op && &op->manager() == &graph.manager(), "outline",
-               "an op is null, or of another graph");
-    if (!op->parent() || op->parent() != ops[0]->parent())
-      return error_at(op, error("it is detached, or not in the block of the first op"));
-  }
-  const OpsToMove members(ops.begin(), ops.end());
-  const std::vector<Op*> stretch = stretch_of(ops[0], members);
-  COCO_ASSIGN_OR_RETURN(const std::vector<Op*> followers, find_followers(stretch, members));
-  std::vector<Op*> in_order;
-  std::copy_if(stretch.begin(), stretch.end(), std::back_inserter(in_order),
-               [&](const Op* op) { return members.contains(op); });
-  Extraction made = copy_to_function(in_order, members, name);
-  made.function->set_metadata(graph.metadata());
-  COCO_RETURN_IF_ERROR(verify(*made.function));
-
-  Call::Attributes signature{std::move(name), {}, {}};
+// It goes after the ops, and has no results yet.
+Call* add_call(const std::vector<Op*>& ops, const Extraction& made) {
+  Call::Attributes signature{made.function->name(), {}, {}};
   for (const Value* argument : made.arguments) signature.inputs.push_back(argument->type());
   for (const Value* result : made.results) signature.outputs.push_back(result->type());
-  OpManager& manager = graph.manager();
-  Block* block = ops[0]->parent();
-  auto* call = manager.create<Call>(made.arguments, signature);
-  note_origin(in_order, call);
-  block->insert_after(in_order.back(), call);
-  for (auto follower = followers.rbegin(); follower != followers.rend(); ++follower)
-    block->move_after(call, *follower);
-  for (Value* result : made.results) {
-    Value* heir = call->add_result(result->type());
-    inherit_notes(heir, result);
-    result->replace_all_uses_with(heir);
+  auto* call = ops.back()->manager().create<Call>(made.arguments, signature);
+  note_origin(ops, call);
+  ops.back()->parent()->insert_after(ops.back(), call);
+  return call;
+}
+
+// The groups stand in order. Every call is made before a value is replaced, since one group's
+// arguments may be another's results.
+std::vector<Outlined> replace_with_calls(OpManager& manager,
+                                         const std::vector<std::vector<Op*>>& groups,
+                                         std::vector<Extraction> made) {
+  std::vector<Outlined> outlined(groups.size());
+  for (size_t i = 0; i < groups.size(); ++i) outlined[i].call = add_call(groups[i], made[i]);
+  for (size_t i = 0; i < groups.size(); ++i) {
+    outlined[i].function = std::move(made[i].function);
+    for (Value* result : made[i].results) {
+      Value* heir = outlined[i].call->add_result(result->type());
+      inherit_notes(heir, result);
+      result->replace_all_uses_with(heir);
+    }
+    for (auto op = groups[i].rbegin(); op != groups[i].rend(); ++op) manager.erase(*op);
+    for (Op* constant : made[i].copied_constants) {
+      if (!constant->has_uses()) manager.erase(constant);
+    }
   }
-  for (auto op = in_order.rbegin(); op != in_order.rend(); ++op) manager.erase(*op);
-  for (Op* constant : made.copied_constants) {
-    if (!constant->has_uses()) manager.erase(constant);
+  return outlined;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Outlined>> outline(Graph& graph, absl::Span<const OpGroup> groups) {
+  if (groups.empty()) return std::vector<Outlined>();
+  COCO_ASSIGN_OR_RETURN(const Membership members, membership_of(graph, groups));
+  const std::vector<Op*> stretch = stretch_of(groups[0].ops[0], members);
+  std::vector<std::vector<Op*>> in_order(groups.size());
+  for (Op* op : stretch) {
+    if (const auto member = members.find(op); member != members.end())
+      in_order[member->second].push_back(op);
   }
-  return Outlined{std::move(made.function), call};
+  std::vector<Extraction> made;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    Graph& function =
+        *made.emplace_back(copy_to_function(in_order[i], members, groups[i].name)).function;
+    function.set_metadata(graph.metadata());
+    COCO_RETURN_IF_ERROR(verify(function));
+  }
+  if (const auto cycle = internal::reorder(stretch, in_order)) {
+    return error_at(cycle->op,
+                    error("outlining it would make a cycle, since it must follow ",
+                          describe(cycle->needed), ", which must follow another op of its group"));
+  }
+  return replace_with_calls(graph.manager(), in_order, std::move(made));
+}
+
+absl::StatusOr<Outlined> outline(Graph& graph, absl::Span<Op* const> ops, std::string name) {
+  const OpGroup group{{ops.begin(), ops.end()}, std::move(name)};
+  COCO_ASSIGN_OR_RETURN(std::vector<Outlined> outlined, outline(graph, {&group, 1}));
+  return std::move(outlined[0]);
 }
 
 }  // namespace coco
