@@ -26,13 +26,15 @@ class Future {
   bool is_ready() const;
   // Blocks until it is ready, and returns the value or the error.
   Result wait() const;
-  // Calls `callback` once: now if it is ready, and otherwise on the thread that makes it so.
+  // Calls `callback` once: now if it is ready, and otherwise on the thread that makes it so. If it
+  // throws there, the other callbacks still run before the exception goes on.
   void on_ready(std::function<void(const Result&)> callback) const;
 
  private:
   struct State;
   class Task;
   Future();
+  State& state() const;
 
   std::shared_ptr<State> state_;
 };

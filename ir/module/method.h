@@ -13,13 +13,13 @@ namespace coco {
 // supplies the hidden inputs itself: `self`, or the parameters as they are when the call is made.
 class Method {
  public:
-  absl::string_view name() const { return function_->name(); }
+  absl::string_view name() const { return live().name(); }
   const std::shared_ptr<Function>& function() const { return function_; }
   const std::shared_ptr<Object>& self() const { return self_; }
 
   // Without the hidden inputs.
   absl::StatusOr<FunctionSchema> schema() const {
-    return function_->find_schema(/*with_hidden_inputs=*/false);
+    return live().find_schema(/*with_hidden_inputs=*/false);
   }
 
   absl::Status run(Stack& stack, const RunOptions& options = {}) const;
@@ -34,6 +34,10 @@ class Method {
   Method(std::shared_ptr<Object> self, std::shared_ptr<Function> function)
       : self_(std::move(self)), function_(std::move(function)) {}
 
+  Function& live() const {
+    COCO_CHECK(function_, "Method", "it has been moved from");
+    return *function_;
+  }
   // What to run on `stack`, which gains the hidden inputs.
   absl::StatusOr<std::shared_ptr<const internal::Runnable>> bind(Stack& stack) const;
 

@@ -31,7 +31,10 @@ class Module {
   explicit Module(std::shared_ptr<Object> object);
 
   const std::shared_ptr<Object>& object() const { return object_; }
-  const std::shared_ptr<ClassType>& type() const { return object_->type(); }
+  const std::shared_ptr<ClassType>& type() const {
+    COCO_CHECK(object_, "Module", "it has been moved from");
+    return object_->type();
+  }
   CompilationUnit& unit() const { return *type()->unit(); }
   friend bool operator==(const Module& a, const Module& b) { return a.object_ == b.object_; }
   friend bool operator!=(const Module& a, const Module& b) { return !(a == b); }

@@ -16,7 +16,10 @@ class Parameter {
  public:
   explicit Parameter(Tensor value);
 
-  Tensor value() const { return cell_->slot(0).to_tensor(); }
+  Tensor value() const {
+    COCO_CHECK(cell_, "Parameter", "it has been moved from");
+    return cell_->slot(0).to_tensor();
+  }
   // Takes effect from the next run. Fails unless it has the present value's type, which the graphs
   // that read it were built for.
   absl::Status set(Tensor value) const;

@@ -3,8 +3,10 @@
 #include <stdexcept>
 #include <thread>
 
+#include "coco/ir/module/module.h"
 #include "coco/ir/module/ostream.h"
 #include "coco/test/support/creators.h"
+#include "coco/test/support/death.h"
 #include "coco/test/support/status.h"
 
 namespace coco::test {
@@ -69,6 +71,46 @@ TEST(ExceptionsTest, AsyncWorkThatThrowsGivesAnError) {
                      [&](std::function<void()> task) { thread = std::thread(std::move(task)); });
   EXPECT_THAT(future.wait(), FailsWith("threw an exception: work"));
   thread.join();
+}
+
+TEST(ExceptionsTest, ACallbackThatThrowsDoesNotSilenceTheOthers) {
+  std::function<void()> waiting;
+  const Future future =
+      Future::launch([]() -> Future::Result { return StackValue(true); },
+                     [&](std::function<void()> task) { waiting = std::move(task); });
+  int calls = 0;
+  for (int i = 0; i < 2; ++i) {
+    future.on_ready([&](const Future::Result& /*result*/) {
+      ++calls;
+      throw std::runtime_error("callback");
+    });
+  }
+  EXPECT_THROW(waiting(), std::runtime_error);
+  EXPECT_EQ(calls, 2);
+}
+
+template <class T>
+T moved_from(T value) {
+  const T taker = std::move(value);
+  return value;  // NOLINT(*-use-after-move)
+}
+
+TEST(UnitTest, WhatHasBeenMovedFromSaysSo) {
+  const Module net("Net");
+  const Method method = *net.create_method("f", adds(1));
+  const Parameter gain(f32(2));
+  expect_death([] { moved_from(Future(StackValue(true))).is_ready(); },
+               "Future: it has been moved from");
+  expect_death([&] { moved_from(net).clone(); }, "Module: it has been moved from");
+  expect_death([&] { moved_from(net).parameter("a.b").IgnoreError(); },
+               "Module: it has been moved from");
+  expect_death([&] { net.add_module("a", moved_from(net)).IgnoreError(); }, "has been moved from");
+  expect_death([&] { net.add_parameter("a", moved_from(gain)).IgnoreError(); },
+               "has been moved from");
+  expect_death([&] { moved_from(gain).set(f32(1)).IgnoreError(); },
+               "Parameter: it has been moved from");
+  expect_death([&] { moved_from(method)({f32(1)}).IgnoreError(); },
+               "Method: it has been moved from");
 }
 
 TEST(UnitTest, WithNoBackendItSaysHowToGiveOne) {

@@ -30,6 +30,24 @@ Future::Result result_of(const std::function<Future::Result()>& work) {
 #endif
 }
 
+using Callbacks = std::vector<std::function<void(const Future::Result&)>>;
+
+void call_all(const Callbacks& callbacks, const Future::Result& result) {
+#ifdef ABSL_HAVE_EXCEPTIONS
+  std::exception_ptr first_thrown;
+  for (const auto& callback : callbacks) {
+    try {
+      callback(result);
+    } catch (...) {
+      if (!first_thrown) first_thrown = std::current_exception();
+    }
+  }
+  if (first_thrown) std::rethrow_exception(first_thrown);
+#else
+  for (const auto& callback : callbacks) callback(result);
+#endif
+}
+
 }  // namespace
 
 struct Future::State {
@@ -39,13 +57,13 @@ struct Future::State {
     const auto waiting = std::move(callbacks);
     lock.unlock();
     became_ready.notify_all();
-    for (const auto& callback : waiting) callback(*result);
+    call_all(waiting, *result);
   }
 
   std::mutex mutex;
   std::condition_variable became_ready;
   std::optional<Result> result;  // Never changes once it is set.
-  std::vector<std::function<void(const Result&)>> callbacks;
+  Callbacks callbacks;
 };
 
 // Shared by the copies of the closure that a launcher gets.
@@ -84,20 +102,25 @@ Future Future::launch(std::function<Result()> work, const Launcher& launcher) {
   return future;
 }
 
+Future::State& Future::state() const {
+  COCO_CHECK(state_, "Future", "it has been moved from");
+  return *state_;
+}
+
 bool Future::is_ready() const {
-  const std::scoped_lock lock(state_->mutex);
+  const std::scoped_lock lock(state().mutex);
   return state_->result.has_value();
 }
 
 Future::Result Future::wait() const {
-  std::unique_lock lock(state_->mutex);
+  std::unique_lock lock(state().mutex);
   state_->became_ready.wait(lock, [&] { return state_->result.has_value(); });
   return *state_->result;
 }
 
 void Future::on_ready(std::function<void(const Result&)> callback) const {
   COCO_CHECK(callback, "Future::on_ready", "the callback is empty");
-  std::unique_lock lock(state_->mutex);
+  std::unique_lock lock(state().mutex);
   if (!state_->result) return state_->callbacks.push_back(std::move(callback));
   lock.unlock();
   callback(*state_->result);

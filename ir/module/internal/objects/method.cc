@@ -5,7 +5,7 @@
 namespace coco {
 
 absl::StatusOr<std::shared_ptr<const internal::Runnable>> Method::bind(Stack& stack) const {
-  COCO_ASSIGN_OR_RETURN(auto runnable, function_->runnable());
+  COCO_ASSIGN_OR_RETURN(auto runnable, live().runnable());
   COCO_RETURN_IF_ERROR(internal::check_depth(function_->qualname().str(), stack,
                                              runnable->schema().arguments.size()));
   runnable->bind(self_, stack);
@@ -13,7 +13,7 @@ absl::StatusOr<std::shared_ptr<const internal::Runnable>> Method::bind(Stack& st
 }
 
 absl::Status Method::run(Stack& stack, const RunOptions& options) const {
-  COCO_ASSIGN_OR_RETURN(const auto runnable, function_->runnable());
+  COCO_ASSIGN_OR_RETURN(const auto runnable, live().runnable());
   const size_t count = runnable->schema().arguments.size();
   COCO_RETURN_IF_ERROR(internal::check_depth(function_->qualname().str(), stack, count));
   Stack inputs(stack.end() - count, stack.end());
@@ -31,7 +31,7 @@ Future Method::run_async(Stack stack, const Launcher& launcher, const RunOptions
 }
 
 absl::StatusOr<StackValue> Method::operator()(Stack arguments, const Keywords& keywords) const {
-  COCO_ASSIGN_OR_RETURN(const auto runnable, function_->runnable());
+  COCO_ASSIGN_OR_RETURN(const auto runnable, live().runnable());
   COCO_ASSIGN_OR_RETURN(Stack stack, runnable->schema().normalize(function_->qualname().str(),
                                                                   std::move(arguments), keywords));
   runnable->bind(self_, stack);
@@ -39,7 +39,7 @@ absl::StatusOr<StackValue> Method::operator()(Stack arguments, const Keywords& k
 }
 
 absl::StatusOr<bool> Method::call(Stack& stack, CodeCallback callback) const {
-  if (!function_->is_graph_function()) return function_->call(stack, callback);
+  if (!live().is_graph_function()) return function_->call(stack, callback);
   COCO_ASSIGN_OR_RETURN(const auto runnable, bind(stack));
   COCO_RETURN_IF_ERROR(callback(*runnable->callee().code, stack));
   return true;

@@ -57,6 +57,7 @@ Module::Module(std::shared_ptr<Object> object) : object_(std::move(object)) {
 }
 
 absl::Status Module::add_member(std::string name, Role role, std::shared_ptr<Object> member) const {
+  COCO_CHECK(member, "Module", "the new member has been moved from");
   if (unit().find_function(QualifiedName(type()->name(), name).str()))
     return name_taken(*this, name);
   COCO_ASSIGN_OR_RETURN(const size_t index, type()->add_slot(std::move(name), role));
