@@ -34,6 +34,7 @@ inline std::string count_of(size_t count, absl::string_view noun) {
   } while (false)
 
 // COCO_ASSIGN_OR_RETURN(auto x, expression_that_gives_a_status_or);
+// There can be one on a line.
 #define COCO_ASSIGN_OR_RETURN(target, ...) \
   COCO_INTERNAL_ASSIGN(COCO_INTERNAL_JOIN(coco_result_, __LINE__), target, __VA_ARGS__)
 

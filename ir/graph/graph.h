@@ -60,7 +60,7 @@ class Graph {
   // A copy of every op, detached ones included, valid or not. Tensors are shared. O(ops + uses).
   std::unique_ptr<Graph> clone() const;
   // The same, and sets `mapping`, of mapping.h, to the copy of each op and value.
-  std::unique_ptr<Graph> clone(Mapping& mapping) const;
+  [[nodiscard]] std::unique_ptr<Graph> clone(Mapping& mapping) const;
 
   // Prints the graph to standard error, for use from a debugger.
   void dump() const;

@@ -8,8 +8,9 @@
 //     }
 //   };
 //
-// A member returns nothing if it cannot tell, as when a rank is unknown. It is asked only about an
-// op that its type rule accepts. A pass asks any op with `of`, which is nothing for the others.
+// A member returns nothing if it cannot tell, as when a rank is unknown. A pass asks any op with
+// `of`. That runs the op's type rule first, and gives nothing if the rule refuses the op or its
+// results' types, so a member repeats none of those checks.
 #ifndef COCO_IR_GRAPH_INTERFACES_H_
 #define COCO_IR_GRAPH_INTERFACES_H_
 

@@ -30,8 +30,9 @@ struct Implements {};
 // Null stands for an absent operand.
 using Operands = absl::Span<Value* const>;
 
-// What passes may assume about an op. Combine them with |. The other bits are reserved.
-using Traits = uint32_t;
+// What passes may assume about an op. Combine them with |. Bits 2 to 31 are free for a program's
+// own traits.
+using Traits = uint64_t;
 inline constexpr Traits kImpure = 0;
 // Its results depend only on its operands, attributes and blocks, and it has no other effect.
 inline constexpr Traits kPure = 1 << 0;
@@ -39,15 +40,15 @@ inline constexpr Traits kPure = 1 << 0;
 inline constexpr Traits kAnyOperandType = 1 << 1;
 // Each element of its one result is the same function of the operands' elements at that position,
 // after broadcasting as in NumPy.
-inline constexpr Traits kElementwise = 1 << 2;
+inline constexpr Traits kElementwise = Traits{1} << 32;
 // With two operands, swapping them gives the same bits.
-inline constexpr Traits kCommutative = 1 << 3;
+inline constexpr Traits kCommutative = Traits{1} << 33;
 // It only selects and moves: each element of its first result is an element of its first operand
 // or, if its operands are variadic, of one of them. A selection from no elements is exempt.
-inline constexpr Traits kKeepsValues = 1 << 4;
+inline constexpr Traits kKeepsValues = Traits{1} << 34;
 // Its one result is all of its first operand's elements as they lie, perhaps in another shape. So
 // it has kKeepsValues too.
-inline constexpr Traits kView = 1 << 5 | kKeepsValues;
+inline constexpr Traits kView = Traits{1} << 35 | kKeepsValues;
 
 // As a number of results or blocks: it differs from op to op.
 inline constexpr int kVariadic = -1;

@@ -1,4 +1,4 @@
-// Declarations that are unusual but right. test/misuse has those that must not compile.
+// Declarations that are unusual but right. test/toolchain has those that must not compile.
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,6 +69,32 @@ TEST_F(DeclarationTest, AnAnswerThatDoesNotFitTheOpStops) {
   test::expect_death([&] { Weights::of(op); }, "Weights::of: what test.Boasts");
 }
 
+TEST_F(DeclarationTest, AnOpThatItsRuleRefusesHasNoInterfaces) {
+  Value* x = input("f32[1,2,3,3]");
+  const Type same = x->type();
+  const std::vector<const Op*> refused = {ops.create<Conv2D>({x}, {}, same),
+                                          ops.create<Transpose>({x}, {{0, 9, 2, 3}}, same),
+                                          ops.create<Gather>({x, input("i64[]")}, {7}, same),
+                                          ops.create<MatMul>({x, x}, {}, test::type("f32[]")),
+                                          ops.create<MatMul>({x, x}),
+                                          ops.create<Add>({x}, {}, same)};
+  for (const Op* op : refused)
+    EXPECT_FALSE(Work::of(op) || Weights::of(op) || SlidingWindow::of(op) || AxisMap::of(op))
+        << to_string(op);
+  EXPECT_EQ(Work::of(ops.create<MatMul>({x, x}, {}, same))->multiply_adds, 2 * 3 * 3 * 3);
+}
+
+// As an op might that was written when there were two traits.
+struct OwnTraits : OpOf<OwnTraits> {
+  static constexpr char kName[] = "test.OwnTraits";
+  static constexpr uint32_t kTraits = 0xFFFFFFFF;
+};
+
+TEST_F(DeclarationTest, AProgramsOwnTraitsMeanNothingToCoco) {
+  for (const Traits trait : {kElementwise, kCommutative, kKeepsValues, kView})
+    EXPECT_FALSE(kind_of<OwnTraits>().has(trait));
+}
+
 enum class Padded : uint8_t { kLow = 1, kHigh = 2 };
 constexpr const char* enum_names(Padded /*unused*/) { return "unused, low, high"; }
 
@@ -96,4 +122,15 @@ TEST_F(DeclarationTest, ACopyOfAKindIsTheSameKindUnlessItsTypeIsLocal) {
 }
 
 }  // namespace
+
+// GCC spells both Numbered<1> and Numbered<1L> as the first.
+template <auto Number>
+struct Numbered : OpOf<Numbered<Number>> {
+  static constexpr char kName[] = {'t', '.', sizeof(Number) == sizeof(int) ? 'I' : 'L', '\0'};
+};
+
+TEST_F(DeclarationTest, TypesThatAreSpeltAlikeDifferByTheirNames) {
+  EXPECT_NE(kind_of<Numbered<1>>().identity(), kind_of<Numbered<1L>>().identity());
+}
+
 }  // namespace coco

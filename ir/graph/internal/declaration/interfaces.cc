@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "coco/ir/graph/describe.h"
+#include "coco/ir/graph/inference.h"
 #include "coco/ir/graph/shapes.h"
 
 namespace coco {
@@ -10,12 +11,24 @@ namespace {
 
 using internal::InterfaceHooks;
 
+bool is_well_typed(const Op* op) {
+  internal::ResultTypes inferred;
+  bool is_cacheable = false;
+  return internal::SignatureCache::infer(op, inferred, is_cacheable).ok() &&
+         internal::check_result_count(op, inferred.size(), /*may_add=*/false).ok() &&
+         std::equal(inferred.begin(), inferred.end(), op->results().begin(),
+                    [](const Type& type, const Value* result) {
+                      return agree(result->type(), type) &&
+                             result->type().has_rank() >= type.has_rank();
+                    });
+}
+
 template <class Interface>
 std::optional<Interface> ask(const char* call, const Op* op,
                              InterfaceHooks::Hook<Interface> InterfaceHooks::* which) {
   COCO_CHECK(op, call, "the op is null");
   const auto hook = op->kind().mechanics.interfaces.*which;
-  return hook ? (op->*hook)() : std::nullopt;
+  return hook && is_well_typed(op) ? (op->*hook)() : std::nullopt;
 }
 
 // Passes index with what a member says, so that is checked here, once.
@@ -73,7 +86,8 @@ bool AxisMap::is_declared_by(const OpKind& kind) {
 
 std::optional<AxisMap> AxisMap::of(const Op* op) {
   std::optional<AxisMap> map = ask("AxisMap::of", op, &InterfaceHooks::axis_map);
-  if (!map && op->kind().has(kElementwise)) map = aligned(op, op->num_operands());
+  if (!map && op->kind().has(kElementwise) && is_well_typed(op))
+    map = aligned(op, op->num_operands());
   if (!map) return map;
   check_answer(map->operands.size() <= op->num_operands() && op->num_results() > 0, "AxisMap::of",
                op);

@@ -1,6 +1,7 @@
 #include "coco/ir/graph/internal/structure/visibility.h"
 
 #include <cstdint>
+#include <optional>
 
 #include "absl/container/inlined_vector.h"
 #include "coco/ir/graph/side_table.h"
@@ -21,6 +22,18 @@ bool is_near_ancestor(const Op* producer, const Op* reader) {
     }
   }
   return false;
+}
+
+// Whether `a` is before `b` in their block, or nothing if `steps` reaches `most_steps` first. It
+// looks both ways from `a`, until it meets `b` or an end.
+std::optional<bool> search_order(const Op* a, const Op* b, size_t& steps, size_t most_steps) {
+  for (const Op *back = a, *ahead = a->next(); steps < most_steps; ++steps) {
+    if (back == b || !ahead) return false;
+    if (ahead == b || !back) return true;
+    back = back->prev();
+    ahead = ahead->next();
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -54,6 +67,9 @@ bool Visibility::allows(const Value* value, const Block* block, const Op* positi
   }
   if (!block) return false;
   if (!producer || !position || is_near_ancestor(producer, position)) return true;
+  // Searches may add up to what numbering would cost.
+  if (const auto found = search_order(producer, position, steps_, producer->manager().size()))
+    return *found;
   if (!numbering_) numbering_ = std::make_unique<Numbering>(producer->manager());
   return numbering_->is_before(producer, position);
 }

@@ -1,15 +1,17 @@
 #ifndef COCO_IR_GRAPH_INTERNAL_STRUCTURE_VISIBILITY_H_
 #define COCO_IR_GRAPH_INTERNAL_STRUCTURE_VISIBILITY_H_
 
+#include <cstddef>
 #include <memory>
 
 #include "coco/ir/graph/op_manager.h"
 
 namespace coco::internal {
 
-// Says where a value may be read, in a verified graph. Ops keep no order numbers, so this makes its
-// own for a block when a value is far from its reader. Between calls ops may be inserted and
-// erased, but not moved. A call is O(1), amortised over the size of the block.
+// Says where a value may be read, in a verified graph. Ops keep no order numbers, so this searches
+// the block, and makes its own numbers once it has searched a lot. Between calls ops may be
+// inserted and erased, but not moved. A call costs at most the distance from the value to its
+// reader, and many calls cost O(1) each beyond the size of the graph.
 class Visibility {
  public:
   Visibility();
@@ -21,6 +23,7 @@ class Visibility {
 
  private:
   class Numbering;
+  size_t steps_ = 0;                      // Of searching.
   std::unique_ptr<Numbering> numbering_;  // Made when first needed.
 };
 
