@@ -82,11 +82,7 @@ class Merger {
         for (Block* inner : op->blocks()) sweep(inner);
         continue;
       }
-      if (!may_merge(op, is_nested)) continue;
-      if (Op* first = find_or_add(op)) {
-        ++(isa<Constant>(op) ? equal_constants_ : equal_ops_).changes;
-        merge(op, first);
-      }
+      if (may_merge(op, is_nested)) visit(op);
     }
     if (!is_nested) return;
     for (Op* op : block->ops()) {
@@ -115,17 +111,22 @@ class Merger {
     return glances_[glance_at(tensor)];
   }
 
-  // The visible op that is equivalent to `op`. If there is none, `op` becomes visible.
+  void visit(Op* op) {
+    while (Op* twin = find_twin(op)) {
+      if (visible_.contains(twin)) return merge(op, twin);
+      merge(twin, op);  // It comes later, and now needs no visit of its own.
+    }
+    visible_[op] = {};
+  }
+
+  // An equivalent op that is visible, or in the same block.
   //
   // Equivalent ops share their key operand, and most values have few uses, so looking through the
   // first of those finds most twins. New uses go last, so an op that is among them stays so. Only
   // the other ops are hashed.
-  Op* find_or_add(Op* op) {
+  Op* find_twin(Op* op) {
     const Value* operand = key_operand(op);
-    if (operand && operand->has_one_use()) {
-      visible_[op] = {};
-      return nullptr;
-    }
+    if (operand && operand->has_one_use()) return nullptr;
     size_t uses = 0;
     bool is_scanned = false;
     if (operand) {
@@ -134,7 +135,8 @@ class Merger {
         const Op* user = use->user();
         if (user == op) {
           is_scanned = true;
-        } else if (user && visible_.contains(user) && is_same_(op, user)) {
+        } else if (user && is_same_(op, user) &&
+                   (user->parent() == op->parent() || visible_.contains(user))) {
           return const_cast<Op*>(user);
         }
       }
@@ -144,11 +146,11 @@ class Merger {
     } else if (uses > kScannedUses) {
       if (const auto twin = hashed_.find(op); twin != hashed_.end()) return *twin;
     }
-    visible_[op] = {};
     return nullptr;
   }
 
   void merge(Op* op, Op* first) {
+    ++(isa<Constant>(op) ? equal_constants_ : equal_ops_).changes;
     if (op->has_notes() && !isa<Constant>(op)) pass_on_notes(op, first);
     for (size_t i = 0; i < op->num_results(); ++i)
       op->result(i)->replace_all_uses_with(first->result(i));
