@@ -56,6 +56,8 @@ struct Rule {
     constexpr bool kFits =
         std::is_base_of_v<Op, T> && std::is_invocable_r_v<bool, Closure&, const T*, Rewriter&>;
     static_assert(kFits, "a rule takes (const T*, Rewriter&) for an op type T, and returns bool");
+    if constexpr (internal::kIsA<Closure, std::function>)
+      COCO_CHECK(rewrite, "Rule::of", "the function is null");
     Rule rule{std::move(name), contract, {}, nullptr};
     if constexpr (kFits) {
       rule.rewrite = [rewrite = std::move(rewrite)](const Op* op, Rewriter& rewriter) mutable {

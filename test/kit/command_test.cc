@@ -147,6 +147,31 @@ TEST_F(OwnCommandTest, APassRunsOnceAndMayChangeTheSignature) {
   EXPECT_THAT(run({"print", folder_ / "out.coco"}), HasSubstr("(%x: f32[3], %extra: f32[1])"));
 }
 
+TEST_F(OwnCommandTest, ALossyPassNeedsItsFlag) {
+  const auto steepen = [](coco::Graph& graph, coco::PassContext& /*context*/) {
+    coco::cast<coco::LeakyReLU>(graph.body()->front())->set_attributes({0.5F});
+    return absl::OkStatus();
+  };
+  options_.passes.add({"mine", steepen, {}, coco::Contract::kLossy});
+  const std::string source = "def f(x: f32[8]): return LeakyReLU(x)";
+  EXPECT_THAT(optimize("mine", source),
+              testing::AllOf(HasSubstr("pass mine is left out"), HasSubstr("the outputs agree")));
+  EXPECT_THAT(run({"opt", "-", "--format=py", "-o", folder_ / "out.coco", "--check",
+                   "--passes=mine", "--allow-lossy"},
+                  source),
+              testing::AllOf(HasSubstr("as --allow-lossy permits"), testing::EndsWith("[0]")));
+  EXPECT_THAT(run({"print", folder_ / "out.coco"}), HasSubstr("alpha=0.5"));
+}
+
+TEST_F(OwnCommandTest, AMisspeltBoundaryIsPointedOut) {
+  const auto with_boundary = [&](const char* key) {
+    return run({"opt", "-", "-o", folder_ / "out.coco", "--boundary", key},
+               "graph(%x: f32[2]) {\n %y = Abs(%x) meta {\"device\": \"npu\"}\n return %y\n}");
+  };
+  EXPECT_THAT(with_boundary("devcie"), HasSubstr("--boundary names; did you mean 'device'"));
+  EXPECT_THAT(with_boundary("device"), testing::Not(HasSubstr("warning")));
+}
+
 TEST_F(OwnCommandTest, TheWholeModelIsComparedWhereNoPassCouldBe) {
   // It changes an input's type too, so the pass alone cannot be checked.
   options_.passes.add({"mine", [](coco::Graph& graph, coco::PassContext& /*context*/) {

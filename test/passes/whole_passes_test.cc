@@ -38,7 +38,8 @@ TEST(WholePassTest, AWrongPassIsNamedUndoneAndNotRunAgain) {
       builtin_passes().add({"mine", drop_clips}).run(*graph, "mine,dce,mine", checked()));
   ASSERT_EQ(report.mismatches.size(), 1);
   EXPECT_THAT(report.mismatches[0].diagnostic.to_string(),
-              testing::StartsWith("last: the pass mine changes the numbers, from Abs \"last\" on"));
+              testing::StartsWith(
+                  "last: the pass mine changes the numbers at Clip \"clip\" or Abs \"last\":"));
   EXPECT_EQ(to_string(*graph), to_string(*parsed(kClipped)));
   ASSERT_OK_AND_ASSIGN(const auto code,
                        Code::compile(*report.mismatches[0].reproducer, cpu::backend()));
@@ -51,12 +52,23 @@ TEST(WholePassTest, ALossyPassRunsOnlyWhenAllowed) {
   PassManager manager;
   manager.add({"mine", drop_clips, {}, Contract::kLossy});
   PassOptions options = checked();
-  ASSERT_OK(manager.run(*graph, "mine", options));
+  EXPECT_THAT(manager.run(*graph, "mine", options)->warnings,
+              testing::ElementsAre(testing::HasSubstr("pass mine is left out")));
   EXPECT_THAT(graph, HasOps({"Neg", "Clip", "Abs"}));
   options.allow_lossy = true;
   EXPECT_TRUE(manager.run(*graph, "mine", options)->mismatches.empty());
   EXPECT_THAT(graph, HasOps({"Neg", "Abs"}));
   EXPECT_THAT(manager.check_names("mine, nine"), FailsWith("did you mean 'mine'"));
+}
+
+TEST(WholePassTest, APassThatCannotBeCheckedSaysSo) {
+  const auto add_input = [](Graph& graph, PassContext& /*context*/) {
+    graph.add_input("more", Type(DType::kF32, {}));
+    return absl::OkStatus();
+  };
+  EXPECT_THAT(
+      PassManager().add({"mine", add_input}).run(*parsed(kClipped), "mine", checked())->warnings,
+      testing::ElementsAre(testing::HasSubstr("mine is not checked")));
 }
 
 // Its definition is not what its kernel computes.

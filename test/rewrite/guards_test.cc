@@ -114,6 +114,15 @@ TEST_F(GuardsTest, MisuseOfRulesAndPassesStops) {
   const Rule empty{"empty", Contract::kExact, {}, nullptr};
   test::expect_death([&] { apply_rules(graph, {empty}, context_).IgnoreError(); },
                      "empty has no function");
+  using Rewrite = bool(const ReLU*, Rewriter&);
+  test::expect_death([] { Rule::of("null", Contract::kExact, static_cast<Rewrite*>(nullptr)); },
+                     "Rule::of: the function is null");
+  test::expect_death([] { Rule::of("null", Contract::kExact, std::function<Rewrite>()); },
+                     "Rule::of: the function is null");
+  const Rule rootless{
+      "rootless", Contract::kExact, {nullptr}, [](const Op*, Rewriter&) { return false; }};
+  test::expect_death([&] { apply_rules(graph, {rootless}, context_).IgnoreError(); },
+                     "rootless has a null root");
   test::expect_death([&] { explain(graph, empty, nullptr); }, "explain: the op is null");
   test::expect_death([&] { apply_rule(*graph.clone(), empty, relu, context_).IgnoreError(); },
                      "apply_rule");

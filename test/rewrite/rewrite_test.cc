@@ -138,6 +138,8 @@ TEST_F(RewriteTest, ALossyRuleRunsOnlyWhenAskedFor) {
   const Rule lossy = Rule::of_any<ReLU>("lossy", Contract::kLossy, become<Abs>);
   ASSERT_OK(apply_rules(graph, {lossy}, context_));
   EXPECT_TRUE(isa<ReLU>(body->front()));
+  EXPECT_THAT(context_.report().warnings,
+              testing::ElementsAre(testing::HasSubstr("rule lossy is left out")));
   PassOptions options;
   options.allow_lossy = true;
   PassContext permissive(options);

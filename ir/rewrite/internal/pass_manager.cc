@@ -33,12 +33,15 @@ Tally total_of(const PassReport& report) {
   return total;
 }
 
-bool may_run(const Pass& pass, const PassContext& context) {
+bool may_run(const Pass& pass, PassContext& context) {
+  if (!pass.rules.empty()) return true;
+  if (pass.contract == Contract::kLossy && !context.options().allow_lossy) {
+    context.warn("the pass " + pass.name + " is left out, since lossy ones are not allowed");
+    return false;
+  }
   const std::vector<Mismatch>& mismatches = context.report().mismatches;
-  const auto is_of_pass = [&](const Mismatch& mismatch) { return mismatch.rule == pass.name; };
-  return !pass.rules.empty() ||
-         ((pass.contract != Contract::kLossy || context.options().allow_lossy) &&
-          std::none_of(mismatches.begin(), mismatches.end(), is_of_pass));
+  return std::none_of(mismatches.begin(), mismatches.end(),
+                      [&](const Mismatch& mismatch) { return mismatch.rule == pass.name; });
 }
 
 // The changes since `before` were all checked, or all undone.

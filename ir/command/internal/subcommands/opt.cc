@@ -3,11 +3,14 @@
 #include <chrono>
 #include <map>
 #include <ostream>
+#include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "coco/core/internal/text/quoting.h"
 #include "coco/ir/command/entry_point.h"
 #include "coco/ir/command/internal/model_diff.h"
 #include "coco/ir/command/internal/subcommands/subcommands.h"
@@ -74,6 +77,10 @@ class Progress {
   bool is_shown_ = false;
 };
 
+void warn(const Invocation& invocation, absl::string_view warning) {
+  invocation.console().err << invocation.options().name << ": warning: " << warning << '\n';
+}
+
 std::string check_summary(const PassReport& report) {
   size_t changes = 0;
   size_t checked = 0;
@@ -85,10 +92,12 @@ std::string check_summary(const PassReport& report) {
                       " not checked; ", report.mismatches.size(), " more undone\n");
 }
 
-// Says how far the outputs have moved, or why that is not known. Fails if they differ.
+// Says how far the outputs have moved, or why that is not known. Fails if they differ, unless lossy
+// rewrites were allowed.
 absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& before,
                                               const EntryPoint& entry,
-                                              const CommandOptions& options) {
+                                              const Invocation& invocation) {
+  const CommandOptions& options = invocation.options();
   const auto not_compared = [](absl::string_view reason) {
     return absl::StrCat("whole model: not compared: ", reason, "\n");
   };
@@ -109,6 +118,8 @@ absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& b
   if (!result.ok()) return not_compared(result.status().message());
   const Diff& diff = result->diff;
   if (!diff.agrees()) {
+    if (invocation.has("allow-lossy"))
+      return "whole model: the outputs differ, as --allow-lossy permits:\n" + diff.to_string();
     if (!diff.parting || !diff.parting->only_magnifies)
       return failure(absl::StripTrailingAsciiWhitespace(diff.to_string()));
     return not_compared(diff.layers[diff.parting->layer].layer.to_string() +
@@ -133,12 +144,27 @@ absl::Status report_mismatches(const PassReport& report, const std::string& outp
   return message.empty() ? absl::OkStatus() : error(message);
 }
 
+// A misspelt key would let every op be fused with every other.
+void warn_of_unknown_boundaries(const Invocation& invocation, const Graph& graph) {
+  if (!invocation.has("boundary")) return;
+  std::set<std::string> keys;
+  walk(graph.body(), [&](const Op* op) {
+    for (const auto& entry : op->metadata()) keys.insert(entry.first);
+  });
+  for (const std::string& key : invocation.values("boundary")) {
+    if (keys.count(key) > 0) continue;
+    warn(invocation, absl::StrCat("no op has the metadata ", quote(key), " that --boundary names",
+                                  did_you_mean(key, std::vector(keys.begin(), keys.end()))));
+  }
+}
+
 absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
                                     const SymbolTable& symbols) {
   const Console& console = invocation.console();
   PassOptions options{std::make_shared<Backend>(invocation.options().backend)};
   options.symbols = &symbols;
   options.check = invocation.has("check");
+  options.allow_lossy = invocation.has("allow-lossy");
   options.boundary_keys = invocation.values("boundary");
   options.time_rules = invocation.has("stats");
   if (const std::optional<int64_t> opset = onnx_opset(graph)) {
@@ -189,21 +215,21 @@ absl::Status opt_command(Invocation& invocation) {
   PassReport report;
   COCO_RETURN_IF_ERROR(entry.edit([&](Graph& graph, const SymbolTable& symbols) -> absl::Status {
     COCO_RETURN_IF_ERROR(bind_dims(invocation, graph));
+    warn_of_unknown_boundaries(invocation, graph);
     table.count(graph, OpTable::kBefore);
     COCO_ASSIGN_OR_RETURN(report, optimize(invocation, graph, symbols));
     table.count(graph, OpTable::kAfter);
     return absl::OkStatus();
   }));
   COCO_ASSIGN_OR_RETURN(const std::string whole,
-                        checks ? check_whole_model(original, entry, invocation.options()) : "");
+                        checks ? check_whole_model(original, entry, invocation) : "");
   COCO_RETURN_IF_ERROR(invocation.write_model(entry.module(), output));
 
   const Console& console = invocation.console();
   console.out << table.to_string();
   if (invocation.has("stats")) console.out << '\n' << report;
   if (checks) console.out << check_summary(report) << whole;
-  for (const std::string& warning : report.warnings)
-    console.err << invocation.options().name << ": warning: " << warning << '\n';
+  for (const std::string& warning : report.warnings) warn(invocation, warning);
   return report_mismatches(report, output);
 }
 

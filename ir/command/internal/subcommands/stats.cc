@@ -55,7 +55,7 @@ class WorkCount {
     const std::string text = total_.to_string() + " multiply-adds";
     return uncounted_ == 0 ? text
                            : absl::StrCat(text, ", and those of ", count_of(uncounted_, "op"),
-                                          " in blocks or of unknown size");
+                                          " in blocks, or too large or vague to count");
   }
 
  private:

@@ -83,6 +83,7 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
         dim,
         {"passes", "LIST", "passes and pipelines, with commas (default: default)"},
         {"check", "", "run each change and the whole model before and after"},
+        {"allow-lossy", "", "run the passes and rules that may change the numbers"},
         {"boundary", "KEY", "merge and fuse no ops that differ in this metadata; repeatable"},
         {"stats", "", "list changes and time by pass and by rule"},
         {"print-before", "PASS", "print the graph before that pass, or all; repeatable"},

@@ -179,8 +179,11 @@ class Driver {
   [[gnu::noinline]] const Candidates* find_candidates(const OpKind& kind) {
     const auto [entry, is_new] = candidates_.try_emplace(kind.identity());
     for (size_t i = 0; is_new && i < rules_.size(); ++i) {
-      if (is_for(rules_[i], kind))
-        entry->second.push_back({&rules_[i], &context_.tally(rules_[i].name)});
+      const Rule& rule = rules_[i];
+      if (!is_for(rule, kind)) continue;
+      entry->second.push_back({&rule, &context_.tally(rule.name)});
+      if (rule.contract == Contract::kLossy && !context_.options().allow_lossy)
+        context_.warn("the rule " + rule.name + " is left out, since lossy ones are not allowed");
     }
     return entry->second.empty() ? nullptr : &entry->second;
   }

@@ -1,9 +1,12 @@
 #include "coco/ir/rewrite/internal/checking/pass_check.h"
 
+#include <algorithm>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "coco/ir/compare/diff.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/internal/structure/copier.h"
@@ -54,19 +57,28 @@ void restore_graph(const Graph& before, Graph& graph) {
   graph.set_metadata(before.metadata());
 }
 
+std::string last_few(absl::Span<const Layer> layers) {
+  constexpr size_t kMost = 6;
+  const auto append = [](std::string* out, const Layer& layer) {
+    *out += Layer{layer.kind, layer.name, {}}.to_string();
+  };
+  return absl::StrJoin(layers.last(std::min(layers.size(), kMost)), " or ", append) +
+         (layers.size() > kMost ? ", or before those" : "");
+}
+
 Diagnostic blame(const Pass& pass, const Graph& before, const Graph& after, const Verdict& verdict,
                  const PassOptions& options) {
   DiffOptions how;
   how.symbols_of_a = how.symbols_of_b = options.symbols;
   const absl::StatusOr<Diff> diff =
       diff_graphs(before, after, *options.backend, inputs_of(verdict), how);
-  const Layer* layer =
-      diff.ok() && diff->parting ? &diff->layers[diff->parting->layer].layer : nullptr;
-  const std::string from =
-      layer ? ", from " + Layer{layer->kind, layer->name, {}}.to_string() + " on" : "";
-  return {layer ? layer->location : Location(),
-          absl::StrCat("the pass ", pass.name, " changes the numbers", from, ": in an output, ",
-                       verdict.difference)};
+  Diagnostic blamed{{}, absl::StrCat("the pass ", pass.name, " changes the numbers")};
+  if (diff.ok() && diff->parting) {
+    blamed.location = diff->layers[diff->parting->layer].layer.location;
+    absl::StrAppend(&blamed.message, " at ", last_few(diff->parting->suspects));
+  }
+  absl::StrAppend(&blamed.message, ": in an output, ", verdict.difference);
+  return blamed;
 }
 
 }  // namespace
@@ -79,8 +91,14 @@ Verdict::Kind check_pass(const Pass& pass, const Graph& before, Graph& graph,
                               effect->kind().short_name(), " is impure"));
     return Verdict::kUnchecked;
   }
+  std::unique_ptr<Graph> both = side_by_side(before, graph);
+  if (!both) {
+    context.warn("the pass " + pass.name +
+                 " is not checked, since it changes the inputs or their defaults");
+    return Verdict::kUnchecked;
+  }
   const PassOptions& options = context.options();
-  Verdict verdict = check(side_by_side(before, graph), pass.contract, options);
+  Verdict verdict = check(std::move(both), pass.contract, options);
   if (options.after_check) options.after_check(pass.name);
   if (verdict.kind != Verdict::kDiffers) return verdict.kind;
   context.report().mismatches.push_back(
