@@ -113,7 +113,9 @@ def _pkg_config(buck: BuckFile, name: str, option: str) -> list[str]:
 def _compile_job(buck: BuckFile, name: str, source: str) -> jobs.Job:
     providers = [dep for dep in buck.closure(name) if buck.targets[dep].headers]
     # Each file is compiled apart, so this also finds a source that lacks an include of its own.
-    compiler = ["g++", "-std=c++17", "-O0", *sorted(set(_pkg_config(buck, name, "--cflags")))]
+    # -Og compiles faster than -O0, but called.py needs every call of a test to leave a symbol.
+    level = "-O0" if source.startswith("test/") else "-Og"
+    compiler = ["g++", "-std=c++17", level, *sorted(set(_pkg_config(buck, name, "--cflags")))]
     command = [*compiler, *precompiled.flags_for(Path(source), compiler), *buck.targets[name].flags]
     command += [*(f"-I{_HEADER_TREES / dep}" for dep in providers), "-c", source]
     inputs = tree.with_includes(Path(source))

@@ -1,5 +1,6 @@
 """Runs commands on all cores, and remembers those that passed, across checkouts."""
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -56,8 +57,9 @@ def _run(job: Job) -> bool:
 
 def _evict_unused() -> None:
     for path in _CACHE.iterdir():
-        if time.time() - path.stat().st_mtime > _MAX_UNUSED_SECONDS:
-            path.unlink(missing_ok=True)
+        with contextlib.suppress(FileNotFoundError):  # Another run may rename or remove it.
+            if time.time() - path.stat().st_mtime > _MAX_UNUSED_SECONDS:
+                path.unlink()
 
 
 def run_all(what: str, jobs: Sequence[Job]) -> bool:
