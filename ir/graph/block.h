@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/base/optimization.h"
 #include "absl/container/inlined_vector.h"
@@ -90,7 +92,7 @@ class Block : private internal::ParentLink::Target {
   void remove_argument(size_t index);
 
   // An output is a use. Its name belongs to the position, so it survives replacing the value.
-  size_t num_outputs() const { return outputs_.size(); }
+  size_t num_outputs() const { return first_output_ ? 1 + later_outputs_.size() : 0; }
   Value* output(size_t index);
   const Value* output(size_t index) const { return const_cast<Block*>(this)->output(index); }
   auto outputs() { return internal::indexed<Block, Value, &Block::output>(this, num_outputs()); }
@@ -144,6 +146,7 @@ class Block : private internal::ParentLink::Target {
   }
   [[noreturn, gnu::cold]] void refuse_position(const char* call, const Op* op) const;
   void check_index(const char* call, size_t index, size_t count) const;
+  Output& output_at(const char* call, size_t index) const;
   void take_for_move(const char* call, Op* op) const;
 
   void remove_op(Op* op) {
@@ -159,7 +162,8 @@ class Block : private internal::ParentLink::Target {
   Cursor* cursors_ = nullptr;
   absl::InlinedVector<internal::ExtraValue*, 2> arguments_;
   // Each stays where it is when another is added, since a walk over uses may hold it.
-  absl::InlinedVector<std::unique_ptr<Output>, 1> outputs_;
+  std::optional<Output> first_output_;
+  std::vector<std::unique_ptr<Output>> later_outputs_;
 };
 
 // A walk in progress. The block knows its cursors, and steps them back from an op that leaves.

@@ -59,7 +59,7 @@ uint64_t glance_at(const Tensor& tensor) {
   return absl::HashOf(tensor.type().hash(), bytes.substr(0, kBytes), tail);
 }
 
-void pass_on_notes(const Op* merged, Op* kept) {
+[[gnu::noinline]] void pass_on_notes(const Op* merged, Op* kept) {
   kept->set_location(Location::fuse({kept->location(), merged->location()}));
   if (kept->name().empty()) kept->set_name(merged->name());
   inherit_metadata(kept, merged->metadata());

@@ -28,7 +28,7 @@ Audit OpManager::audit() const {
   for (const Value* value : values_) expect(UseLink::is_consistent(value), "the uses of ", value);
   for (const Block* block : blocks_) {
     expect(ParentLink::is_consistent(block), "the ops of ", block);
-    for (const auto& output : block->outputs_) check_use(output.get());
+    for (size_t i = 0; i < block->num_outputs(); ++i) check_use(&block->output_at("audit", i));
   }
   return audit;
 }

@@ -92,51 +92,57 @@ void Block::remove_argument(size_t index) {
   for (; index < arguments_.size(); ++index) arguments_[index]->position = index;
 }
 
-Value* Block::output(size_t index) {
-  check_index("Block::output", index, outputs_.size());
-  return outputs_[index]->value();
+Block::Output& Block::output_at(const char* call, size_t index) const {
+  check_index(call, index, num_outputs());
+  return index == 0 ? const_cast<Output&>(*first_output_) : *later_outputs_[index - 1];
 }
 
+Value* Block::output(size_t index) { return output_at("Block::output", index).value(); }
+
 const std::string& Block::output_name(size_t index) const {
-  check_index("Block::output_name", index, outputs_.size());
-  return outputs_[index]->name;
+  return output_at("Block::output_name", index).name;
 }
 
 void Block::add_output(std::string name, Value* value) {
   COCO_CHECK(value, "Block::add_output", "the value is null");
-  live_manager("Block::add_output")
-      .check_linkable("Block::add_output", nullptr, num_outputs(), value);
-  Output& output = *outputs_.emplace_back(std::make_unique<Output>(nullptr, this, num_outputs()));
+  const size_t index = num_outputs();
+  live_manager("Block::add_output").check_linkable("Block::add_output", nullptr, index, value);
+  Output& output =
+      index == 0 ? first_output_.emplace(nullptr, this, index)
+                 : *later_outputs_.emplace_back(std::make_unique<Output>(nullptr, this, index));
   output.name = std::move(name);
   UseLink::link_last(&output, value);
 }
 
 void Block::set_output(size_t index, Value* value) {
-  check_index("Block::set_output", index, outputs_.size());
+  Output& output = output_at("Block::set_output", index);
   COCO_CHECK(value, "Block::set_output", "the value is null");
   manager_->check_linkable("Block::set_output", nullptr, index, value);
-  UseLink::unlink(outputs_[index].get());
-  UseLink::link_last(outputs_[index].get(), value);
+  UseLink::unlink(&output);
+  UseLink::link_last(&output, value);
 }
 
 void Block::set_output_name(size_t index, std::string name) {
-  check_index("Block::set_output_name", index, outputs_.size());
-  outputs_[index]->name = std::move(name);
+  output_at("Block::set_output_name", index).name = std::move(name);
 }
 
 void Block::remove_output(size_t index) {
-  check_index("Block::remove_output", index, outputs_.size());
-  for (; index + 1 < outputs_.size(); ++index) {
-    set_output(index, output(index + 1));
-    outputs_[index]->name = std::move(outputs_[index + 1]->name);
+  Output* hole = &output_at("Block::remove_output", index);
+  for (; index < later_outputs_.size(); ++index) {
+    Output* next = later_outputs_[index].get();
+    set_output(index, next->value());
+    hole->name = std::move(next->name);
+    hole = next;
   }
-  UseLink::unlink(outputs_.back().get());
-  outputs_.pop_back();
+  UseLink::unlink(hole);
+  index == 0 ? first_output_.reset() : later_outputs_.pop_back();
 }
 
 void Block::dispose() {
-  for (const auto& output : outputs_) UseLink::unlink(output.get());
-  outputs_.clear();
+  if (first_output_) UseLink::unlink(&*first_output_);
+  for (const auto& output : later_outputs_) UseLink::unlink(output.get());
+  first_output_.reset();
+  later_outputs_.clear();
   for (; cursors_; cursors_ = cursors_->outer_) {
     cursors_->block_ = nullptr;
     cursors_->op_ = nullptr;
