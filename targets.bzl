@@ -264,7 +264,7 @@ TESTS = {
     },
     "graph": {"deps": ["//:ir"]},
     "kit": {
-        "deps": ["//:command", "//:testing"],
+        "deps": ["//:command", "//:edit", "//:testing"],
         "public_only": True,
     },
     "limits": {"deps": ["//:command"], "shards": 2},

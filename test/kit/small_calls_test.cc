@@ -3,10 +3,16 @@
 #include <fstream>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "coco/ir/command/command.h"
 #include "coco/ir/command/entry_point.h"
+#include "coco/ir/edit/find.h"
+#include "coco/ir/graph/describe.h"
+#include "coco/ir/graph/mapping.h"
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/reads.h"
 #include "coco/ir/ir.h"
 #include "coco/ir/module/module.h"
 #include "coco/ir/onnx/export.h"
@@ -29,6 +35,8 @@ Type scalar_type() { return Type(DType::kF32, {}); }
 
 TEST(SmallCallsTest, NamesDimensionsAndElementTypes) {
   EXPECT_EQ(QualifiedName("vision.Block.forward").prefix(), "vision.Block");
+  EXPECT_EQ(QualifiedName(std::string("vision"), "Block").str(), "vision.Block");
+  EXPECT_EQ(to_string(DType::kBF16), "bf16");
   const Dim batch = Dim::symbol("N");
   const Dim twice = batch * 2;
   EXPECT_EQ(batch.symbol_name(), "N");
@@ -86,6 +94,50 @@ TEST(SmallCallsTest, AGraphIsNamedBuiltAndShown) {
   EXPECT_EQ(code->routines().at(0).instructions.size(), 1);
 }
 
+TEST(SmallCallsTest, AConstGraphIsFollowedBothWays) {
+  const auto graph = *parse_graph(R"(graph(%c: bool[]) {
+    %y = If(%c) name choice block { return %c } block { return %c }
+    return y = %y
+  })");
+  Op* choice = graph->body()->front();
+  EXPECT_EQ(*graph->body()->arguments().begin(), *choice->operands().begin());
+  const Block* branch = *choice->blocks().begin();
+
+  const Graph& fixed = *graph;
+  const Value* c = fixed.find_input("c");
+  EXPECT_EQ(c, *find_value(fixed, "c"));
+  EXPECT_EQ(fixed.find_output("y"), choice->result());
+  EXPECT_TRUE(c->argument_of() == fixed.body() && c->block() == fixed.body());
+  EXPECT_EQ(branch->parent(), choice);
+  EXPECT_THAT(c->users(), testing::ElementsAre(choice));
+  EXPECT_THAT(values_read_by(branch->parent()), testing::ElementsAre(c));
+  for (const OpManager* manager : {&c->manager(), &branch->manager(), &branch->parent()->manager()})
+    EXPECT_EQ(manager, &fixed.manager());
+  std::vector<std::string> readers;
+  for (const Use* use : c->uses()) {
+    EXPECT_EQ(use->value(), c);
+    readers.push_back(use->user() ? describe(use->user()) : describe(use->output_of()));
+  }
+  EXPECT_THAT(readers, testing::UnorderedElementsAre("If \"choice\"", "block 0 of If \"choice\"",
+                                                     "block 1 of If \"choice\""));
+  EXPECT_EQ(describe(c), "%c");
+}
+
+TEST(SmallCallsTest, AGraphIsAnnotatedMappedAndSaved) {
+  const auto graph = *parse_graph("graph(%x: f32[2]) {\n %y = Abs(%x)\n return y = %y\n}");
+  graph->input(0)->set_metadata({{"unit", "m"}});
+  inherit_metadata(graph->input(0), {{"unit", "s"}, {"range", "1"}});
+  EXPECT_EQ(graph->input(0)->metadata(), (Metadata{{"unit", "m"}, {"range", "1"}}));
+
+  const test::Folder folder;
+  ASSERT_THAT(save_onnx(*graph, folder / "net.onnx"), matchers::IsOk());
+  const auto loaded = *load_onnx(folder / "net.onnx")->freeze("forward");
+  EXPECT_THAT(loaded, matchers::HasOps({"Abs"}));
+  Mapping mapping;
+  mapping.add(graph->body()->front(), loaded->body()->front());
+  EXPECT_EQ(mapping[graph->body()->front()], loaded->body()->front());
+}
+
 TEST(SmallCallsTest, ATypeRuleSeesItsOperands) {
   const Tensor two = Tensor::scalar(2.0F);
   const Type unranked = Type::unranked(DType::kF32);
@@ -107,7 +159,7 @@ TEST(SmallCallsTest, AKernelGetsScratchSpace) {
     return absl::OkStatus();
   };
   const std::vector<Datum> inputs = {Tensor::scalar(5.0F)};
-  EXPECT_EQ(run_kernel(kernel, AnyAttributes(kind_of<Abs>()), inputs)->at(0).tensor(),
+  EXPECT_EQ(std::move(run_kernel(kernel, AnyAttributes(kind_of<Abs>()), inputs)->at(0)).tensor(),
             Tensor::scalar(1.0F));
 }
 
@@ -144,6 +196,34 @@ TEST(SmallCallsTest, ARuleLooksAtProducersAndCopiesABlock) {
   };
   EXPECT_THAT(PassManager().add({"look", run}).run(*graph, "look", options), matchers::IsOk());
   EXPECT_EQ(visits, 1);
+}
+
+TEST(SmallCallsTest, ARuleReplacesSeveralResults) {
+  const auto graph = *parse_graph("graph(%x: f32[2]) {\n %y, %mask = Dropout(%x)\n return %y\n}");
+  const auto drop = [](const Dropout* op, Rewriter& rewriter) {
+    return rewriter.replace_with({op->operand(0), nullptr});
+  };
+  PassContext context;
+  EXPECT_THAT(apply_rules(*graph, {Rule::of("drop", Contract::kExact, drop)}, context),
+              matchers::IsOk());
+  EXPECT_EQ(graph->output(0), graph->input(0));
+  EXPECT_EQ(std::as_const(context).report().rules.at(0).changes, 1);
+}
+
+TEST(SmallCallsTest, AMethodIsCalledOrInlinedByAnother) {
+  const Module net("Net");
+  const Method inner = *net.create_method("inner", [](FunctionBuilder& builder) {
+    builder.add_output("y", builder.apply<Neg>({builder.add_input("x", scalar_type())}));
+    return absl::OkStatus();
+  });
+  // A Method that its own module's creator held would keep the module alive.
+  const Method outer = *net.create_method("outer", [&inner](FunctionBuilder& builder) {
+    const auto inlined = builder.emit_call_to(inner, {builder.add_input("x", scalar_type())});
+    builder.add_output(builder.emit_call(inner, *inlined)->at(0));
+    return absl::OkStatus();
+  });
+  EXPECT_THAT(net.unit().graph_of(outer.function()->qualname().str()),
+              matchers::HasOps({"Neg", "Call"}));
 }
 
 TEST(SmallCallsTest, AModuleTellsOfItsMembers) {
