@@ -112,7 +112,8 @@ class Merger {
   }
 
   void visit(Op* op) {
-    while (Op* twin = find_twin(op)) {
+    const Value* key = key_operand(op);
+    while (Op* twin = find_twin(op, key)) {
       if (visible_.contains(twin)) return merge(op, twin);
       merge(twin, op);  // It comes later, and now needs no visit of its own.
     }
@@ -124,8 +125,7 @@ class Merger {
   // Equivalent ops share their key operand, and most values have few uses, so looking through the
   // first of those finds most twins. New uses go last, so an op that is among them stays so. Only
   // the other ops are hashed.
-  Op* find_twin(Op* op) {
-    const Value* operand = key_operand(op);
+  Op* find_twin(Op* op, const Value* operand) {
     if (operand && operand->has_one_use()) return nullptr;
     size_t uses = 0;
     bool is_scanned = false;
