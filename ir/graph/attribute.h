@@ -27,13 +27,11 @@ class Attribute {
                std::conditional_t<std::is_same_v<Number, bool>, bool,
                                   std::conditional_t<std::is_integral_v<Number>, int64_t, float>>>(
             value)) {}
-  Attribute(const char* value) : value_(std::string(value)) {}
-  Attribute(std::string value) : value_(std::move(value)) {}
-  Attribute(Tensor value) {
-    if (value) value_ = std::move(value);
-  }
-  Attribute(Type value) : value_(std::move(value)) {}
-  Attribute(List value) : value_(std::move(value)) {}
+  Attribute(const char* value);
+  Attribute(std::string value);
+  Attribute(Tensor value);
+  Attribute(Type value);
+  Attribute(List value);
   // NOLINTEND(google-explicit-constructor)
 
   Attribute(const Attribute& other);

@@ -2,10 +2,7 @@
 #define COCO_IR_GRAPH_BLOCK_H_
 
 #include <cstddef>
-#include <memory>
-#include <optional>
 #include <string>
-#include <vector>
 
 #include "absl/base/optimization.h"
 #include "absl/container/inlined_vector.h"
@@ -25,6 +22,8 @@ class Block : private internal::ParentLink::Target {
  public:
   class Cursor;
   class Walk;
+
+  ~Block();
 
   OpManager& manager() { return live_manager("Block::manager"); }
   const OpManager& manager() const { return live_manager("Block::manager"); }
@@ -92,7 +91,7 @@ class Block : private internal::ParentLink::Target {
   void remove_argument(size_t index);
 
   // An output is a use. Its name belongs to the position, so it survives replacing the value.
-  size_t num_outputs() const { return first_output_ ? 1 + later_outputs_.size() : 0; }
+  size_t num_outputs() const { return num_outputs_; }
   Value* output(size_t index);
   const Value* output(size_t index) const { return const_cast<Block*>(this)->output(index); }
   auto outputs() { return internal::indexed<Block, Value, &Block::output>(this, num_outputs()); }
@@ -118,6 +117,8 @@ class Block : private internal::ParentLink::Target {
     using WideUse::WideUse;
     std::string name;
   };
+
+  struct LaterOutputs;
 
   Block(OpManager* manager, Op* parent) : manager_(manager), parent_(parent) {}
 
@@ -162,8 +163,9 @@ class Block : private internal::ParentLink::Target {
   Cursor* cursors_ = nullptr;
   absl::InlinedVector<internal::ExtraValue*, 2> arguments_;
   // Each stays where it is when another is added, since a walk over uses may hold it.
-  std::optional<Output> first_output_;
-  std::vector<std::unique_ptr<Output>> later_outputs_;
+  Output first_output_{nullptr, this, 0};
+  LaterOutputs* later_outputs_ = nullptr;  // Owned. A unique_ptr would slow every client's build.
+  size_t num_outputs_ = 0;
 };
 
 // A walk in progress. The block knows its cursors, and steps them back from an op that leaves.

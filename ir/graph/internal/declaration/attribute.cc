@@ -5,6 +5,13 @@
 namespace coco {
 
 // Out of line, because every op declaration would otherwise compile the variant's visitors.
+Attribute::Attribute(const char* value) : value_(std::string(value)) {}
+Attribute::Attribute(std::string value) : value_(std::move(value)) {}
+Attribute::Attribute(Tensor value) {
+  if (value) value_ = std::move(value);
+}
+Attribute::Attribute(Type value) : value_(std::move(value)) {}
+Attribute::Attribute(List value) : value_(std::move(value)) {}
 Attribute::Attribute(const Attribute& other) = default;
 Attribute::Attribute(Attribute&& other) noexcept = default;
 Attribute::~Attribute() = default;

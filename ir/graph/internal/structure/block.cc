@@ -1,5 +1,6 @@
 #include "coco/ir/graph/block.h"
 
+#include <deque>
 #include <forward_list>
 #include <mutex>
 #include <utility>
@@ -12,6 +13,10 @@
 namespace coco {
 
 using internal::UseLink;
+
+struct Block::LaterOutputs : std::deque<Output> {};
+
+Block::~Block() { delete later_outputs_; }
 
 void Block::check_attachable_slowly(const char* call, const Op* op) const {
   live_manager(call).check_owns(call, op);
@@ -94,7 +99,7 @@ void Block::remove_argument(size_t index) {
 
 Block::Output& Block::output_at(const char* call, size_t index) const {
   check_index(call, index, num_outputs());
-  return index == 0 ? const_cast<Output&>(*first_output_) : *later_outputs_[index - 1];
+  return index == 0 ? const_cast<Output&>(first_output_) : (*later_outputs_)[index - 1];
 }
 
 Value* Block::output(size_t index) { return output_at("Block::output", index).value(); }
@@ -107,9 +112,9 @@ void Block::add_output(std::string name, Value* value) {
   COCO_CHECK(value, "Block::add_output", "the value is null");
   const size_t index = num_outputs();
   live_manager("Block::add_output").check_linkable("Block::add_output", nullptr, index, value);
-  Output& output =
-      index == 0 ? first_output_.emplace(nullptr, this, index)
-                 : *later_outputs_.emplace_back(std::make_unique<Output>(nullptr, this, index));
+  if (index > 0 && !later_outputs_) later_outputs_ = new LaterOutputs;
+  Output& output = index == 0 ? first_output_ : later_outputs_->emplace_back(nullptr, this, index);
+  ++num_outputs_;
   output.name = std::move(name);
   UseLink::link_last(&output, value);
 }
@@ -127,22 +132,18 @@ void Block::set_output_name(size_t index, std::string name) {
 }
 
 void Block::remove_output(size_t index) {
-  Output* hole = &output_at("Block::remove_output", index);
-  for (; index < later_outputs_.size(); ++index) {
-    Output* next = later_outputs_[index].get();
-    set_output(index, next->value());
-    hole->name = std::move(next->name);
-    hole = next;
+  check_index("Block::remove_output", index, num_outputs_);
+  for (; index + 1 < num_outputs_; ++index) {
+    Output& next = (*later_outputs_)[index];
+    set_output(index, next.value());
+    set_output_name(index, std::move(next.name));
   }
-  UseLink::unlink(hole);
-  index == 0 ? first_output_.reset() : later_outputs_.pop_back();
+  UseLink::unlink(&output_at("Block::remove_output", index));
+  if (--num_outputs_ > 0) later_outputs_->pop_back();
 }
 
 void Block::dispose() {
-  if (first_output_) UseLink::unlink(&*first_output_);
-  for (const auto& output : later_outputs_) UseLink::unlink(output.get());
-  first_output_.reset();
-  later_outputs_.clear();
+  while (num_outputs_ > 0) remove_output(num_outputs_ - 1);
   for (; cursors_; cursors_ = cursors_->outer_) {
     cursors_->block_ = nullptr;
     cursors_->op_ = nullptr;
