@@ -136,7 +136,8 @@ constexpr OpKind describe_kind() {
       return ExpandHook<T>::call(0, attributes_in<T>(record), builder, operands);
     };
   }
-  return {T::kName, T::kOperands, A::kFieldNames, T::kResults, T::kBlocks, T::kTraits, mechanics};
+  return {T::kName, T::kOperands, A::kFieldNames, T::kResults, T::kBlocks, without_sign(T::kTraits),
+          mechanics};
 }
 
 // The kind of an op that has been destroyed, and of one whose declaration has been refused.

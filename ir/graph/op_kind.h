@@ -55,6 +55,11 @@ inline constexpr int kVariadic = -1;
 
 namespace internal {
 
+// A program's own `1 << 31` is a negative int, which would set all of coco's high bits.
+constexpr Traits without_sign(Traits traits) {
+  return traits >> 63 != 0 ? static_cast<uint32_t>(traits) : traits;
+}
+
 class AttributeRecord;
 using ResultTypes = absl::InlinedVector<Type, 1>;
 
@@ -120,7 +125,7 @@ struct OpMechanics {
 // Describes a type of op. There is a constant for each, kind_of<T>(). A shared library may have
 // its own copy of that, so compare kinds and not their addresses.
 struct OpKind {
-  bool has(Traits wanted) const { return (traits & wanted) == wanted; }
+  bool has(Traits wanted) const { return (~traits & internal::without_sign(wanted)) == 0; }
   // Whether it is defined in terms of other ops.
   bool is_composite() const { return mechanics.expand != nullptr; }
   // Whether inference can follow the integers that it gives: see TypeContext::integers.

@@ -87,10 +87,12 @@ TEST_F(DeclarationTest, AnOpThatItsRuleRefusesHasNoInterfaces) {
 // As an op might that was written when there were two traits.
 struct OwnTraits : OpOf<OwnTraits> {
   static constexpr char kName[] = "test.OwnTraits";
-  static constexpr uint32_t kTraits = 0xFFFFFFFF;
+  static constexpr Traits kTraits = kPure | 1 << 2 | 1 << 31;
 };
 
 TEST_F(DeclarationTest, AProgramsOwnTraitsMeanNothingToCoco) {
+  EXPECT_EQ(kind_of<OwnTraits>().traits, 0x80000005);
+  EXPECT_TRUE(kind_of<OwnTraits>().has(1 << 31));
   for (const Traits trait : {kElementwise, kCommutative, kKeepsValues, kView})
     EXPECT_FALSE(kind_of<OwnTraits>().has(trait));
 }
