@@ -2,11 +2,14 @@
 #include <algorithm>
 #include <random>
 #include <set>
+#include <string>
 #include <vector>
 
+#include "coco/ir/graph/printer.h"
 #include "coco/ir/ops/activation.h"
 #include "coco/ir/passes/passes.h"
 #include "coco/test/support/graph_test.h"
+#include "coco/test/support/parsed.h"
 
 namespace coco::test {
 namespace {
@@ -31,6 +34,25 @@ TEST(Merging, FindsTwinsAtAnyFanOutAndInAnyOrderOfUses) {
     ASSERT_OK(builtin_passes().run(graph, "cse").status());
     EXPECT_EQ(graph.manager().size(), slopes.size()) << users << " users";
   }
+}
+
+TEST(Merging, LeavesAnEarlierOpThatMustStay) {
+  const auto graph = parsed(R"(graph(%c: bool[], %x: f32[2]) {
+    %u = acme.Make(%x)
+    %y = If(%c) block {
+      %a = Identity(%u)
+      %p = acme.Use(%a) : f32[2]
+      %b = Identity(%u) : f32[2]
+      %q = Add(%p, %b)
+      return %q
+    } block {
+      return %x
+    }
+    return %y
+  })");
+  const std::string before = to_string(*graph);
+  ASSERT_OK(builtin_passes().run(*graph, "cse").status());
+  EXPECT_EQ(to_string(*graph), before);
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ class Merger {
         for (Block* inner : op->blocks()) sweep(inner);
         continue;
       }
-      if (may_merge(op, is_nested)) visit(op);
+      if (may_merge(op, is_nested)) visit(op, is_nested);
     }
     if (!is_nested) return;
     for (Op* op : block->ops()) {
@@ -94,10 +94,13 @@ class Merger {
   static constexpr size_t kScannedUses = 8;
   struct Visible {};
 
+  // Before opset 14, ONNX has no way for a block to give an outer sequence as its output.
+  static bool must_stay(const Op* op, bool is_nested) {
+    return is_nested && op->num_results() > 0 && !op->result()->type().is_tensor();
+  }
+
   bool may_merge(const Op* op, bool is_nested) {
-    if (!op->kind().has(kPure)) return false;
-    // Before opset 14, ONNX has no way for a block to give an outer sequence as its output.
-    if (is_nested && op->num_results() > 0 && !op->result()->type().is_tensor()) return false;
+    if (!op->kind().has(kPure) || must_stay(op, is_nested)) return false;
     return !isa<Constant>(op) || count_alike(cast<Constant>(op)->attributes().value) > 1;
   }
 
@@ -111,21 +114,21 @@ class Merger {
     return glances_[glance_at(tensor)];
   }
 
-  void visit(Op* op) {
+  void visit(Op* op, bool is_nested) {
     const Value* key = key_operand(op);
-    while (Op* twin = find_twin(op, key)) {
+    while (Op* twin = find_twin(op, key, is_nested)) {
       if (visible_.contains(twin)) return merge(op, twin);
       merge(twin, op);  // It comes later, and now needs no visit of its own.
     }
     visible_[op] = {};
   }
 
-  // An equivalent op that is visible, or in the same block.
+  // An equivalent op that is visible, or comes later in the same block.
   //
   // Equivalent ops share their key operand, and most values have few uses, so looking through the
   // first of those finds most twins. New uses go last, so an op that is among them stays so. Only
   // the other ops are hashed.
-  Op* find_twin(Op* op, const Value* operand) {
+  Op* find_twin(Op* op, const Value* operand, bool is_nested) {
     if (operand && operand->has_one_use()) return nullptr;
     size_t uses = 0;
     bool is_scanned = false;
@@ -136,7 +139,8 @@ class Merger {
         if (user == op) {
           is_scanned = true;
         } else if (user && is_same_(op, user) &&
-                   (user->parent() == op->parent() || visible_.contains(user))) {
+                   (user->parent() == op->parent() ? !must_stay(user, is_nested)
+                                                   : visible_.contains(user))) {
           return const_cast<Op*>(user);
         }
       }
