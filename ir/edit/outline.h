@@ -37,9 +37,10 @@ struct OpGroup {
   std::string name;
 };
 
-// The same for several groups of one block, all or none, with a result for each. Use it to cut a
-// graph into parts: a Call may have effects, so it keeps its order among other calls, and outlining
-// one part after another can fail where this does not.
+// The same for several groups of one block, all or none, with a result for each, in their order. A
+// constant that is in one group is an ordinary value to the others. Use it to cut a graph into
+// parts: a Call may have effects, so it keeps its order among other calls, and outlining one part
+// after another can fail where this does not.
 absl::StatusOr<std::vector<Outlined>> outline(Graph& graph, absl::Span<const OpGroup> groups);
 
 }  // namespace coco

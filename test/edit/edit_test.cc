@@ -129,9 +129,11 @@ TEST_F(EditTest, JoiningBindsSymbolsAndRefusesWhatDoesNotFit) {
   EXPECT_THAT(joined->find_output("y"), HasType("f32[2,4]"));
   EXPECT_EQ(joined->output_name(0), "p");
   EXPECT_THAT(join(*first, *graph_, {{"r", "c"}}),
-              FailsWith("output \"r\" is f32[2,4], expected bool[]"));
+              FailsWith("\"r\" cannot feed \"c\": it is f32[2,4], expected bool[]"));
+  EXPECT_THAT(join(*first, *graph_, {{"x", "r"}}),
+              FailsWith("in the first graph: there is no output or input \"x\""));
   EXPECT_THAT(join(*first, *graph_, {{"r", "x"}, {"p", "x"}}), FailsWith("connected twice"));
-  EXPECT_THAT(join(*first, *first, {}), FailsWith("both graphs have an input \"p\""));
+  EXPECT_THAT(join(*first, *first, {}), FailsWith("both graphs have an input \"p\"; rename one"));
   EXPECT_THAT(join(*first, *parsed("graph() meta {\"v\": \"2\"} {\n acme.Odd()\n}"), {}),
               FailsWith("may depend on the metadata \"v\""));
 }

@@ -107,6 +107,10 @@ TEST(UnitTest, WhatHasBeenMovedFromSaysSo) {
   expect_death([&] { net.add_module("a", moved_from(net)).IgnoreError(); }, "has been moved from");
   expect_death([&] { net.add_parameter("a", moved_from(gain)).IgnoreError(); },
                "has been moved from");
+  const Method caller = *net.create_method("g", [&](FunctionBuilder& builder) {
+    return builder.emit_call(moved_from(method), {}).status();
+  });
+  expect_death([&] { caller.schema().IgnoreError(); }, "emit_call: the method has been moved from");
   expect_death([&] { moved_from(gain).set(f32(1)).IgnoreError(); },
                "Parameter: it has been moved from");
   expect_death([&] { moved_from(method)({f32(1)}).IgnoreError(); },

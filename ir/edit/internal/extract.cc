@@ -66,7 +66,8 @@ absl::StatusOr<std::unique_ptr<Graph>> extract(const Graph& graph,
   }
   for (const Value* source : sources) {
     if (source->producer() && !is_needed.contains(source))
-      return error(describe(source), " is among the inputs, but no output needs it");
+      return error(describe(source),
+                   " is among the inputs, but no output needs it; is the cut the wrong way round?");
   }
   for (const Value* input : graph.body()->arguments()) {
     if (must_be_made(input)) add_input_for(input, input->name());

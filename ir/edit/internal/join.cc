@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "coco/core/located_status.h"
 #include "coco/ir/edit/copy.h"
 #include "coco/ir/edit/internal/name_index.h"
 #include "coco/ir/graph/cast.h"
@@ -30,6 +31,18 @@ absl::StatusOr<Metadata> joined_metadata(const Graph& first, const Graph& second
   return metadata;
 }
 
+struct Source {
+  bool is_output;
+  size_t index;
+};
+
+internal::NameIndex<Source> index_sources(const Graph& graph) {
+  internal::NameIndex<Source> index("output or input");
+  for (size_t i = 0; i < graph.num_inputs(); ++i) index.set(graph.input(i)->name(), {false, i});
+  for (size_t i = 0; i < graph.num_outputs(); ++i) index.set(graph.output_name(i), {true, i});
+  return index;
+}
+
 // Gives the copies of the second graph's ops the types that the first one's outputs imply.
 absl::Status specialize(Op* op, const internal::Bindings& bindings,
                         internal::SignatureCache& cache) {
@@ -53,32 +66,36 @@ absl::StatusOr<std::unique_ptr<Graph>> join(const Graph& first, const Graph& sec
   COCO_ASSIGN_OR_RETURN(Metadata metadata, joined_metadata(first, second));
   joined->set_metadata(std::move(metadata));
 
-  const internal::NameIndex<size_t> outputs = internal::index_outputs(first);
-  const internal::NameIndex<size_t> shared = internal::index_inputs(first);
+  const internal::NameIndex<Source> sources = index_sources(first);
   const internal::NameIndex<size_t> inputs = internal::index_inputs(second);
   internal::Copier copier(joined->manager(), nullptr);
   internal::Bindings bindings;
   std::vector<bool> is_connected(first.num_outputs());
   for (const Connection& connection : connections) {
-    const bool is_shared = !outputs.contains(connection.from) && shared.contains(connection.from);
-    COCO_ASSIGN_OR_RETURN(const size_t from, (is_shared ? shared : outputs).find(connection.from));
-    COCO_ASSIGN_OR_RETURN(const size_t to, inputs.find(connection.to));
-    Value* source = is_shared ? joined->input(from) : joined->output(from);
-    const Value* input = second.input(to);
+    const absl::StatusOr<Source> from = sources.find(connection.from);
+    if (!from.ok()) return with_context("in the first graph", from.status());
+    const absl::StatusOr<size_t> to = inputs.find(connection.to);
+    if (!to.ok()) return with_context("in the second graph", to.status());
+    Value* source = from->is_output ? joined->output(from->index) : joined->input(from->index);
+    const Value* input = second.input(*to);
     if (copier.mapping()[input])
       return error("input ", internal::quote(connection.to), " is connected twice");
     if (const absl::Status fits = bindings.bind(input->type(), source->type()); !fits.ok()) {
-      return error(is_shared ? "input " : "output ", internal::quote(connection.from), " ",
-                   fits.message(), "; set_input_shape can change what the second graph expects");
+      const bool is_shape = source->type().dtype() == input->type().dtype();
+      return error(internal::quote(connection.from), " cannot feed ",
+                   internal::quote(connection.to), ": it ", fits.message(),
+                   is_shape ? "; set_input_shape can change what the second graph expects" : "");
     }
     copier.redirect(input, source);
-    if (!is_shared) is_connected[from] = true;
+    if (from->is_output) is_connected[from->index] = true;
   }
+  const internal::NameIndex<size_t> taken = internal::index_inputs(first);
   for (const Value* input : second.body()->arguments()) {
     if (copier.mapping()[input]) continue;
-    if (shared.contains(input->name())) {
+    if (taken.contains(input->name())) {
       return error("both graphs have an input ", internal::quote(input->name()),
-                   "; connect the two, or rename one");
+                   sources.find(input->name())->is_output ? "; rename one"
+                                                          : "; connect the two, or rename one");
     }
     Value* copy = joined->add_input("", {});
     copier.adopt(input, copy);

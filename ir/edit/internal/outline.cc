@@ -181,9 +181,10 @@ absl::StatusOr<std::vector<Outlined>> outline(Graph& graph, absl::Span<const OpG
     COCO_RETURN_IF_ERROR(verify(function));
   }
   if (const auto cycle = internal::reorder(stretch, in_order)) {
-    return error_at(cycle->op,
-                    error("outlining it would make a cycle, since it must follow ",
-                          describe(cycle->needed), ", which must follow another op of its group"));
+    return error_at(
+        cycle->op,
+        error("outlining it would make a cycle, since it must follow ", describe(cycle->needed),
+              ", which must follow another op of its group; split the group there"));
   }
   return replace_with_calls(graph.manager(), in_order, std::move(made));
 }

@@ -128,6 +128,7 @@ FunctionBuilder::Results FunctionBuilder::emit(absl::string_view name, Operands 
 
 FunctionBuilder::Results FunctionBuilder::emit(const Method& callee, Operands arguments,
                                                bool inlines) {
+  COCO_CHECK(callee.function(), "FunctionBuilder::emit_call", "the method has been moved from");
   if (callee.self() == self_) return emit(*callee.function(), "", arguments, inlines);
   for (const NamedModule& named :
        self_ ? Module(self_).named_modules() : std::vector<NamedModule>()) {
