@@ -73,6 +73,8 @@ struct PassReport {
   std::vector<Mismatch> mismatches;
   // What was left undone for want of an option, such as a backend. Each is here once.
   std::vector<std::string> warnings{};
+  // How often a lossy rule has rewritten an op, or a lossy pass has run.
+  size_t lossy_steps = 0;
 };
 
 // What computing constants may still cost in one run: see PassOptions::max_fold_growth.
@@ -106,8 +108,6 @@ inline Tally& find_or_add(std::deque<Tally>& tallies, absl::string_view name) {
   return tallies.emplace_back(Tally{std::string(name)});
 }
 
-class Transaction;
-
 }  // namespace internal
 
 // What one run of some passes shares.
@@ -128,12 +128,10 @@ class PassContext {
 
  private:
   friend class PassManager;
-  friend class internal::Transaction;
 
   PassOptions options_;
   PassReport report_;
   FoldBudget fold_budget_;
-  size_t lossy_rewrites_ = 0;  // Counted in checked mode only.
 };
 
 }  // namespace coco

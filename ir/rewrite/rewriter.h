@@ -13,6 +13,9 @@
 #include "coco/ir/rewrite/rule.h"
 
 namespace coco {
+namespace internal {
+class Transaction;
+}
 
 // Null stands for an absent operand.
 using Values = absl::Span<const Value* const>;

@@ -170,6 +170,18 @@ TEST_F(OwnCommandTest, AMisspeltBoundaryIsPointedOut) {
   };
   EXPECT_THAT(with_boundary("devcie"), HasSubstr("--boundary names; did you mean 'device'"));
   EXPECT_THAT(with_boundary("device"), testing::Not(HasSubstr("warning")));
+  EXPECT_THAT(
+      run({"opt", "-", "-o", folder_ / "out.coco", "--method=f", "--boundary=device"}, R"(module M {
+    function f { graph(%x: f32[2]) {
+      %y = Call(%x, callee="g", inputs=[f32[2]], outputs=[f32[2]])
+      return %y
+    } }
+    function g { graph(%x: f32[2]) {
+      %y = Abs(%x) meta {"device": "npu"}
+      return %y
+    } }
+  })"),
+      testing::AllOf(testing::Not(HasSubstr("warning")), testing::EndsWith("[0]")));
 }
 
 TEST_F(OwnCommandTest, TheWholeModelIsComparedWhereNoPassCouldBe) {
@@ -182,6 +194,11 @@ TEST_F(OwnCommandTest, TheWholeModelIsComparedWhereNoPassCouldBe) {
               testing::AllOf(HasSubstr("nothing was written"),
                              HasSubstr("first part at LeakyReLU at <stdin>:1:31"),
                              testing::EndsWith("[1]")));
+  // The flag excuses nothing unless a lossy step is taken.
+  EXPECT_THAT(run({"opt", "-", "--format=py", "-o", folder_ / "out.coco", "--check",
+                   "--passes=mine", "--allow-lossy"},
+                  "def f(x: f32[N]): return LeakyReLU(x)"),
+              testing::EndsWith("[1]"));
   EXPECT_THAT(folder_.names(), testing::IsEmpty());
 }
 

@@ -69,6 +69,11 @@ TEST(WholePassTest, APassThatCannotBeCheckedSaysSo) {
   EXPECT_THAT(
       PassManager().add({"mine", add_input}).run(*parsed(kClipped), "mine", checked())->warnings,
       testing::ElementsAre(testing::HasSubstr("mine is not checked")));
+  PassOptions options = checked();
+  options.backend = std::make_shared<Backend>();
+  EXPECT_THAT(
+      PassManager().add({"mine", drop_clips}).run(*parsed(kClipped), "mine", options)->warnings,
+      testing::ElementsAre(testing::ContainsRegex("mine is not checked.*no kernel")));
 }
 
 // Its definition is not what its kernel computes.

@@ -100,8 +100,9 @@ absl::StatusOr<EntryPoint> EntryPoint::find(Invocation& invocation, const Module
   if (function && !function->is_method()) return EntryPoint(module, name, std::move(function));
 
   if (invocation.has("method")) {
+    const std::string hint = internal::did_you_mean(name, names);
     return error("the model has no method or function ", quote(name),
-                 internal::did_you_mean(name, names));
+                 hint.empty() && !names.empty() ? "; it has " + some_of(names) : hint);
   }
   if (names.empty()) return error("the model has no method or function");
   return invocation.misuse("the model has no forward, so --method must name one of: ",

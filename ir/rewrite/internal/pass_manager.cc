@@ -36,7 +36,8 @@ Tally total_of(const PassReport& report) {
 bool may_run(const Pass& pass, PassContext& context) {
   if (!pass.rules.empty()) return true;
   if (pass.contract == Contract::kLossy && !context.options().allow_lossy) {
-    context.warn("the pass " + pass.name + " is left out, since lossy ones are not allowed");
+    context.warn("the pass " + pass.name +
+                 " is left out, since it is lossy; --allow-lossy or allow_lossy lets it run");
     return false;
   }
   const std::vector<Mismatch>& mismatches = context.report().mismatches;
@@ -90,7 +91,7 @@ absl::Status PassManager::run_pass(const Pass& pass, Graph& graph, PassContext& 
   const bool checks_whole = options.check && options.backend && pass.rules.empty();
   const std::unique_ptr<Graph> original = checks_whole ? graph.clone() : nullptr;
   const auto old_tallies = checks_whole ? std::optional(report.rules) : std::nullopt;
-  const size_t lossy_rewrites = context.lossy_rewrites_;
+  const size_t lossy_steps = report.lossy_steps;
   const Tally before = total_of(report);
   const auto start = std::chrono::steady_clock::now();
 
@@ -107,8 +108,9 @@ absl::Status PassManager::run_pass(const Pass& pass, Graph& graph, PassContext& 
                              location_of(valid));
     }
   }
-  if (status.ok() && checks_whole && context.lossy_rewrites_ == lossy_rewrites)
+  if (status.ok() && checks_whole && report.lossy_steps == lossy_steps)
     recount(*old_tallies, internal::check_pass(pass, *original, graph, context), report.rules);
+  if (pass.rules.empty() && pass.contract == Contract::kLossy) ++report.lossy_steps;
 
   const Tally after = total_of(report);
   tally.changes += after.changes - before.changes;

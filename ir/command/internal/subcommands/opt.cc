@@ -77,10 +77,6 @@ class Progress {
   bool is_shown_ = false;
 };
 
-void warn(const Invocation& invocation, absl::string_view warning) {
-  invocation.console().err << invocation.options().name << ": warning: " << warning << '\n';
-}
-
 std::string check_summary(const PassReport& report) {
   size_t changes = 0;
   size_t checked = 0;
@@ -93,11 +89,10 @@ std::string check_summary(const PassReport& report) {
 }
 
 // Says how far the outputs have moved, or why that is not known. Fails if they differ, unless lossy
-// rewrites were allowed.
+// steps were taken.
 absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& before,
                                               const EntryPoint& entry,
-                                              const Invocation& invocation) {
-  const CommandOptions& options = invocation.options();
+                                              const CommandOptions& options, bool is_lossy) {
   const auto not_compared = [](absl::string_view reason) {
     return absl::StrCat("whole model: not compared: ", reason, "\n");
   };
@@ -118,7 +113,7 @@ absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& b
   if (!result.ok()) return not_compared(result.status().message());
   const Diff& diff = result->diff;
   if (!diff.agrees()) {
-    if (invocation.has("allow-lossy"))
+    if (is_lossy)
       return "whole model: the outputs differ, as --allow-lossy permits:\n" + diff.to_string();
     if (!diff.parting || !diff.parting->only_magnifies)
       return failure(absl::StripTrailingAsciiWhitespace(diff.to_string()));
@@ -144,18 +139,10 @@ absl::Status report_mismatches(const PassReport& report, const std::string& outp
   return message.empty() ? absl::OkStatus() : error(message);
 }
 
-// A misspelt key would let every op be fused with every other.
-void warn_of_unknown_boundaries(const Invocation& invocation, const Graph& graph) {
-  if (!invocation.has("boundary")) return;
-  std::set<std::string> keys;
+void add_metadata_keys(const Graph& graph, std::set<std::string>& keys) {
   walk(graph.body(), [&](const Op* op) {
     for (const auto& entry : op->metadata()) keys.insert(entry.first);
   });
-  for (const std::string& key : invocation.values("boundary")) {
-    if (keys.count(key) > 0) continue;
-    warn(invocation, absl::StrCat("no op has the metadata ", quote(key), " that --boundary names",
-                                  did_you_mean(key, std::vector(keys.begin(), keys.end()))));
-  }
 }
 
 absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
@@ -171,6 +158,8 @@ absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
     options.accepts = [opset](const Op* op) { return fits_onnx_opset(op, *opset); };
   }
 
+  std::set<std::string> keys;  // Of ops' metadata, with those that passes inline.
+  if (!options.boundary_keys.empty()) add_metadata_keys(graph, keys);
   Progress progress(console);
   const auto print_if_asked = [&](const char* when, absl::string_view pass, const Graph& current) {
     const std::vector<std::string> asked = invocation.values(absl::StrCat("print-", when));
@@ -187,13 +176,24 @@ absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
     print_if_asked("before", pass, current);
   };
   options.after_pass = [&](absl::string_view pass, const Graph& current) {
+    if (!options.boundary_keys.empty()) add_metadata_keys(current, keys);
     print_if_asked("after", pass, current);
   };
   size_t checks = 0;
   options.after_check = [&](absl::string_view rule) {
     progress.show(absl::StrCat("check ", ++checks, ": ", rule));
   };
-  return invocation.options().passes.run(graph, invocation.value("passes", "default"), options);
+  COCO_ASSIGN_OR_RETURN(
+      PassReport report,
+      invocation.options().passes.run(graph, invocation.value("passes", "default"), options));
+  // A misspelt key would let every op be fused with every other.
+  for (const std::string& key : options.boundary_keys) {
+    if (keys.count(key) > 0) continue;
+    report.warnings.push_back(
+        absl::StrCat("no op has the metadata ", quote(key), " that --boundary names",
+                     did_you_mean(key, std::vector(keys.begin(), keys.end()))));
+  }
+  return report;
 }
 
 }  // namespace
@@ -215,21 +215,23 @@ absl::Status opt_command(Invocation& invocation) {
   PassReport report;
   COCO_RETURN_IF_ERROR(entry.edit([&](Graph& graph, const SymbolTable& symbols) -> absl::Status {
     COCO_RETURN_IF_ERROR(bind_dims(invocation, graph));
-    warn_of_unknown_boundaries(invocation, graph);
     table.count(graph, OpTable::kBefore);
     COCO_ASSIGN_OR_RETURN(report, optimize(invocation, graph, symbols));
     table.count(graph, OpTable::kAfter);
     return absl::OkStatus();
   }));
-  COCO_ASSIGN_OR_RETURN(const std::string whole,
-                        checks ? check_whole_model(original, entry, invocation) : "");
+  COCO_ASSIGN_OR_RETURN(
+      const std::string whole,
+      checks ? check_whole_model(original, entry, invocation.options(), report.lossy_steps > 0)
+             : "");
   COCO_RETURN_IF_ERROR(invocation.write_model(entry.module(), output));
 
   const Console& console = invocation.console();
   console.out << table.to_string();
   if (invocation.has("stats")) console.out << '\n' << report;
   if (checks) console.out << check_summary(report) << whole;
-  for (const std::string& warning : report.warnings) warn(invocation, warning);
+  for (const std::string& warning : report.warnings)
+    console.err << invocation.options().name << ": warning: " << warning << '\n';
   return report_mismatches(report, output);
 }
 

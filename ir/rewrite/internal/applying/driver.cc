@@ -183,7 +183,8 @@ class Driver {
       if (!is_for(rule, kind)) continue;
       entry->second.push_back({&rule, &context_.tally(rule.name)});
       if (rule.contract == Contract::kLossy && !context_.options().allow_lossy)
-        context_.warn("the rule " + rule.name + " is left out, since lossy ones are not allowed");
+        context_.warn("the rule " + rule.name +
+                      " is left out, since it is lossy; --allow-lossy or allow_lossy lets it run");
     }
     return entry->second.empty() ? nullptr : &entry->second;
   }

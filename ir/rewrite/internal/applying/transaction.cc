@@ -73,6 +73,7 @@ absl::StatusOr<bool> Transaction::attempt(const Rule& rule, Op* root, Tally& tal
       (!context_.options().check || passes_check(rule, tally))) {
     commit();
     ++tally.changes;
+    if (rule.contract == Contract::kLossy) ++context_.report().lossy_steps;
     return true;
   }
   roll_back();
@@ -185,13 +186,16 @@ bool Transaction::passes_check(const Rule& rule, Tally& tally) {
                           rewriter_.replacements_};
   Verdict verdict =
       check(options.backend ? extract_region(proposal) : nullptr, rule.contract, options);
-  if (rule.contract == Contract::kLossy) ++context_.lossy_rewrites_;
   if (options.after_check) options.after_check(rule.name);
   if (verdict.kind == Verdict::kAgrees && !is_folding(proposal)) ++tally.checked;
   if (verdict.kind != Verdict::kDiffers) return true;
 
-  const std::string message = absl::StrCat("the rule ", rule.name, " changes the numbers of ",
-                                           describe(proposal.root), ": ", verdict.difference);
+  std::string message =
+      absl::StrCat("the rule ", rule.name, " changes the numbers of ", describe(proposal.root));
+  // The fault may be in what one of those declares.
+  for (size_t i = 0; i < std::min<size_t>(proposal.seen.size(), 4); ++i)
+    absl::StrAppend(&message, i == 0 ? ", which follows " : " and ", describe(proposal.seen[i]));
+  absl::StrAppend(&message, ": ", verdict.difference);
   context_.report().mismatches.push_back({rule.name,
                                           {fused_location(proposal.root, proposal.seen), message},
                                           std::move(verdict.reproducer)});

@@ -16,6 +16,10 @@
 namespace coco::internal {
 namespace {
 
+Verdict unchecked(absl::string_view reason) {
+  return {Verdict::kUnchecked, "", nullptr, std::string(reason)};
+}
+
 constexpr RunOptions kLimits = {/*max_tensor_bytes=*/int64_t{1} << 30, /*max_steps=*/1'000'000};
 
 // The first or the second half of the region's outputs, with only the ops that they need.
@@ -72,7 +76,7 @@ class Checker {
       if (sizes_run == (is_static ? 1 : 2)) return {Verdict::kAgrees};
       if (is_static) break;
     }
-    return {Verdict::kUnchecked};
+    return unchecked("no random inputs gave results to compare");
   }
 
  private:
@@ -209,11 +213,13 @@ class Checker {
 }  // namespace
 
 Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const PassOptions& options) {
-  if (!options.backend || !region || region->num_outputs() == 0) return {Verdict::kUnchecked};
-  if (effort_of(*region) > 2 * kMostEffort) return {Verdict::kUnchecked};
+  if (!options.backend || !region || region->num_outputs() == 0)
+    return unchecked("there are no outputs to compare");
+  if (effort_of(*region) > 2 * kMostEffort) return unchecked("it would take too long");
   const auto before = compile_side(*region, /*after=*/false, options);
   const auto after = compile_side(*region, /*after=*/true, options);
-  if (!before.ok() || !after.ok()) return {Verdict::kUnchecked};
+  if (!before.ok() || !after.ok())
+    return unchecked((before.ok() ? after : before).status().message());
   return Checker(region, contract, **before, **after).run();
 }
 

@@ -18,6 +18,7 @@ struct Verdict {
   // For kDiffers. The reproducer is the region, with inputs whose defaults show the fault.
   std::string difference{};
   std::shared_ptr<const Graph> reproducer{};
+  std::string why_unchecked{};
 };
 
 // `region` is one of region.h, or null. The verdict is the same on every run. It agrees only if

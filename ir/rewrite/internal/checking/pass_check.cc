@@ -86,21 +86,19 @@ Diagnostic blame(const Pass& pass, const Graph& before, const Graph& after, cons
 Verdict::Kind check_pass(const Pass& pass, const Graph& before, Graph& graph,
                          PassContext& context) {
   if (fingerprint(before) == fingerprint(graph)) return Verdict::kUnchecked;
-  if (const Op* effect = first_effect_in(before)) {
-    context.warn(absl::StrCat("whole graphs are not compared, because ",
-                              effect->kind().short_name(), " is impure"));
+  const auto unchecked = [&](absl::string_view reason) {
+    context.warn(absl::StrCat("the pass ", pass.name, " is not checked, since ", reason));
     return Verdict::kUnchecked;
-  }
+  };
+  if (const Op* effect = first_effect_in(before))
+    return unchecked(absl::StrCat(effect->kind().short_name(), " is impure"));
   std::unique_ptr<Graph> both = side_by_side(before, graph);
-  if (!both) {
-    context.warn("the pass " + pass.name +
-                 " is not checked, since it changes the inputs or their defaults");
-    return Verdict::kUnchecked;
-  }
+  if (!both) return unchecked("it changes the inputs or their defaults");
   const PassOptions& options = context.options();
   Verdict verdict = check(std::move(both), pass.contract, options);
   if (options.after_check) options.after_check(pass.name);
-  if (verdict.kind != Verdict::kDiffers) return verdict.kind;
+  if (verdict.kind == Verdict::kUnchecked) return unchecked(verdict.why_unchecked);
+  if (verdict.kind == Verdict::kAgrees) return verdict.kind;
   context.report().mismatches.push_back(
       {pass.name, blame(pass, before, graph, verdict, options), verdict.reproducer});
   restore_graph(before, graph);
