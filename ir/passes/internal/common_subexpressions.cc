@@ -116,7 +116,9 @@ class Merger {
 
   void visit(Op* op, bool is_nested) {
     const Value* key = key_operand(op);
-    while (Op* twin = find_twin(op, key, is_nested)) {
+    while (!key || !key->has_one_use()) {
+      Op* twin = find_twin(op, key, is_nested);
+      if (!twin) break;
       if (visible_.contains(twin)) return merge(op, twin);
       merge(twin, op);  // It comes later, and now needs no visit of its own.
     }
@@ -129,7 +131,6 @@ class Merger {
   // first of those finds most twins. New uses go last, so an op that is among them stays so. Only
   // the other ops are hashed.
   Op* find_twin(Op* op, const Value* operand, bool is_nested) {
-    if (operand && operand->has_one_use()) return nullptr;
     size_t uses = 0;
     bool is_scanned = false;
     if (operand) {
@@ -156,7 +157,7 @@ class Merger {
   void merge(Op* op, Op* first) {
     ++(isa<Constant>(op) ? equal_constants_ : equal_ops_).changes;
     if (op->has_notes() && !isa<Constant>(op)) pass_on_notes(op, first);
-    for (size_t i = 0; i < op->num_results(); ++i)
+    for (size_t i = op->num_results(); i-- > 0;)
       op->result(i)->replace_all_uses_with(first->result(i));
     graph_.manager().erase(op);
   }
