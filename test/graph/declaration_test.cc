@@ -1,6 +1,7 @@
 // Declarations that are unusual but right. test/toolchain has those that must not compile.
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "coco/ir/graph/interfaces.h"
@@ -128,7 +129,8 @@ TEST_F(DeclarationTest, ACopyOfAKindIsTheSameKindUnlessItsTypeIsLocal) {
 // GCC spells both Numbered<1> and Numbered<1L> as the first.
 template <auto Number>
 struct Numbered : OpOf<Numbered<Number>> {
-  static constexpr char kName[] = {'t', '.', sizeof(Number) == sizeof(int) ? 'I' : 'L', '\0'};
+  static constexpr char kName[] = {'t', '.', std::is_same_v<decltype(Number), int> ? 'I' : 'L',
+                                   '\0'};
 };
 
 TEST_F(DeclarationTest, TypesThatAreSpeltAlikeDifferByTheirNames) {

@@ -98,7 +98,7 @@ TEST(TinyFiles, TakeAgesToFold) {
   }
 }
 
-TEST(TinyFiles, LoopWithoutEnd) {
+TEST(LongTinyFiles, LoopWithoutEnd) {
   const auto loop = [](absl::string_view stacked) {
     return StrCat("graph() {\n%n = Constant(value=i64[1]{100000})\n%big = ConstantOfShape(%n)\n",
                   "%y = Loop(_, _) block(%i: i64[], %go: bool[]) { return %go, ", stacked,
@@ -131,7 +131,7 @@ TEST(TinyFiles, LeaveAKernelNoRoom) {
   }
 }
 
-TEST(TinyFiles, MultiplyWhatIsWithinTheLimits) {
+TEST(LongTinyFiles, MultiplyWhatIsWithinTheLimits) {
   const std::string start = "def forward(x: f32[65536]): return t0(x, k=1)\n";
   const std::string long_list =
       StrCat("def big(*, a=[1.0]):\n", repeat(" a = [a, a]\n", 16), " return a\n");

@@ -18,6 +18,7 @@ import precompiled
 import tree
 
 _HEADER_TREES = Path(".cache/buck")
+_TEST_FLAGS = ["--gtest_brief=1", "--gtest_filter=-Long*"]  # As for the sanitizers in .bazelrc.
 
 
 @dataclass
@@ -127,7 +128,7 @@ def _compile_job(buck: BuckFile, name: str, source: str) -> jobs.Job:
 def _link_job(buck: BuckFile, name: str, objects: dict[str, list[jobs.Job]]) -> jobs.Job:
     # The objects are named by their hashes, so the command alone identifies the job.
     paths = [str(job.result) for dep in buck.closure(name) for job in objects[dep]]
-    command = ["g++", "-s", *paths, *_pkg_config(buck, name, "--libs")]
+    command = ["g++", "-s", "-fuse-ld=gold", *paths, *_pkg_config(buck, name, "--libs")]
     return jobs.Job(name, command, inputs=[], has_output=True)
 
 
@@ -150,7 +151,7 @@ def main() -> int:
     }
     test_data = tree.files("test", "docs", ":!*.cc", ":!*.h")
     tests = [
-        jobs.Job(name, ["env", str(program.result), "--gtest_brief=1"], test_data)
+        jobs.Job(name, ["env", str(program.result), *_TEST_FLAGS], test_data)
         for name, program in programs.items()
         if buck.targets[name].rule == "test"
     ]

@@ -46,10 +46,14 @@ def _precompile(headers: frozenset[str], compiler: tuple[str, ...]) -> Path:
     return header
 
 
+def headers_for(file: Path) -> frozenset[str]:
+    """Returns the headers that are precompiled for `file`."""
+    choices = (_outside_headers(*map(Path, model)) for model in _MODELS)
+    return next((headers for headers in choices if headers <= _outside_headers(file)), frozenset())
+
+
 def flags_for(file: Path, compiler: Sequence[str]) -> list[str]:
     """Returns what to add to `compiler`, a command with no files, to compile `file` sooner."""
-    for model in _MODELS:
-        headers = _outside_headers(*map(Path, model))
-        if headers <= _outside_headers(file):
-            return ["-Winvalid-pch", "-include", str(_precompile(headers, tuple(compiler)))]
-    return []
+    if not (headers := headers_for(file)):
+        return []
+    return ["-Winvalid-pch", "-include", str(_precompile(headers, tuple(compiler)))]
