@@ -26,6 +26,7 @@ class Invocation {
     kKeep,      // The default.
     kShow,      // It is only shown, so shapes that the file declares and nothing proves do no harm.
     kOptimize,  // It need not be written as it was read.
+    kVerify,    // What breaks the format's rules is an error, even if a runtime would accept it.
   };
 
   const CommandOptions& options() const { return options_; }

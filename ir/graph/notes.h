@@ -10,6 +10,9 @@
 
 namespace coco {
 
+// No rule replaces or fuses an op that has this key. Its value says why.
+inline constexpr char kPinnedKey[] = "coco.pinned";
+
 // The first value with that key, or null.
 const std::string* find_metadata(const Metadata& metadata, absl::string_view key);
 

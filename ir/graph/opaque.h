@@ -15,6 +15,8 @@ struct Opaque : OpOf<Opaque> {
   static constexpr int kResults = kVariadic;
   static constexpr int kBlocks = kVariadic;
   static constexpr Traits kTraits = kAnyOperandType;
+  // A key of its metadata, which says why it is opaque if coco does have such an op.
+  static constexpr char kReasonKey[] = "coco.why_opaque";
   struct Attributes {
     std::string name;  // "domain.Name"
     NamedAttributes values;

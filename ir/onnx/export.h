@@ -14,7 +14,7 @@
 namespace coco {
 
 struct OnnxExportOptions {
-  // From 7 to 26. By default an imported graph's own, and for any other the first from 21 on that
+  // From 7 to 29. By default an imported graph's own, and for any other the first from 21 on that
   // has its ops.
   std::optional<int64_t> opset{};
   // Whether a constant that was imported as a node stays one. All others become initializers.

@@ -3,6 +3,7 @@
 #define COCO_IR_ONNX_IMPORT_H_
 
 #include <cstddef>
+#include <functional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -21,6 +22,11 @@ struct OnnxImportOptions {
   bool trust_declared_shapes = false;
   // The most nodes that all specialisations of the model's functions may have together.
   size_t max_function_nodes = 500'000;
+  // Refuses what breaks the specification though a runtime may accept it. Otherwise such a node
+  // becomes an Opaque op, and of two initializers with one name the last counts.
+  bool strict = false;
+  // Is told of each such case, and of an opset that is newer than coco.
+  std::function<void(const std::string& warning)> warn{};
 };
 
 // A module whose `forward` is the model's graph. Weights are mapped, so the files must not be

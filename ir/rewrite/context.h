@@ -45,6 +45,8 @@ struct PassOptions {
   // Keys of metadata, such as "device". Ops that differ in one, or of which only one has it, are
   // neither merged nor fused.
   std::vector<std::string> boundary_keys{};
+  // The bytes of constants that fusing may add in one run, as by copying a weight that is shared.
+  int64_t max_weight_growth = 1 << 20;
 };
 
 // A rewrite that broke its rule's contract, or a pass that broke its own. It was undone, and the
@@ -75,6 +77,8 @@ struct PassReport {
   std::vector<std::string> warnings{};
   // How often a lossy rule has rewritten an op, or a lossy pass has run.
   size_t lossy_steps = 0;
+  // What has been spent of PassOptions::max_weight_growth. It is negative if weights have shrunk.
+  int64_t weight_growth = 0;
 };
 
 // What computing constants may still cost in one run: see PassOptions::max_fold_growth.

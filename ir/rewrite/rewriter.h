@@ -30,6 +30,10 @@ class Rewriter {
   // As in PassContext.
   FoldBudget& fold_budget() { return context_.fold_budget(); }
   void warn(absl::string_view warning) { context_.warn(warning); }
+  // Whether PassOptions::max_weight_growth has room for `bytes` of new constants in the place of
+  // `replaced`, whose constants go away if they have one use. Otherwise it declines. The difference
+  // is spent if the rewrite is done.
+  bool may_add_weights(int64_t bytes, Values replaced = {});
 
   // The op that gives `value`, if it is one of those types and `value` has no other use, since
   // fusing an op that must stay only repeats its work. Otherwise it declines, and returns null.
@@ -143,6 +147,7 @@ class Rewriter {
   std::vector<const Op*> seen_;
   std::vector<Op*> created_;
   std::vector<const Value*> replacements_;
+  int64_t weight_growth_ = 0;
 
   bool is_explaining_ = false;
   std::string reason_;

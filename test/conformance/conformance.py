@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
+from judge import checker_error
 from onnx import numpy_helper
 
 LEAST_PASSES = 950
@@ -27,6 +28,12 @@ CASES = Path(onnx.__file__).parent / "backend/test/data/node"
 DTYPES = (  # As coco prints them, in ONNX's order.
     "? f32 u8 i8 u16 i16 i32 i64 string bool f16 f64 u32 u64 c64 c128 bf16 f8e4m3fn f8e4m3fnuz "
     "f8e5m2 f8e5m2fnuz u4 i4 f4e2m1 f8e8m0 u2 i2"
+)
+# They expect what onnx 1.21 computed. ONNX Runtime, and ONNX's reference since, align the corners
+# of the rounded size.
+OUTDATED = (
+    "test_resize_downsample_scales_cubic_align_corners",
+    "test_resize_downsample_scales_linear_align_corners",
 )
 
 Datum = Any  # An array, a list of them, or None.
@@ -162,20 +169,12 @@ def run_elsewhere(model: onnx.ModelProto, inputs: list[Datum]) -> list[Datum]:
         return list(ReferenceEvaluator(model).run(None, feeds))
 
 
-def passes_checker(model: onnx.ModelProto, with_inference: bool) -> bool:
-    try:
-        onnx.checker.check_model(model, full_check=with_inference)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
-        return False
-    return True
-
-
 def lost_in_round_trip(before: onnx.ModelProto, path: Path, inputs: list[Datum]) -> str | None:
     if not path.exists():
         return "it was not written back"
     after = onnx.load(path)
     # ONNX's own inference fails on one of the cases as it comes.
-    if not passes_checker(after, with_inference=passes_checker(before, with_inference=True)):
+    if checker_error(after, with_inference=not checker_error(before)):
         return "ONNX's checker refuses it"
     for what, part in (
         ("the versions", lambda m: (m.ir_version, [(o.domain, o.version) for o in m.opset_import])),
@@ -191,13 +190,15 @@ def lost_in_round_trip(before: onnx.ModelProto, path: Path, inputs: list[Datum])
     return None if is_same else "it computes something else"
 
 
-def judge(case: Path, runner: Runner, folder: Path) -> list[tuple[str, str]]:
+def findings_of(case: Path, runner: Runner, folder: Path) -> list[tuple[str, str]]:
     """Returns the outcome and any further faults, each with a reason."""
     model = onnx.load(case / "model.onnx")
     inputs, expected = (
         [load_datum(case / f"test_data_set_0/{stem}_{i}.pb", v.type) for i, v in enumerate(values)]
         for stem, values in (("input", model.graph.input), ("output", model.graph.output))
     )
+    if case.name in OUTDATED:
+        expected = run_elsewhere(model, inputs)
     files = [datum_for_runner(x, folder / f"input_{i}") for i, x in enumerate(inputs)]
     reply = runner.ask([str(case / "model.onnx"), str(folder), *files])
 
@@ -219,7 +220,6 @@ def main() -> int:
     parser.add_argument("names", nargs="*", help="run only the cases whose names contain one")
     parser.add_argument("--verbose", action="store_true", help="list the unsupported cases too")
     options = parser.parse_args()
-    onnxruntime.set_default_logger_severity(4)
 
     runner = Runner(options.runner)
     cases = [c for c in sorted(CASES.iterdir()) if any(n in c.name for n in options.names or [""])]
@@ -227,7 +227,7 @@ def main() -> int:
     counts: collections.Counter[str] = collections.Counter()
     for case in cases:
         with tempfile.TemporaryDirectory() as folder:
-            for finding, reason in judge(case, runner, Path(folder)):
+            for finding, reason in findings_of(case, runner, Path(folder)):
                 counts[finding] += 1
                 if finding in faults or (options.verbose and finding == "unsupported"):
                     print(f"{case.name}: {finding}: {reason}")

@@ -82,7 +82,10 @@ TEST(OnnxImport, NamesTheCauseOfEachFault) {
       {calls_a + function("a", node("y = MatMul x x", "", kInFunction)),
        R"(in function "f.a": the MatMul)"},
   };
-  for (const auto& [bytes, message] : cases) EXPECT_THAT(parse_onnx(bytes), FailsWith(message));
+  OnnxImportOptions options;
+  options.strict = true;
+  for (const auto& [bytes, message] : cases)
+    EXPECT_THAT(parse_onnx(bytes, options), FailsWith(message));
 }
 
 struct Case {
@@ -134,7 +137,7 @@ std::vector<Case> faithful_cases() {
       {one(node("y = Gelu x", text("approximate", "x")), 21, "f32[2,3]"), "ai.onnx.Gelu("},
       {one(node("y = Gelu x"), 19, "f32[2,3]"), "ai.onnx.Gelu("},
       {one(node("y = Relu x"), 6, "f32[2,3]"), "ai.onnx.Relu("},
-      {one(node("y = Relu x"), 27, "f32[2,3]"), "ai.onnx.Relu("},
+      {one(node("y = Relu x"), 30, "f32[2,3]"), "ai.onnx.Relu("},
       {one(node("y = Cast x", integer("to", 257)), 21, "f32[2,3]"), "ai.onnx.Cast(%x, to=257)"},
       {one(node("y z = Relu x"), 21, "f32[2,3]"), "ai.onnx.Relu("},
       {one(node("y = Reshape x x", integer("allowzero", 1)), 13, "f32[2,3]"), "ai.onnx.Reshape("},
@@ -304,6 +307,28 @@ TEST(OnnxExternalData, StaysInsideTheFolder) {
   }
 }
 
+TEST(OnnxExternalData, OfWhatIsCarriedAsBytesComesAlong) {
+  const Folder folder;
+  ASSERT_OK(write_file(folder / "w.bin", "abcdefgh"));
+  const Bytes tensor =
+      field(1, 2) + field(2, 1) + field(8, "w") + entry(13, "location", "w.bin") + field(14, 1);
+  const Bytes sparse = field(1, tensor) + field(3, 2);
+  const Bytes holds_sparse = field(5, field(1, "sparse_value") + field(22, sparse) + field(20, 11));
+  const Bytes holds_dense = field(5, field(1, "value") + field(5, tensor) + field(20, 4));
+  const Bytes plain = model(node("y = Relu x") + input("x", "f32[2]") + output("y", "?"));
+  for (const Bytes& bytes :
+       {model(field(15, sparse) + node("y = f:Use w") + output("y", "?")),
+        model(node("y = Constant", holds_sparse) + output("y", "?")),
+        plain + function("unused", node("y = Constant", holds_dense, kInFunction)),
+        plain + field(20, field(2, field(5, tensor)))}) {
+    ASSERT_OK(write_file(folder / "m.onnx", bytes));
+    ASSERT_OK_AND_ASSIGN(const Module module, load_onnx(folder / "m.onnx"));
+    ASSERT_OK_AND_ASSIGN(const std::string written, serialize_onnx(module));
+    EXPECT_THAT(written,
+                testing::AllOf(HasSubstr(field(9, "abcdefgh")), testing::Not(HasSubstr("w.bin"))));
+  }
+}
+
 TEST(OnnxExternalData, IsWrittenPastTheLimitEvenOverItsSource) {
   const Folder folder;
   const std::string path = folder / "m.onnx";
@@ -344,7 +369,7 @@ TEST(OnnxExport, SpellsOpsForTheOpsetOrSaysWhyNot) {
       {"%y = ReduceMax(%x, %n)", 17, "ReduceMax with axes computed"},
       {"%y = Trilu(%x)", 13, "opset 13 has no such operator"},
       {"%y = ReLU(%n)", 13, "Relu on integers needs opset 14"},
-      {"%y = ReLU(%x)", 27, "the opset is 27, expected 7 to 26"},
+      {"%y = ReLU(%x)", 30, "the opset is 30, expected 7 to 29"},
       {"%y = ReLU(%x)", {}, R"("onnx.opset": "21")"},
       {"%y = CumProd(%x, %n)", {}, R"("onnx.opset": "26")"},
       {"%y = acme.Op(%x, k=[1, 2.0]) : f32[1]", {}, "which ONNX cannot hold"},

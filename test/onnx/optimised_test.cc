@@ -265,15 +265,15 @@ TEST(WhereRuntimesDiffer, NoElementIsFolded) {
   EXPECT_THAT(optimised_text(model(x + list("m", {-1}) + list("f", {-INT64_MAX}) +
                                    node("e = Abs f") + node("y = Slice x m e m m"))),
               HasSubstr("Slice("));
-  // [0, 3] in ONNX Runtime, and [0, 2.14] in ONNX's reference.
-  const auto resized = [&](const std::string& transform) {
+  // [1] in ONNX Runtime, and [0] in the specification.
+  const auto pooled = [&](int64_t stride) {
     return optimised_text(
-        model(x + initializer("s", {1}, raw_floats({0.6F})) +
-              node("y = Resize x _ s",
-                   text("mode", "linear") + text("coordinate_transformation_mode", transform))));
+        model(initializer("x", {1, 1, 4}, raw_floats({0, 1, 2, 3})) + output("y", "?") +
+              node("y = MaxPool x", text("auto_pad", "SAME_UPPER") + integers("kernel_shape", {1}) +
+                                        integers("strides", {stride}))));
   };
-  EXPECT_THAT(resized("align_corners"), HasSubstr("Resize("));
-  EXPECT_THAT(resized("half_pixel"), Not(HasSubstr("Resize(")));
+  EXPECT_THAT(pooled(4), HasSubstr("MaxPool1D("));
+  EXPECT_THAT(pooled(2), Not(HasSubstr("MaxPool1D(")));
 }
 
 // ONNX Runtime stops after one iteration, and the specification after all five.

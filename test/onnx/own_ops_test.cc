@@ -55,7 +55,9 @@ TEST(OnnxOwnOps, AreReadInAnyDomainAndWrittenAsNodesOnRequest) {
 
 TEST(OnnxOwnOps, AnErrorIsLocatedAtItsNode) {
   const Bytes nodes = node("y = Transpose x", integers("perm", {0, 0}) + field(3, "turn"));
-  EXPECT_THAT(parse_onnx(model(nodes + input("x", "f32[2,2]") + output("y", "?"))),
+  OnnxImportOptions options;
+  options.strict = true;
+  EXPECT_THAT(parse_onnx(model(nodes + input("x", "f32[2,2]") + output("y", "?")), options),
               matchers::FailsAt(Location("turn")));
 }
 

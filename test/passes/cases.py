@@ -390,7 +390,7 @@ def merge_transposes_around(x: f32[N, 3, 4], y: f32[1, 3, 4]):
 
 def merge_transposes_around_miss(x: f32[3, 3], y: f32[3, 3]):
     "stays merge-transposes-around"
-    return Transpose(Transpose(x) + y), Transpose(Softmax(Transpose(x))), Transpose(Transpose(x) * [1, 2, 3])
+    return Transpose(Transpose(x) + y), Transpose(LpNorm(Transpose(x))), Transpose(Transpose(x) * [1, 2, 3])
 
 def equal_ops_commuted(x: f32[4], y: f32[4]):
     "fires equal-ops"
@@ -403,3 +403,144 @@ def affine_into_instance_norm(x: f32[N, 2, 5]):
 def pad_into_lp_pool(x: f32[N, 2, 5]):
     "fires pad-into-pool"
     return LpPool1D(Pad(x, [0, 0, 1, 0, 0, 2]), window=3)
+
+def repeated_not(x: bool[8]):
+    "fires repeated-not"
+    return Not(Not(x))
+
+def repeated_not_miss(x: bool[8], y: bool[8]):
+    "stays repeated-not"
+    return Not(And(Not(x), y))
+
+def split_into_one(x: f32[N, 3]):
+    "fires idle-reshape"
+    return Split(x, [3], axis=1)
+
+def empty_in_concat(x: f32[N, 2], none: f32[N, 0]):
+    "fires empty-in-concat"
+    return Concat(x, none, -x, axis=-1)
+
+def empty_in_concat_miss(x: f32[N, 2], y: f32[M, 2], none: f32[3, 0]):
+    "stays empty-in-concat"
+    return Concat(x, y, axis=0), Concat(none, none, axis=0), Concat(none, none, axis=1)
+
+def cast_out_of_range():
+    "stays fold-constants"
+    return Cast(tensor([1.0, 256.0]), to=u8), Cast(tensor([-1.0]), to=u32), Cast(tensor([9223372036854775808.0]), to=i64)
+
+def cast_within_range():
+    "fires fold-constants"
+    return Cast(tensor([-0.9, 255.9]), to=u8), Cast(tensor([300, -1]), to=u8)
+
+def merge_squeezes(x: f32[N, 1, M, 1]):
+    "fires merge-squeezes"
+    return Squeeze(Squeeze(x, [1]), [-1])
+
+def merge_squeezes_miss(x: f32[1, 3, 1]):
+    "stays merge-squeezes"
+    return Squeeze(Squeeze(x, [0]))
+
+def merge_gather_unsqueeze(x: f32[N, 3]):
+    "fires merge-gather-unsqueeze"
+    return Unsqueeze(Gather(x, -1, axis=1), [-1])
+
+def merge_gather_unsqueeze_miss(x: f32[3, 3]):
+    "stays merge-gather-unsqueeze"
+    return Unsqueeze(Gather(x, 1, axis=1), [0]), Unsqueeze(Gather(x, [1]), [0])
+
+def merge_transposes_around_an_axis(x: f32[3, 3, 3], y: f32[3, 3, 3]):
+    "fires merge-transposes-around"
+    softmax = Softmax(Transpose(x, perm=[1, 2, 0]))
+    joined = Concat(Transpose(x, perm=[2, 0, 1]), Transpose(y, perm=[2, 0, 1]), axis=1)
+    return Transpose(softmax, perm=[2, 0, 1]), Transpose(joined, perm=[1, 2, 0])
+
+def merge_transposes_around_concat_miss(x: f32[1, 3], one: f32[1, 1]):
+    "stays merge-transposes-around"
+    return Transpose(Concat(Transpose(x), one, axis=0))
+
+def merge_clamps(x: f32[32]):
+    "fires merge-clamps"
+    return Max(-0.5, Min(x, 0.5)), Clip(ReLU(x), -1, 0.5), Clip(Clip(x, 1, 2), -2, -1)
+
+def merge_clamps_miss(x: f32[32], n: i32[32], bound: f32[]):
+    "stays merge-clamps"
+    widened = Max(Min(x, 1), full([1, 1], 0.0))
+    return Min(Min(x, 1), 2), Max(Min(x, bound), 0), Max(Min(n, 1), 0), ReLU(Clip(x, 2, 1)), widened
+
+def merge_factors(x: f32[N, 3]):
+    "fires merge-factors"
+    return x * [1, 2, 3] / 4, 3 * (x / 7)
+
+def merge_factors_miss(x: f32[3, 3], n: i32[9]):
+    "stays merge-factors"
+    return x * random([3]) * random([3, 1]), x * 1e30 * 1e-30, 2 / (x * 3), 2 / x * 3, Div(n, 2) * 2
+
+def join_pieces(x: f32[N, 6]):
+    "fires join-pieces"
+    a, b, c = Split(x, [1, 2, 3], axis=1)
+    sliced = Concat(Slice(x, [1], [-3], [1]), Slice(x, [3], [4], [-1]), axis=1)
+    return Concat(a, b, c, axis=1), Concat(b, c, axis=-1), sliced
+
+def join_pieces_miss(x: f32[4, 4], y: f32[4, 4]):
+    "stays join-pieces"
+    top, bottom = Slice(x, [0], [2]), Slice(x, [2], [4])
+    gapped = Concat(Slice(x, [0], [2], [0], [2]), bottom, axis=0)
+    other = Concat(top, Slice(y, [2], [4]), axis=0)
+    return Concat(bottom, top, axis=0), Concat(top, bottom, axis=1), gapped, other
+
+def corner(x, *, at):
+    return Slice(x, at, [4, 4], [2, 3], [2, 2])
+
+def slices_to_space_to_depth(x: f32[N, 2, 4, 4]):
+    "fires slices-to-space-to-depth"
+    return Concat(corner(x, at=[0, 0]), corner(x, at=[0, 1]), corner(x, at=[1, 0]), corner(x, at=[1, 1]), axis=1)
+
+def slices_to_space_to_depth_miss(x: f32[N, 2, 4, 4]):
+    "stays slices-to-space-to-depth"
+    return Concat(corner(x, at=[0, 0]), corner(x, at=[1, 0]), corner(x, at=[0, 1]), corner(x, at=[1, 1]), axis=1)
+
+def slices_to_split(x: f32[N, 6]):
+    "fires slices-to-split"
+    return Slice(x, [-1], [99], [1]), Slice(x, [0], [2], [1]), Slice(x, [2], [5], [1])
+
+def slices_to_split_miss(gap: f32[6], overlap: f32[6], open: f32[N]):
+    "stays slices-to-split"
+    a, b = Slice(gap, [0], [2]), Slice(gap, [3], [6])
+    c, d = Slice(overlap, [0], [4]), Slice(overlap, [3], [6])
+    return a, b, c, d, Slice(open, [0], [1]), Slice(open, [1], [9223372036854775807])
+
+def recognize_hard_sigmoid(x: f32[32]):
+    "fires recognize-hard-sigmoid"
+    return Clip(x + 3, 0, 6) / 6, x * Clip(3 + x, 0, 6) / 6
+
+def recognize_hard_sigmoid_miss(x: f32[32]):
+    "stays recognize-hard-sigmoid"
+    return Clip(x + 3, 0, 5) / 6, Clip(x + 2, 0, 6) / 6, 6 / Clip(x + 3, 0, 6)
+
+def recognize_layer_norm_of_nothing(x: f32[2, 3, 0]):
+    "stays recognize-layer-norm"
+    return spelled_layer_norm(x, mean_axes=[-1], variance_axes=[-1])
+
+def affine_into_matmul(x: f32[N, 3], y: f32[2, N, 3]):
+    "fires affine-into-matmul"
+    return norm(MatMul(x, random([3, 3])), channels=3), random([3]) * MatMul(y, random([3, 3]))
+
+def affine_into_matmul_miss(x: f32[3, 3], y: f32[3, 3, 3]):
+    "stays affine-into-matmul"
+    by_row = MatMul(x, random([3, 3])) * random([3, 1])
+    return by_row, norm(MatMul(y, random([3, 3])), channels=3), MatMul(x, x) * 2
+
+def affine_before_conv(x: f32[N, 4, 5]):
+    "fires affine-before-conv"
+    grouped = Conv1D(random([4, 1]) * x - random([4, 1]), random([6, 2, 2]), random([6]), group=2)
+    return grouped, Conv1D(x / 3, random([1, 4, 3]), padding=1)
+
+def affine_before_conv_miss(x: f32[1, 3, 3]):
+    "stays affine-before-conv"
+    w = random([1, 3, 2])
+    padded, same = Conv1D(x + 1, w, padding=1), Conv1D(x + 2, w, auto_pad="same_upper")
+    return padded, same, Conv1D(x * random([3]), w), Conv1D(x - 1000, w), Conv1D(1 - x, w)
+
+def pad_into_pool_of_any_size(x: f32[1, 1, M]):
+    "stays pad-into-pool"
+    return AvgPool1D(Pad(x, [0, 0, 1, 0, 0, 1]), window=2)

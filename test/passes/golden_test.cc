@@ -29,6 +29,16 @@ const std::map<std::string, const char*> kWrittenAsGraphs = {
       }
       return %y
     })"},
+    {"fold-if-of-bools", R"(graph negated(%c: bool[]) {
+      %y = If(%c) block {
+        %0 = Constant(value=bool[]{false})
+        return %0
+      } block {
+        %1 = Constant(value=bool[]{true})
+        return %1
+      }
+      return %y
+    })"},
     {"inline-function", R"(graph caller(%x: f32[4]) {
       %y = Call(%x, callee="idle_cast", inputs=[f32[4]], outputs=[f32[4]])
       return %y

@@ -30,8 +30,9 @@ TEST(RulesTest, EachFiresOnItsCaseAndStaysAwayFromItsNearMiss) {
   const PassManager manager = test::one_pass_for_each_rule();
   const PassOptions options = checked();
 
-  std::set<std::string> covered = {"fires fold-if",
-                                   "stays fold-if"};  // Script has no If: see below.
+  // Script has no If: see below.
+  std::set<std::string> covered = {"fires fold-if", "stays fold-if", "fires fold-if-of-bools",
+                                   "stays fold-if-of-bools"};
   for (const auto& function : unit.functions()) {
     SCOPED_TRACE(function->qualname().str());
     covered.insert(function->doc_string());
@@ -92,6 +93,31 @@ TEST(RulesTest, AnIfWithAKnownConditionBecomesItsBranch) {
     return y = %y
   })"),
             "graph(%x: f32[N,3]) {\n  %a = Neg(%x) : f32[N,3]\n  return y = %a\n}\n");
+}
+
+TEST(RulesTest, AnIfThatOnlyGivesTrueOrFalseIsItsCondition) {
+  const auto choice = [](const char* condition, const char* a, const char* b) {
+    return optimised(absl::StrCat(
+        "graph(%c: ", condition, ") {\n%y = If(%c) block {\n%a = Constant(value=", a,
+        ")\nreturn %a\n} block {\n%b = Constant(value=", b, ")\nreturn %b\n}\nreturn %y\n}"));
+  };
+  EXPECT_THAT(choice("bool[]", "bool[]{true}", "bool[]{false}"), HasSubstr("return %c"));
+  EXPECT_THAT(choice("bool[]", "bool[]{false}", "bool[]{true}"), HasSubstr("Not(%c)"));
+  EXPECT_THAT(choice("bool[1]", "bool[]{true}", "bool[]{false}"), HasSubstr("If("));
+  EXPECT_THAT(choice("bool[]", "i64[]{1}", "i64[]{0}"), HasSubstr("If("));
+  EXPECT_THAT(choice("bool[]", "bool[]{true}", "bool[]{true}"), HasSubstr("If("));
+}
+
+TEST(RulesTest, APinnedOpIsNeitherReplacedNorFused) {
+  const std::string text = optimised(R"(graph(%x: f32[2,3]) {
+    %a = Identity(%x) meta {"coco.pinned": "a probe"}
+    %b = Transpose(%a) meta {"coco.pinned": "a probe"}
+    %c = Transpose(%b)
+    %d = Identity(%c)
+    return %d
+  })");
+  EXPECT_THAT(text, testing::AllOf(HasSubstr("%a = Identity(%x)"), HasSubstr("= Transpose(%b)"),
+                                   testing::Not(HasSubstr("Identity(%c)"))));
 }
 
 TEST(RulesTest, BranchesFollowOuterValuesAndShareNothingWithEachOther) {
@@ -230,6 +256,42 @@ TEST(RulesTest, ARunMaySpend64TimesTheLimitsOfOneFold) {
   options.max_fold_growth = 400;
   EXPECT_EQ(count_ops<MatMul>(*after(products + " return x", "default", options)), 6);
   EXPECT_EQ(count_ops<ConstantOfShape>(*after(fills + " return x", "default", options)), 6);
+}
+
+TEST(RulesTest, FusingCopiesASharedWeightOnlyWithinTheBudget) {
+  std::string shared = "def f(x: f32[1,8,3]):\n w = random([8, 8, 1])\n";
+  std::string apart = "def f(x: f32[1,8,3]):\n";
+  for (int i = 2; i < 12; ++i) {
+    absl::StrAppend(&shared, " x = Tanh(Conv1D(x, w) * ", i, ")\n");
+    absl::StrAppend(&apart, " x = Tanh(Conv1D(x, random([8, 8, 1]), random([8])) * ", i, ")\n");
+  }
+  PassOptions options{checked().backend};
+  // Each fusion adds 64 weights and a bias of 8, and drops a scalar.
+  options.max_weight_growth = int64_t{3} * (64 + 8 - 1) * 4;
+  EXPECT_EQ(count_ops<Mul>(*after(shared + " return x", "fuse", options)), 7);
+  options.max_weight_growth = 0;
+  EXPECT_EQ(count_ops<Mul>(*after(apart + " return x", "fuse", options)), 0);
+}
+
+TEST(RulesTest, AUsersRuleSpendsTheBudgetForWeightsOnlyIfItFires) {
+  ASSERT_OK_AND_ASSIGN(const auto graph, parse_graph(R"(graph(%x: f32[2]) {
+    %a = Neg(%x)
+    %b = Identity(%a)
+    %c = Identity(%b)
+    %d = Identity(%c)
+    return %d
+  })"));
+  const auto costly = [](const Op* op, Rewriter& rewriter) {
+    return rewriter.may_add_weights(40) && isa<Identity>(op) &&
+           rewriter.replace_with(op->operand(0));
+  };
+  PassOptions options;
+  options.max_weight_growth = 100;
+  PassContext context(options);
+  ASSERT_OK(apply_rules(*graph, {Rule::of_any<Neg, Identity>("costly", Contract::kExact, costly)},
+                        context));
+  EXPECT_EQ(count_ops<Identity>(*graph), 1);
+  EXPECT_EQ(context.report().weight_growth, 80);
 }
 
 TEST(RulesTest, TakingEachOfManyPiecesMakesNoWideSplits) {

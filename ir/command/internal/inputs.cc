@@ -23,7 +23,7 @@ namespace {
 
 absl::StatusOr<StackValue> read_input(Invocation& invocation, const std::string& path,
                                       const StackType& type) {
-  if (absl::EndsWith(path, ".pb")) {
+  if (absl::EndsWithIgnoreCase(path, ".pb")) {
     COCO_ASSIGN_OR_RETURN(Tensor tensor, load_onnx_tensor(path));
     return to_stack_value(std::move(tensor), type);
   }

@@ -5,12 +5,12 @@
 
 namespace coco::internal {
 
-// Checked mode does not run a graph that takes more than this.
-inline constexpr double kMostEffort = 0x1p37;
-
 // About how long one run takes, in multiply-adds, if its symbols are small. Only ops whose Work is
 // known count.
 double effort_of(const Graph& graph);
+
+// Whether checked mode may run a graph that holds that many versions of a model.
+bool is_small_enough_to_check(const Graph& graph, int versions = 1);
 
 }  // namespace coco::internal
 

@@ -9,6 +9,8 @@
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/expansion.h"
 #include "coco/ir/graph/internal/structure/access.h"
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/verifier.h"
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/control_flow.h"
@@ -102,6 +104,12 @@ class Code::Compiler {
     if (isa<Constant, If, Loop>(op)) return absl::OkStatus();
     if (const auto* call = dyn_cast<Call>(op)) return link(call->attributes(), instruction);
     const Kernel* kernel = backend_.find(op->kind());
+    if (!kernel && isa<Opaque>(op)) {
+      const std::string* why = find_metadata(op->metadata(), Opaque::kReasonKey);
+      return absl::UnimplementedError(
+          absl::StrCat("the backend has no kernel for it, since it is opaque: ",
+                       why ? *why : "coco does not model this operator, or this form of it"));
+    }
     if (!kernel) return absl::UnimplementedError("the backend has no kernel for it");
     if (op->num_blocks() > 0) return absl::UnimplementedError("a kernel cannot run nested blocks");
     instruction.kernel = *kernel;

@@ -17,6 +17,8 @@ Rule equal_shapes_rule();
 std::vector<Rule> folding_rules();
 std::vector<Rule> no_op_rules();
 std::vector<Rule> chain_rules();
+std::vector<Rule> arithmetic_rules();
+std::vector<Rule> piece_rules();
 std::vector<Rule> recognition_rules();
 std::vector<Rule> affine_rules();
 std::vector<Rule> matrix_rules();

@@ -157,8 +157,14 @@ class Merger {
   void merge(Op* op, Op* first) {
     ++(isa<Constant>(op) ? equal_constants_ : equal_ops_).changes;
     if (op->has_notes() && !isa<Constant>(op)) pass_on_notes(op, first);
-    for (size_t i = op->num_results(); i-- > 0;)
-      op->result(i)->replace_all_uses_with(first->result(i));
+    for (size_t i = op->num_results(); i-- > 0;) {
+      Value* kept = first->result(i);
+      // What follows an opaque op has a type only where one is stated, as on an output.
+      if (!kept->type().has_rank() && kept->type().dtype() == DType::kUnknown &&
+          first->parent() == op->parent())
+        kept->set_type(op->result(i)->type().is_known() ? op->result(i)->type() : kept->type());
+      op->result(i)->replace_all_uses_with(kept);
+    }
     graph_.manager().erase(op);
   }
 

@@ -1,5 +1,5 @@
-
 #include <memory>
+#include <ostream>
 #include <utility>
 #include <vector>
 
@@ -34,6 +34,15 @@ absl::Status write_coco(Invocation& /*invocation*/, const Module& module, const 
 absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path) {
   OnnxImportOptions options{&invocation.options().ops, invocation.unit_options()};
   options.trust_declared_shapes = invocation.purpose() == Invocation::Purpose::kShow;
+  options.strict = invocation.purpose() == Invocation::Purpose::kVerify;
+  options.warn = [&, count = 0](const std::string& warning) mutable {
+    constexpr int kMostWarnings = 10;
+    if (++count > kMostWarnings + 1) return;
+    invocation.console().err << invocation.options().name << ": warning: " << display_name(path)
+                             << ": "
+                             << (count > kMostWarnings ? "further warnings are left out" : warning)
+                             << '\n';
+  };
   if (path != "-") return load_onnx(path, options);
   COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
   absl::StatusOr<Module> module = parse_onnx(std::move(bytes), options);

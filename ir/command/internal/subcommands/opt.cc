@@ -104,7 +104,7 @@ absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& b
   if (after.graph->num_inputs() != before->graph->num_inputs() ||
       after.graph->num_outputs() < before->graph->num_outputs())
     return not_compared("a pass changed its inputs or removed outputs");
-  if (std::max(effort_of(*before->graph), effort_of(*after.graph)) > kMostEffort)
+  if (!is_small_enough_to_check(*before->graph) || !is_small_enough_to_check(*after.graph))
     return not_compared("it would take too long; diff has no such limit");
 
   DiffOptions how;

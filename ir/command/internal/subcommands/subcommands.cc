@@ -28,6 +28,7 @@ absl::Status print_command(Invocation& invocation) {
 
 // Reading a model defines its functions, and defining one verifies it.
 absl::Status verify_command(Invocation& invocation) {
+  invocation.set_purpose(Invocation::Purpose::kVerify);
   return invocation.read_model(invocation.operands()[0]).status();
 }
 

@@ -22,6 +22,7 @@ struct ResizedAxis {
   double source(int64_t index, CoordinateTransform transform) const {
     const auto i = static_cast<double>(index);
     const auto size = static_cast<double>(from);
+    const auto last = static_cast<double>(to - 1);
     const double centred = (i + 0.5) * size / width - 0.5;
     switch (transform) {
       case CoordinateTransform::kHalfPixel:
@@ -31,13 +32,12 @@ struct ResizedAxis {
       case CoordinateTransform::kPytorchHalfPixel:
         return to > 1 ? centred : 0;
       case CoordinateTransform::kAlignCorners:
-        return to > 1 ? i * (size - 1) / (width - 1) : 0;
+        return to > 1 ? i * (size - 1) / last : 0;
       case CoordinateTransform::kAsymmetric:
         return i * size / width;
       case CoordinateTransform::kTfCropAndResize:
         // In f32 like the region itself, so that its end is not rounded to just outside.
-        return static_cast<float>((size - 1) *
-                                  (start + (end - start) * (to > 1 ? i / (width - 1) : 0.5)));
+        return static_cast<float>((size - 1) * (start + (end - start) * (to > 1 ? i / last : 0.5)));
     }
     return centred;
   }
@@ -54,7 +54,7 @@ struct ResizedAxis {
   double end = 1;
 };
 
-// Those that change.
+// Those that change. The ones that shrink come first, so that no step is larger than both ends.
 absl::StatusOr<std::vector<ResizedAxis>> resized_axes(const KernelContext& context) {
   const Attributes& attributes = context.attributes<Resize>();
   const auto numbers = [&](size_t index) {
@@ -93,6 +93,8 @@ absl::StatusOr<std::vector<ResizedAxis>> resized_axes(const KernelContext& conte
       changed.push_back(axis);
     }
   }
+  std::stable_partition(changed.begin(), changed.end(),
+                        [](const ResizedAxis& axis) { return axis.to < axis.from; });
   return changed;
 }
 

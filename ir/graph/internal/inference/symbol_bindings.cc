@@ -11,6 +11,8 @@ absl::Status Bindings::bind(const Type& declared, const Type& actual) {
   const size_t bound_before = bound_.size();
   if (matches(declared, actual)) return absl::OkStatus();
 
+  for (size_t place = bound_before; index_ && place < bound_.size(); ++place)
+    index_->erase(bound_[place].first);
   bound_.resize(bound_before);
   std::string where;
   for (const auto& [symbol, size] : bound_) {
@@ -44,12 +46,11 @@ bool Bindings::matches(const Type& declared, const Type& actual) {
     if (wanted.is_static()) {
       if (wanted != found && never_equal(wanted, found)) return false;
     } else if (const auto symbol = wanted.symbol_name()) {
-      auto* const entry = std::find_if(bound_.begin(), bound_.end(),
-                                       [&](const auto& other) { return other.first == *symbol; });
-      if (entry == bound_.end()) {
-        bound_.emplace_back(*symbol, found);
-      } else if (std::optional<Dim> shared = unify(entry->second, found)) {
-        entry->second = *std::move(shared);
+      const size_t place = find(*symbol);
+      if (place == bound_.size()) {
+        add(*symbol, found);
+      } else if (std::optional<Dim> shared = unify(bound_[place].second, found)) {
+        bound_[place].second = *std::move(shared);
       } else {
         return false;
       }
@@ -60,11 +61,26 @@ bool Bindings::matches(const Type& declared, const Type& actual) {
   return true;
 }
 
-Dim Bindings::value_of(absl::string_view symbol) const {
-  for (const auto& [name, size] : bound_) {
-    if (name == symbol) return size;
+size_t Bindings::find(absl::string_view symbol) const {
+  for (size_t place = 0; place < std::min(bound_.size(), kMostUnindexed); ++place) {
+    if (bound_[place].first == symbol) return place;
   }
-  return {};
+  if (!index_) return bound_.size();
+  const auto entry = index_->find(symbol);
+  return entry == index_->end() ? bound_.size() : entry->second;
+}
+
+void Bindings::add(absl::string_view symbol, const Dim& size) {
+  if (bound_.size() >= kMostUnindexed) {
+    if (!index_) index_.emplace();
+    index_->emplace(symbol, bound_.size());
+  }
+  bound_.emplace_back(symbol, size);
+}
+
+Dim Bindings::value_of(absl::string_view symbol) const {
+  const size_t place = find(symbol);
+  return place < bound_.size() ? bound_[place].second : Dim();
 }
 
 Type Bindings::apply(const Type& declared) const {
@@ -73,9 +89,8 @@ Type Bindings::apply(const Type& declared) const {
 
 Type Bindings::apply_bound(const Type& declared) const {
   return declared.substitute([&](absl::string_view symbol) {
-    const bool is_bound = std::any_of(bound_.begin(), bound_.end(),
-                                      [&](const auto& entry) { return entry.first == symbol; });
-    return is_bound ? value_of(symbol) : Dim::symbol(symbol);
+    const size_t place = find(symbol);
+    return place < bound_.size() ? bound_[place].second : Dim::symbol(symbol);
   });
 }
 

@@ -1,8 +1,10 @@
 #ifndef COCO_IR_GRAPH_INTERNAL_INFERENCE_SYMBOL_BINDINGS_H_
 #define COCO_IR_GRAPH_INTERNAL_INFERENCE_SYMBOL_BINDINGS_H_
 
+#include <optional>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "coco/ir/graph/type.h"
@@ -25,7 +27,14 @@ class Bindings {
   bool matches(const Type& declared, const Type& actual);
   Dim value_of(absl::string_view symbol) const;
 
+  // Its place in bound_, or the end.
+  size_t find(absl::string_view symbol) const;
+  void add(absl::string_view symbol, const Dim& size);
+
+  static constexpr size_t kMostUnindexed = 16;
   absl::InlinedVector<std::pair<absl::string_view, Dim>, 4> bound_;
+  // The places of all but the first few.
+  std::optional<absl::flat_hash_map<absl::string_view, size_t>> index_;
 };
 
 }  // namespace coco::internal

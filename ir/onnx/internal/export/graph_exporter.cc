@@ -1,8 +1,10 @@
 #include "coco/ir/onnx/internal/export/graph_exporter.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/ir/graph/cast.h"
@@ -15,6 +17,7 @@
 #include "coco/ir/onnx/internal/export/value_names.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
 #include "coco/ir/onnx/internal/notes/declared_shapes.h"
+#include "coco/ir/onnx/internal/notes/hidden_sizes.h"
 #include "coco/ir/onnx/internal/operators/op_to_node.h"
 #include "coco/ir/onnx/internal/proto/attributes.h"
 #include "coco/ir/onnx/internal/proto/fields.h"
@@ -57,12 +60,28 @@ absl::Status declare(Output& list, uint32_t field, absl::string_view name, const
   return absl::OkStatus();
 }
 
+// Null unless it has integers or bools that doubles hold exactly.
+Tensor as_exact_doubles(const Tensor& tensor) {
+  static constexpr DTypeSet kWholeTypes = kIntegerTypes | DTypeSet{DType::kBool};
+  std::vector<double> numbers;
+  const bool is_whole = dispatch<kWholeTypes>(tensor.dtype(), [&](auto zero) {
+    for (const auto element : tensor.values<decltype(zero)>())
+      numbers.push_back(static_cast<double>(element));
+  });
+  const auto is_exact = [](double number) { return std::abs(number) < 0x1p53; };
+  return is_whole && std::all_of(numbers.begin(), numbers.end(), is_exact)
+             ? Tensor::of<double>(tensor.shape(), numbers)
+             : Tensor();
+}
+
 class GraphExporter {
  public:
   GraphExporter(const Graph& graph, Role role, int64_t opset, const ExportContext& context)
       : graph_(graph),
         is_function_(role == Role::kFunction),
         declares_values_(find_metadata(graph.metadata(), kValueInfoKey)),
+        repeats_outputs_(find_metadata(graph.metadata(), kRepeatsOutputsKey)),
+        hides_sizes_(has_hidden_sizes(graph)),
         opset_(opset),
         context_(context),
         names_(graph, is_function_),
@@ -79,8 +98,10 @@ class GraphExporter {
     const Block* block;
     size_t position;
     bool has_initializers;
+    OutputNotes output_notes;
     Names node_names{};
     std::vector<absl::string_view> output_names{};
+    absl::flat_hash_set<absl::string_view> taken_outputs{};
     Output nodes{}, initializers{}, inputs{}, outputs{}, value_info{};
   };
   struct ValueState {
@@ -91,12 +112,19 @@ class GraphExporter {
   bool is_outermost(const Scope& scope) const { return scope.block == graph_.body(); }
   bool is_function(const Scope& scope) const { return is_function_ && is_outermost(scope); }
 
+  // What is declared of an inner value.
+  Type shown_type(const Value* value) const {
+    return hides_sizes_ ? without_shape(value->type()) : value->type();
+  }
+
   // `position` is its index among its op's blocks.
   absl::StatusOr<Output> write_block(const Block* block, size_t position = 0) {
     const bool is_main = block == graph_.body() && !is_function_;
     // Until IR version 4 an initializer is also an input, which a subgraph has no room for.
-    Scope scope{block, position, is_main || (block != graph_.body() && context_.ir_version >= 4)};
+    Scope scope{block, position, is_main || (block != graph_.body() && context_.ir_version >= 4),
+                OutputNotes(block->parent() ? block->parent()->metadata() : graph_.metadata())};
     COCO_ASSIGN_OR_RETURN(scope.output_names, names_.enter(block));
+    scope.taken_outputs.insert(scope.output_names.begin(), scope.output_names.end());
     for (const Value* argument : block->arguments())
       COCO_RETURN_IF_ERROR(write_input(scope, argument));
     for (const Op* op = block->front(); op; op = op->next()) {
@@ -130,7 +158,10 @@ class GraphExporter {
       return error("input ", quote(name), " is ", input->type().to_string(),
                    ", expected an element type");
     }
-    return declare(scope.inputs, InGraph::kInput, name, input->type(), input->metadata(), kOwn);
+    const bool is_carried = !is_outermost(scope) && isa<Loop>(scope.block->parent()) &&
+                            input->index() >= Loop::kFirstCarried;
+    return declare(scope.inputs, InGraph::kInput, name,
+                   is_carried ? shown_type(input) : input->type(), input->metadata(), kOwn);
   }
 
   absl::Status write_output(Scope& scope, size_t index) {
@@ -140,34 +171,51 @@ class GraphExporter {
     if (name.empty()) {
       // An output comes from its own graph, in a function from a node, and has one position.
       const Op* producer = value->producer();
-      const bool is_own = producer ? producer->parent() == scope.block
-                                   : value->argument_of() == scope.block && !is_function(scope);
-      const bool may_repeat =
-          is_outermost(scope) && find_metadata(graph_.metadata(), kRepeatsOutputsKey);
-      const auto is_taken = [&](const Use* use) {
-        return use->output_of() == scope.block && scope.output_names[use->index()] == source;
-      };
-      const bool is_free =
-          may_repeat || std::none_of(value->uses().begin(), value->uses().end(), is_taken);
+      // ONNX Runtime counts a Loop's iterations in one buffer, which an output may not share.
+      const bool is_counter = !is_outermost(scope) && isa<Loop>(scope.block->parent()) &&
+                              value == scope.block->argument(0);
+      const bool is_own =
+          producer ? producer->parent() == scope.block
+                   : value->argument_of() == scope.block && !is_function(scope) && !is_counter;
+      const bool may_repeat = is_outermost(scope) && repeats_outputs_;
+      const bool is_free = may_repeat || !scope.taken_outputs.contains(source);
       name = is_own && is_free ? source : names_.make(source);
+      scope.taken_outputs.insert(name);
     }
-    if (name != source) {
-      Output node;
-      node.add_bytes(InNode::kInput, source);
-      node.add_bytes(InNode::kOutput, name);
-      add_node(scope, {"", "Identity"}, node);
-    }
+    if (name != source) COCO_RETURN_IF_ERROR(write_copy(scope, value->type(), source, name));
     if (is_function(scope)) {
       scope.outputs.add_bytes(InFunction::kOutput, name);
       return absl::OkStatus();
     }
-    if (is_outermost(scope)) {
-      return declare(scope.outputs, InGraph::kOutput, name, value->type(), graph_.metadata(),
-                     of_output(name));
-    }
-    const Type type = with_noted_shape(value->type(), of_block_output(scope.position, index),
-                                       scope.block->parent()->metadata());
+    const std::string prefix =
+        is_outermost(scope) ? of_output(name) : of_block_output(scope.position, index);
+    const Metadata& notes = scope.output_notes.at(prefix);
+    if (is_outermost(scope))
+      return declare(scope.outputs, InGraph::kOutput, name, value->type(), notes, prefix);
+    const Type type = with_noted_shape(shown_type(value), prefix, notes);
     return declare(scope.outputs, InGraph::kOutput, name, type, value->metadata(), kOwn);
+  }
+
+  absl::Status write_copy(Scope& scope, const Type& type, absl::string_view from,
+                          absl::string_view to) {
+    const auto add = [&](const char* op_type, absl::Span<const absl::string_view> inputs,
+                         absl::string_view output) {
+      Output node;
+      for (const absl::string_view input : inputs) node.add_bytes(InNode::kInput, input);
+      node.add_bytes(InNode::kOutput, output);
+      add_node(scope, {"", op_type}, node);
+    };
+    if (type.kind() != Type::Kind::kSequence || opset_ >= 14) {
+      add("Identity", {from}, to);
+      return absl::OkStatus();
+    }
+    // That Identity takes only tensors, so the sequence gains an element and loses it again.
+    COCO_ASSIGN_OR_RETURN(const Tensor empty, Tensor::zeros(type.element().dtype(), {0}));
+    COCO_ASSIGN_OR_RETURN(const absl::string_view element, write_literal(scope, empty));
+    const absl::string_view longer = names_.make(from);
+    add("SequenceInsert", {from, element}, longer);
+    add("SequenceErase", {longer}, to);
+    return absl::OkStatus();
   }
 
   // Writes the initializers, now that it is known which became attributes, and the inner types.
@@ -191,7 +239,7 @@ class GraphExporter {
       COCO_RETURN_IF_ERROR(declare(
           scope.value_info,
           is_function(scope) ? uint32_t{InFunction::kValueInfo} : uint32_t{InGraph::kValueInfo},
-          names_.of(value), value->type(), value->metadata(), kOwn));
+          names_.of(value), shown_type(value), value->metadata(), kOwn));
     }
     return absl::OkStatus();
   }
@@ -220,7 +268,13 @@ class GraphExporter {
     const absl::string_view name = names_.of(op->result());
     const Tensor& tensor = *constant_of(op->result());
     if (as_initializer) return write_initializer(scope, name, tensor, op->result()->metadata());
-    return write_node(scope, op, {"", "Constant"}, {"", {}, {{"value", tensor}}}, {name});
+    const auto holding = [](const Tensor& value) { return Node{"", {}, {{"value", value}}}; };
+    const bool fits =
+        fits_constant_node(tensor.dtype(), opset_) || find_metadata(op->metadata(), kNodeKey);
+    const Tensor floats = fits ? Tensor() : as_exact_doubles(tensor);
+    if (!floats) return write_node(scope, op, {"", "Constant"}, holding(tensor), {name});
+    const Node cast{"", {{nullptr, floats}}, {{"to", static_cast<int64_t>(tensor.dtype())}}};
+    return write_node(scope, op, {"", "Cast"}, cast, {name});
   }
 
   // A constant that the opset needs and the graph lacks.
@@ -235,8 +289,10 @@ class GraphExporter {
 
   absl::Status write_op(Scope& scope, const Op* op, const Op* extras) {
     if (isa<Constant>(op)) {
+      const bool looks_like_node =
+          !op->name().empty() && fits_constant_node(op->result()->type().dtype(), opset_);
       if (context_.keeps_constant_nodes &&
-          (!op->name().empty() || find_metadata(op->metadata(), kNodeKey)))
+          (looks_like_node || find_metadata(op->metadata(), kNodeKey)))
         return write_constant(scope, op, false);
       values_[op->result()].waits_in = &scope;
       return absl::OkStatus();
@@ -324,8 +380,7 @@ class GraphExporter {
     node.add_bytes(InNode::kOpType, type.op_type);
     if (!type.domain.empty()) node.add_bytes(InNode::kDomain, type.domain);
     if (!type.overload.empty()) node.add_bytes(InNode::kOverload, type.overload);
-    if (std::find(domains_.begin(), domains_.end(), type.domain) == domains_.end())
-      domains_.push_back(type.domain);
+    if (known_domains_.insert(type.domain).second) domains_.push_back(type.domain);
     scope.nodes.add_message(
         is_function(scope) ? uint32_t{InFunction::kNode} : uint32_t{InGraph::kNode}, node);
   }
@@ -343,11 +398,14 @@ class GraphExporter {
   const Graph& graph_;
   const bool is_function_;
   const bool declares_values_;
+  const bool repeats_outputs_;
+  const bool hides_sizes_;
   const int64_t opset_;
   const ExportContext& context_;
   ValueNames names_;
   ValueArray<ValueState> values_;
   std::vector<std::string> domains_;
+  absl::flat_hash_set<std::string> known_domains_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -9,6 +10,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
@@ -32,7 +34,8 @@ constexpr int64_t kFirstIrWithFunctions = 8;
 
 // The IR version that came with the opset, but at least 4, which freed initializers from inputs.
 int64_t ir_version_for(int64_t opset) {
-  constexpr int64_t kFirstOpsets[] = {10, 11, 12, 15, 19, 21, 23, 24, 25};  // Of versions 5 to 13.
+  constexpr int64_t kFirstOpsets[] = {10, 11, 12, 15, 19,
+                                      21, 23, 24, 25, 28};  // Of versions 5 to 14.
   return 4 + std::count_if(std::begin(kFirstOpsets), std::end(kFirstOpsets),
                            [&](int64_t first) { return first <= opset; });
 }
@@ -50,6 +53,25 @@ std::string text_at(const Metadata& metadata, absl::string_view key, absl::strin
   return text ? *text : std::string(fallback);
 }
 
+// The reverse of key_for_domain().
+std::optional<absl::string_view> domain_in(absl::string_view key, absl::string_view stem) {
+  const bool has_one =
+      absl::ConsumePrefix(&key, stem) && (key.empty() || absl::ConsumePrefix(&key, "."));
+  return has_one ? std::optional(key) : std::nullopt;
+}
+
+using Versions = absl::flat_hash_map<absl::string_view, int64_t>;  // By domain.
+
+Versions noted_opsets(const Metadata& metadata, absl::string_view stem) {
+  Versions versions;
+  for (const auto& [key, text] : metadata) {
+    const std::optional<absl::string_view> domain = domain_in(key, stem);
+    if (int64_t version = 0; domain && absl::SimpleAtoi(text, &version))
+      versions.emplace(*domain, version);
+  }
+  return versions;
+}
+
 class ModelExporter {
  public:
   ModelExporter(const Graph& graph, const OnnxExportOptions& options, ExternalWriter* external)
@@ -57,6 +79,7 @@ class ModelExporter {
 
   absl::StatusOr<Output> run() {
     COCO_RETURN_IF_ERROR(find_callees());
+    COCO_RETURN_IF_ERROR(find_opsets());
     COCO_RETURN_IF_ERROR(choose_versions());
     for (const auto& [key, hex] : graph_.metadata()) {
       if (key == kKeptFunctionKey) COCO_RETURN_IF_ERROR(add_kept_function(hex));
@@ -131,21 +154,41 @@ class ModelExporter {
     return found;
   }
 
+  // Those that the graph was imported with. A graph that was not takes those of its opaque ops.
+  absl::Status find_opsets() {
+    opsets_ = noted_opsets(graph_.metadata(), kOpsetKey);
+    opsets_.merge(noted_opsets(graph_.metadata(), kFunctionOpsetKey));
+    if (find_metadata(graph_.metadata(), kIrVersionKey)) return absl::OkStatus();
+    absl::Status status;
+    walk(graph_.body(), [&](const Op* op) {
+      if (!isa<Opaque>(op)) return;
+      for (const auto& [domain, version] : noted_opsets(op->metadata(), kOpsetKey)) {
+        const int64_t first = opsets_.emplace(domain, version).first->second;
+        if (first == version) continue;
+        status.Update(
+            error_at(op, error("it is opaque, so its meaning is known only in opset ", version,
+                               ", but the rest of the graph has opset ", first)));
+      }
+    });
+    return status;
+  }
+
   absl::Status choose_versions() {
-    const std::optional<int64_t> own = onnx_opset(graph_);
-    opset_ = options_.opset.value_or(own.value_or(kUsualOpset));
+    const bool has_own = opsets_.contains("");
+    const int64_t own = has_own ? opsets_[""] : kUsualOpset;
+    opset_ = options_.opset.value_or(own);
     const auto needs_newer = [&](const Op* op) {
       return !op->kind().is_composite() && !fits_onnx_opset(op, opset_) &&
              fits_onnx_opset(op, kNewestOpset);
     };
-    while (!own && !options_.opset && find_anywhere(needs_newer)) ++opset_;
+    while (!has_own && !options_.opset && find_anywhere(needs_newer)) ++opset_;
 
     const std::optional<int64_t> ir_version = number_at(graph_.metadata(), kIrVersionKey);
     context_.ir_version = ir_version.value_or(0);
-    if (options_.opset ? opset_ != own : !ir_version) {
+    if (options_.opset ? !has_own || opset_ != own : !ir_version) {
       if (opset_ < kOldestOpset || opset_ > kNewestOpset)
         return error("the opset is ", opset_, ", expected ", kOldestOpset, " to ", kNewestOpset);
-      if (own && opset_ != own) COCO_RETURN_IF_ERROR(check_convertible(*own));
+      if (has_own && opset_ != own) COCO_RETURN_IF_ERROR(check_convertible(own));
       context_.ir_version = std::max(context_.ir_version, ir_version_for(opset_));
     }
     if (!callees_.empty())
@@ -178,12 +221,11 @@ class ModelExporter {
     return export_graph(*copy, role, opset, context_);
   }
 
-  int64_t version_of(absl::string_view domain, const Graph& graph) const {
+  // `own` are those of the main graph or of a function.
+  int64_t version_of(absl::string_view domain, const Versions& own) const {
     if (domain.empty() && options_.opset) return opset_;
-    for (const auto& [holder, key] : {std::pair(&graph, +kOpsetKey), std::pair(&graph_, +kOpsetKey),
-                                      std::pair(&graph_, +kFunctionOpsetKey)}) {
-      if (const auto version = number_at(holder->metadata(), key_for_domain(key, domain)))
-        return *version;
+    for (const Versions* versions : {&own, &opsets_}) {
+      if (const auto found = versions->find(domain); found != versions->end()) return found->second;
     }
     return domain.empty() ? opset_ : 1;
   }
@@ -191,18 +233,17 @@ class ModelExporter {
   // Those that the graph was imported with, and then any others that it uses.
   void add_opsets(const Graph& graph, const std::vector<std::string>& used, uint32_t field,
                   Output& message) const {
+    const Versions own = noted_opsets(graph.metadata(), kOpsetKey);
     absl::flat_hash_set<absl::string_view> added;
     const auto add = [&](absl::string_view domain) {
       if (!added.insert(domain).second) return;
       Output opset;
       opset.add_bytes(InOpset::kDomain, domain);
-      opset.add_integer(InOpset::kVersion, version_of(domain, graph));
+      opset.add_integer(InOpset::kVersion, version_of(domain, own));
       message.add_message(field, opset);
     };
     for (const auto& entry : graph.metadata()) {
-      absl::string_view key = entry.first;
-      if (absl::ConsumePrefix(&key, kOpsetKey) && (key.empty() || absl::ConsumePrefix(&key, ".")))
-        add(key);
+      if (const auto domain = domain_in(entry.first, kOpsetKey)) add(*domain);
     }
     for (const std::string& domain : used) add(domain);
   }
@@ -219,8 +260,9 @@ class ModelExporter {
   // Specialisations of one function that come out alike are written once.
   absl::Status add_function(const Callee& callee) {
     const Metadata& metadata = callee.graph->metadata();
-    COCO_ASSIGN_OR_RETURN(ExportedGraph function, export_expanded(*callee.graph, Role::kFunction,
-                                                                  version_of("", *callee.graph)));
+    COCO_ASSIGN_OR_RETURN(ExportedGraph function,
+                          export_expanded(*callee.graph, Role::kFunction,
+                                          version_of("", noted_opsets(metadata, kOpsetKey))));
     const std::string name = text_at(metadata, kFunctionNameKey, callee.name);
     NodeType type{text_at(metadata, kFunctionDomainKey, "local"), name,
                   text_at(metadata, kFunctionOverloadKey, "")};
@@ -249,6 +291,7 @@ class ModelExporter {
   const Graph& graph_;
   const OnnxExportOptions& options_;
   ExportContext context_;
+  Versions opsets_;
   int64_t opset_ = 0;
   std::vector<Callee> callees_;
   Output functions_;

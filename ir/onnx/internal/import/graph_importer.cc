@@ -16,6 +16,7 @@
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
 #include "coco/ir/onnx/internal/notes/declared_shapes.h"
+#include "coco/ir/onnx/internal/notes/hidden_sizes.h"
 #include "coco/ir/onnx/internal/proto/attributes.h"
 #include "coco/ir/onnx/internal/proto/fields.h"
 #include "coco/ir/onnx/internal/proto/types.h"
@@ -48,14 +49,11 @@ absl::Status carry_interface(absl::string_view type_proto, const Type& actual,
                              metadata);
 }
 
-template <class Holder>
-absl::Status note_shape_on(Holder* holder, absl::string_view type_proto, const Type& actual,
-                           absl::string_view prefix) {
+absl::Status note_declared_shape(absl::string_view type_proto, const Type& actual,
+                                 absl::string_view prefix, Metadata& metadata) {
   if (actual.is_static()) return absl::OkStatus();
   COCO_ASSIGN_OR_RETURN(const Type declared, read_type(type_proto));
-  Metadata metadata = holder->metadata();
   note_shape(declared, actual, prefix, metadata);
-  holder->set_metadata(std::move(metadata));
   return absl::OkStatus();
 }
 
@@ -90,6 +88,7 @@ absl::StatusOr<std::shared_ptr<Graph>> GraphImporter::resume() {
     if (!has_advanced.ok()) return locate(has_advanced.status());
     if (!*has_advanced) return nullptr;
   }
+  hide_contradictory_sizes(*graph_, nodes_.opset());
   if (!function_.function)
     COCO_RETURN_IF_ERROR(carry(outline_.notes, Proto::kGraph, kOfGraph, metadata_));
   if (has_value_info_) metadata_.emplace_back(kValueInfoKey, "");
@@ -108,6 +107,13 @@ absl::Status GraphImporter::locate(absl::Status problem) const {
   return problem;
 }
 
+absl::Status GraphImporter::tolerate(const absl::Status& breach, absl::string_view outcome) const {
+  if (breach.ok() || context_.options.strict) return breach;
+  if (context_.options.warn)
+    context_.options.warn(absl::StrCat(locate(breach).message(), "; ", outcome));
+  return absl::OkStatus();
+}
+
 absl::Status GraphImporter::open(const GraphOutline& outline, Block* block) {
   scopes_.push_back({&outline, block});
   Scope& scope = scopes_.back();
@@ -116,6 +122,10 @@ absl::Status GraphImporter::open(const GraphOutline& outline, Block* block) {
   for (const ValueOutline& value : outline.value_info) scope.declared[value.name] = &value;
   for (const ValueOutline& value : outline.outputs) scope.output_types[value.name] = value.type;
   has_value_info_ |= !outline.value_info.empty();
+  for (const absl::string_view name : outline.repeated_initializers) {
+    COCO_RETURN_IF_ERROR(
+        tolerate(error("two initializers are named ", quote(name)), "the last one counts"));
+  }
   COCO_RETURN_IF_ERROR(add_inputs());
   for (const InitializerOutline& initializer : outline.initializers)
     COCO_RETURN_IF_ERROR(about("initializer", initializer.name, add_initializer(initializer)));
@@ -178,6 +188,7 @@ absl::Status GraphImporter::add_input(const ValueOutline& input, size_t index) {
 absl::Status GraphImporter::add_initializer(const InitializerOutline& initializer) {
   Scope& scope = scopes_.back();
   COCO_ASSIGN_OR_RETURN(const Message proto, Message::parse(initializer.proto));
+  const Carrier carrier = initializer.is_sparse ? Carrier::kSparse : Carrier::kTensor;
   Tensor tensor;
   if (!initializer.is_sparse) {
     COCO_ASSIGN_OR_RETURN(tensor, read_tensor(proto, context_.source));
@@ -187,7 +198,8 @@ absl::Status GraphImporter::add_initializer(const InitializerOutline& initialize
     if (!tensor || !is_outermost()) {
       Output field;
       field.add_bytes(initializer.is_sparse ? InGraph::kSparseInitializer : InGraph::kInitializer,
-                      initializer.proto);
+                      with_embedded_data(carrier, initializer.proto, context_.source)
+                          .value_or(std::string(initializer.proto)));
       const std::string encoded = field.to_string();
       const Fields fields = {Field{0, false, 0, "", encoded}};
       Op* holder = scope.block->parent();
@@ -203,7 +215,8 @@ absl::Status GraphImporter::add_initializer(const InitializerOutline& initialize
     op = graph_->manager().create<Constant>({}, {tensor}, tensor.type());
     COCO_RETURN_IF_ERROR(carry_to(op->result(), tensor_notes(proto), Proto::kTensor, kOfTensor));
   } else {
-    COCO_ASSIGN_OR_RETURN(const Attribute bytes, carried_bytes(initializer.proto, context_.source));
+    COCO_ASSIGN_OR_RETURN(const Attribute bytes,
+                          carried_bytes(carrier, initializer.proto, context_.source));
     op = graph_->manager().create<Opaque>(
         {}, {initializer.is_sparse ? kSparseInitializer : kOtherInitializer, {{"value", bytes}}});
     op->add_result({});
@@ -214,11 +227,12 @@ absl::Status GraphImporter::add_initializer(const InitializerOutline& initialize
 
 absl::Status GraphImporter::close() {
   const Scope& scope = scopes_.back();
+  Op* holder = scope.block->parent();
+  Metadata metadata = holder ? holder->metadata() : Metadata();
   for (const ValueOutline& output : scope.outline->outputs)
-    COCO_RETURN_IF_ERROR(about("output", output.name, add_output(output)));
-  if (Op* holder = scope.block->parent()) {
+    COCO_RETURN_IF_ERROR(about("output", output.name, add_output(output, metadata)));
+  if (holder) {
     const std::string prefix = of_block(holder->num_blocks() - 1);
-    Metadata metadata = holder->metadata();
     if (!scope.outline->name.empty()) metadata.emplace_back(prefix + "name", scope.outline->name);
     COCO_RETURN_IF_ERROR(carry(scope.outline->notes, Proto::kGraph, prefix, metadata));
     holder->set_metadata(std::move(metadata));
@@ -227,13 +241,13 @@ absl::Status GraphImporter::close() {
   return absl::OkStatus();
 }
 
-absl::Status GraphImporter::add_output(const ValueOutline& output) {
+absl::Status GraphImporter::add_output(const ValueOutline& output, Metadata& of_holder) {
   Block* block = scopes_.back().block;
   COCO_ASSIGN_OR_RETURN(Value * value, find(output.name));
   if (!value) return error("it is absent, expected a value");
   if (Op* holder = block->parent()) {
     const std::string prefix = of_block_output(holder->num_blocks() - 1, block->num_outputs());
-    COCO_RETURN_IF_ERROR(note_shape_on(holder, output.type, value->type(), prefix));
+    COCO_RETURN_IF_ERROR(note_declared_shape(output.type, value->type(), prefix, of_holder));
     block->add_output(value);
     return carry_to(value, output.notes, Proto::kValueInfo, kOwn);
   }
@@ -260,6 +274,7 @@ absl::StatusOr<bool> GraphImporter::advance(const NodeOutline& node) {
     }
     COCO_ASSIGN_OR_RETURN(const bool is_done, nodes_.import(node, operands, scope.block, results));
     if (!is_done) return false;
+    COCO_RETURN_IF_ERROR(tolerate(nodes_.breach(), "the node is kept as an opaque op"));
     scope.subgraphs.clear();
     for (const AttributeOutline& attribute : node.attributes) {
       for (const GraphOutline& nested : attribute.graphs) scope.subgraphs.push_back(&nested);
@@ -297,8 +312,11 @@ absl::Status GraphImporter::define(absl::string_view name, Value* value) {
   if (found == scope.declared.end()) return absl::OkStatus();
   const ValueOutline& info = *found->second;
   COCO_RETURN_IF_ERROR(about("value", name, declare(value, info.type)));
-  COCO_RETURN_IF_ERROR(note_shape_on(value, info.type, value->type(), kOwn));
-  return carry_to(value, info.notes, Proto::kValueInfo, kOwn);
+  Metadata metadata = value->metadata();
+  COCO_RETURN_IF_ERROR(note_declared_shape(info.type, value->type(), kOwn, metadata));
+  COCO_RETURN_IF_ERROR(carry(info.notes, Proto::kValueInfo, kOwn, metadata));
+  if (!metadata.empty()) value->set_metadata(std::move(metadata));
+  return absl::OkStatus();
 }
 
 // What inference knows stands, and the declaration gives the rest as far as it is believed.
@@ -313,8 +331,8 @@ absl::Status GraphImporter::declare(Value* value, absl::string_view type_proto) 
 
 // Never the shape in a sequence, whose elements may differ where a declaration tells of the first.
 Type GraphImporter::believed(const Type& declared) const {
-  return context_.trusts_declared_shapes && declared.is_tensor() ? declared
-                                                                 : without_shape(declared);
+  return context_.options.trust_declared_shapes && declared.is_tensor() ? declared
+                                                                        : without_shape(declared);
 }
 
 absl::StatusOr<Value*> GraphImporter::find(absl::string_view name) const {

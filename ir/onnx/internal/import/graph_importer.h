@@ -42,7 +42,7 @@ class GraphImporter {
   absl::Status add_input(const ValueOutline& input, size_t index);
   absl::Status add_initializer(const InitializerOutline& initializer);
   absl::Status close();
-  absl::Status add_output(const ValueOutline& output);
+  absl::Status add_output(const ValueOutline& output, Metadata& of_holder);
   // False if it has paused.
   absl::StatusOr<bool> advance(const NodeOutline& node);
   absl::Status define(absl::string_view name, Value* value);
@@ -50,6 +50,8 @@ class GraphImporter {
   Type believed(const Type& declared) const;
   absl::StatusOr<Value*> find(absl::string_view name) const;
   absl::Status locate(absl::Status problem) const;
+  // Gives a breach of the specification back if the import is strict, and otherwise warns of it.
+  absl::Status tolerate(const absl::Status& breach, absl::string_view outcome) const;
 
   const ImportContext& context_;
   const GraphOutline& outline_;

@@ -15,6 +15,7 @@
 #include "coco/ir/module/internal/functions/definition.h"
 #include "coco/ir/onnx/internal/import/graph_importer.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
+#include "coco/ir/onnx/internal/proto/embedding.h"
 #include "coco/ir/ops/builtin_ops.h"
 
 namespace coco::internal::onnx {
@@ -47,8 +48,7 @@ class ModelImporter final : public Callees {
       : model_(model),
         options_(options),
         builtins_(options.ops ? OpSet() : builtin_ops()),
-        context_{model.ir_version, options.trust_declared_shapes,
-                 options.ops ? *options.ops : builtins_, source, *this},
+        context_{model.ir_version, options, options.ops ? *options.ops : builtins_, source, *this},
         states_(model.functions.size()) {}
 
   absl::StatusOr<Module> run() {
@@ -58,6 +58,13 @@ class ModelImporter final : public Callees {
         continue;
       }
       return error("function ", quote(name_of(function)), " is defined twice");
+    }
+    for (const auto& [domain, version] : model_.opsets) {
+      if (!options_.warn || !domain.empty() || (version >= kOldestOpset && version <= kNewestOpset))
+        continue;
+      options_.warn(absl::StrCat("the model's opset is ", version, " and coco knows ", kOldestOpset,
+                                 " to ", kNewestOpset,
+                                 ", so every node is opaque: none can be optimised or run"));
     }
     COCO_ASSIGN_OR_RETURN(const std::shared_ptr<Graph> graph, import_graphs());
     COCO_ASSIGN_OR_RETURN(Metadata metadata, model_metadata());
@@ -198,6 +205,10 @@ class ModelImporter final : public Callees {
     }
   }
 
+  std::string self_contained(Carrier carrier, absl::string_view proto) const {
+    return with_embedded_data(carrier, proto, context_.source).value_or(std::string(proto));
+  }
+
   absl::StatusOr<Metadata> model_metadata() {
     Metadata metadata = {{kIrVersionKey, absl::StrCat(model_.ir_version)}};
     note_opsets(model_.opsets, kOpsetKey, metadata);
@@ -209,9 +220,13 @@ class ModelImporter final : public Callees {
         if (domains.insert(opset.first).second) note_opsets({opset}, kFunctionOpsetKey, metadata);
       }
       if (state_of(function).is_kept)
-        metadata.emplace_back(kKeptFunctionKey, absl::BytesToHexString(function.proto));
+        metadata.emplace_back(kKeptFunctionKey, absl::BytesToHexString(self_contained(
+                                                    Carrier::kFunction, function.proto)));
     }
-    COCO_RETURN_IF_ERROR(carry(model_.notes, Proto::kModel, kOwn, metadata));
+    std::string notes;
+    for (const Field& field : model_.notes) notes += self_contained(Carrier::kModel, field.encoded);
+    COCO_ASSIGN_OR_RETURN(const Message fields, Message::parse(notes));
+    COCO_RETURN_IF_ERROR(carry(fields.other_than({}), Proto::kModel, kOwn, metadata));
     return metadata;
   }
 

@@ -9,9 +9,12 @@
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
-#include "coco/ir/onnx/internal/operators/disputed_sizes.h"
+#include "coco/ir/onnx/internal/notes/hidden_sizes.h"
+#include "coco/ir/onnx/internal/notes/stated_defaults.h"
+#include "coco/ir/onnx/internal/operators/disputes.h"
 #include "coco/ir/onnx/internal/proto/attributes.h"
 #include "coco/ir/ops/control_flow.h"
 
@@ -47,16 +50,15 @@ Tensor constant_in(const Node& node) {
   return sort == "value_string" ? numbers_of<std::string>(value, is_list) : Tensor();
 }
 
-// Whether a type rule's refusal may be about coco, and not about the model. A branch that is never
-// taken need not suit its operands, and exporters write such branches.
-bool may_be_valid(const Op* op, const absl::Status& refusal) {
-  const auto is_unusual = [](const Value* value) {
-    const Type& type = value ? value->type() : Type();
+// Whether a type rule's refusal may be about what coco supports, and not about the model.
+bool is_unsupported(const Node& node, const absl::Status& refusal) {
+  const auto is_unusual = [](const Node::Input& input) {
+    const Type& type = input.value ? input.value->type() : Type();
     if (!type.is_tensor()) return type.is_known() && type.kind() != Type::Kind::kSequence;
     return type.dtype() != DType::kUnknown && !kComputableTypes.contains(type.dtype());
   };
-  return absl::IsUnimplemented(refusal) || op->parent()->parent() ||
-         std::any_of(op->operands().begin(), op->operands().end(), is_unusual);
+  return absl::IsUnimplemented(refusal) ||
+         std::any_of(node.inputs.begin(), node.inputs.end(), is_unusual);
 }
 
 void move_contents(Block* from, Block* to) {
@@ -88,6 +90,7 @@ NodeImporter::NodeImporter(const ImportContext& context, const Opsets& opsets,
                            const Specialization& function)
     : context_(context), function_(function) {
   for (const auto& [domain, version] : opsets) {
+    opsets_[domain] = version;
     if (domain.empty()) opset_ = version;
   }
 }
@@ -131,7 +134,6 @@ std::optional<Translation> NodeImporter::translate(const NodeOutline& outline,
 absl::StatusOr<Op*> NodeImporter::add_typed(const Translation& translation, size_t outputs,
                                             Block* block, Results& results) {
   OpManager& ops = block->manager();
-  const Op* before = block->back();
   absl::InlinedVector<Value*, 4> operands;
   for (const Node::Input& input : translation.operands) {
     if (input.literal)
@@ -151,19 +153,37 @@ absl::StatusOr<Op*> NodeImporter::add_typed(const Translation& translation, size
   };
   add(translation.op, operands);
   Op* op = block->back();
-  if (status.ok() && has_disputed_size(op)) status = absl::UnimplementedError("");
-  if (status.ok() && translation.extras) add(*translation.extras, {operands[0]});
-  if (status.ok() && results.size() >= outputs) return op;
-  if (status.ok())
-    return error("found ", count_of(outputs, "output"), ", expected ", results.size());
-  if (!may_be_valid(block->back(), status)) return status;
+  COCO_RETURN_IF_ERROR(status);
+  if (has_disputed_size(op))
+    return absl::UnimplementedError("runtimes differ on the shape of its result");
+  if (translation.extras) add(*translation.extras, {operands[0]});
+  COCO_RETURN_IF_ERROR(status);
+  if (results.size() >= outputs) return op;
+  return error("found ", count_of(outputs, "output"), ", expected ", results.size());
+}
+
+Op* NodeImporter::try_typed(const Translation& translation, const Node& node, Block* block,
+                            Results& results, Metadata& metadata) {
+  const Op* before = block->back();
+  const absl::StatusOr<Op*> op = add_typed(translation, node.num_outputs, block, results);
+  if (op.ok()) {
+    note_stated_defaults(node, *op, metadata);
+    if (has_disputed_elements(*op)) metadata.emplace_back(kPinnedKey, kDisputed);
+    return *op;
+  }
   results.clear();
-  while (block->back() != before) ops.erase(block->back());
+  while (block->back() != before) block->manager().erase(block->back());
+  const bool is_ill_suited = !is_unsupported(node, op.status());
+  metadata.emplace_back(Opaque::kReasonKey,
+                        absl::StrCat(is_ill_suited ? kIllSuited : "", op.status().message()));
+  // A branch that is never taken need not suit its operands, and exporters write such branches.
+  if (is_ill_suited && !block->parent()) breach_ = op.status();
   return nullptr;
 }
 
 absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands operands,
                                           Block* block, Results& results) {
+  breach_ = absl::OkStatus();
   const std::vector<AttributeBinding> attributes = bind_attributes(outline);
   Node node{outline.op_type, {}, {}, outline.outputs.size()};
   while (node.num_outputs > 1 && outline.outputs[node.num_outputs - 1].empty()) --node.num_outputs;
@@ -197,8 +217,7 @@ absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands o
     translation = Translation{AnyAttributes::of<Call>(*signature), std::move(arguments)};
   }
 
-  COCO_ASSIGN_OR_RETURN(
-      Op * op, translation ? add_typed(*translation, node.num_outputs, block, results) : nullptr);
+  Op* op = translation ? try_typed(*translation, node, block, results, metadata) : nullptr;
   if (!op) {
     if (callee) context_.callees.keep(*callee);
     const absl::string_view domain = outline.domain.empty() ? kDefaultDomain : outline.domain;
@@ -208,10 +227,16 @@ absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands o
     while (results.size() < outline.outputs.size()) results.push_back(op->add_result({}));
     if (absl::StrContains(outline.op_type, '.')) metadata.emplace_back(kOpTypeKey, outline.op_type);
     if (!outline.overload.empty()) metadata.emplace_back(kOverloadKey, outline.overload);
+    const auto opset = opsets_.find(outline.domain);
+    if (opset != opsets_.end() && opset->second != 1)
+      metadata.emplace_back(key_for_domain(kOpsetKey, outline.domain), absl::StrCat(opset->second));
   }
-  if (isa<Constant>(op) && outline.name.empty() && !function_.function)
+  if (isa<Constant>(op) && !function_.function &&
+      (outline.name.empty() || !fits_constant_node(op->result()->type().dtype(), opset_)))
     metadata.emplace_back(kNodeKey, "");
   if (!metadata.empty()) op->set_metadata(std::move(metadata));
+  if (op != block->back() && find_metadata(op->metadata(), kPinnedKey))
+    block->back()->set_metadata({{kPinnedKey, kDisputed}});
   if (!outline.name.empty()) {
     op->set_name(std::string(outline.name));
     op->set_location(Location(outline.name));
@@ -248,7 +273,11 @@ Op* NodeImporter::model_control_flow(Op* opaque) {
   }
   op->set_name(opaque->name());
   op->set_location(opaque->location());
-  op->set_metadata(is_swapped ? with_blocks_swapped(opaque->metadata()) : opaque->metadata());
+  Metadata metadata = is_swapped ? with_blocks_swapped(opaque->metadata()) : opaque->metadata();
+  metadata.erase(std::remove_if(metadata.begin(), metadata.end(),
+                                [](const auto& entry) { return entry.first == kOpsetKey; }),
+                 metadata.end());
+  op->set_metadata(std::move(metadata));
   ops.erase(opaque);
   return op;
 }

@@ -4,11 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "coco/ir/graph/inference.h"
 #include "coco/ir/graph/op_set.h"
+#include "coco/ir/onnx/import.h"
 #include "coco/ir/onnx/internal/operators/node_to_op.h"
 #include "coco/ir/onnx/internal/proto/model_outline.h"
 #include "coco/ir/onnx/internal/proto/tensors.h"
@@ -44,7 +47,7 @@ class Callees {
 
 struct ImportContext {
   int64_t ir_version;
-  bool trusts_declared_shapes;
+  const OnnxImportOptions& options;
   const OpSet& ops;
   TensorSource& source;
   Callees& callees;
@@ -57,23 +60,32 @@ class NodeImporter {
 
   NodeImporter(const ImportContext& context, const Opsets& opsets, const Specialization& function);
 
+  int64_t opset() const { return opset_; }
+
   // Appends the node's ops to `block`, or gives false if it must pause for a callee. A node that
   // has subgraphs becomes an Opaque, whose blocks the caller adds.
   absl::StatusOr<bool> import(const NodeOutline& outline, Operands operands, Block* block,
                               Results& results);
+  // How the node that was last imported breaks the specification, if it is opaque for that.
+  const absl::Status& breach() const { return breach_; }
   // Puts an If or a Loop in the place of such an Opaque if it can, and returns whichever stands.
   Op* model_control_flow(Op* opaque);
 
  private:
   std::vector<AttributeBinding> bind_attributes(const NodeOutline& node) const;
   std::optional<Translation> translate(const NodeOutline& outline, const Node& node) const;
-  // Gives the main op, or null if the node should be an Opaque after all.
+  // Gives the main op. On failure, what it has appended is still there.
   absl::StatusOr<Op*> add_typed(const Translation& translation, size_t outputs, Block* block,
                                 Results& results);
+  // Null if the node should be an Opaque after all, and then `metadata` says why.
+  Op* try_typed(const Translation& translation, const Node& node, Block* block, Results& results,
+                Metadata& metadata);
 
   const ImportContext& context_;
   const Specialization& function_;
-  int64_t opset_ = 0;
+  absl::flat_hash_map<absl::string_view, int64_t> opsets_;
+  int64_t opset_ = 0;  // Of the default domain.
+  absl::Status breach_;
   SignatureCache cache_;
 };
 

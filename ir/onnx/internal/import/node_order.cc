@@ -35,10 +35,17 @@ class Sorter {
 
   absl::Status find_producers() {
     producers_.reserve(graph_.nodes.size() + graph_.initializers.size());
-    for (const InitializerOutline& tensor : graph_.initializers) {
-      if (!producers_.emplace(tensor.name, kNoNode).second)
-        return error("two initializers are named ", quote(tensor.name));
+    // Of those with one name, ONNX Runtime keeps the last.
+    std::vector<InitializerOutline>& tensors = graph_.initializers;
+    auto kept = tensors.rbegin();
+    for (auto tensor = tensors.rbegin(); tensor != tensors.rend(); ++tensor) {
+      if (producers_.emplace(tensor->name, kNoNode).second) {
+        *kept++ = *tensor;
+      } else {
+        graph_.repeated_initializers.push_back(tensor->name);
+      }
     }
+    tensors.erase(tensors.begin(), kept.base());
     for (const ValueOutline& input : graph_.inputs) producers_.emplace(input.name, kNoNode);
     for (size_t i = 0; i < graph_.nodes.size(); ++i) {
       for (const absl::string_view name : graph_.nodes[i].outputs) {

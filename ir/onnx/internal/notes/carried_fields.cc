@@ -10,6 +10,7 @@
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/status.h"
 #include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/internal/proto/fields.h"
 
 namespace coco::internal::onnx {
@@ -95,6 +96,10 @@ absl::Status carry(const Fields& fields, Proto proto, absl::string_view prefix,
 absl::Status restore(const Metadata& metadata, Proto proto, absl::string_view prefix,
                      Output& message) {
   for (const auto& [whole_key, value] : metadata) {
+    if (whole_key == Opaque::kReasonKey ||
+        (whole_key == kPinnedKey && (value == kDisputed || value == kHidesSizes))) {
+      continue;
+    }
     absl::string_view key = whole_key;
     const bool has_prefix = absl::ConsumePrefix(&key, prefix);
     if (!has_prefix && prefix != kOwn) continue;
@@ -120,6 +125,16 @@ absl::Status restore(const Metadata& metadata, Proto proto, absl::string_view pr
     }
   }
   return absl::OkStatus();
+}
+
+OutputNotes::OutputNotes(const Metadata& metadata) {
+  for (const auto& entry : metadata) {
+    const std::string& key = entry.first;
+    // An output's name, and the key of one of its properties, may themselves hold ").".
+    for (size_t end = key.find(").", key.find(".output(")); end != std::string::npos;
+         end = key.find(").", end + 1))
+      notes_[key.substr(0, end + 2)].push_back(entry);
+  }
 }
 
 std::string key_for_domain(absl::string_view key, absl::string_view domain) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "coco/ir/graph/value.h"
@@ -23,7 +24,7 @@ std::string of_block_output(size_t block, size_t index);
 std::string of_attribute(absl::string_view name);
 std::string of_output(absl::string_view name);
 
-// On the main graph, and the opsets also on a function's.
+// On the main graph. The opsets are also on a function's, and an Opaque has that of its domain.
 inline constexpr char kIrVersionKey[] = "onnx.ir_version";
 inline constexpr char kOpsetKey[] = "onnx.opset";  // Then ".DOMAIN", except for the default one.
 inline constexpr char kFunctionOpsetKey[] = "onnx.function_opset";  // Needed after inlining.
@@ -38,6 +39,11 @@ inline constexpr char kRepeatsOutputsKey[] = "onnx.repeats_outputs";
 inline constexpr char kNodeKey[] = "onnx.node";  // This Constant was a node, though it has no name.
 inline constexpr char kOpTypeKey[] = "onnx.op_type";  // Of an Opaque, if it has a dot.
 inline constexpr char kOverloadKey[] = "onnx.overload";
+// The attributes that the node stated though they had their defaults, as "ArgMax:axis,keepdims".
+inline constexpr char kDefaultsKey[] = "onnx.defaults";
+// Why import pins an op. It finds that anew each time, so these pins are not written.
+inline constexpr char kDisputed[] = "ONNX's runtimes may differ on its result";
+inline constexpr char kHidesSizes[] = "ONNX's inference would refuse the sizes that follow from it";
 
 // The names of Opaque ops: how those of the default domain start, and those of initializers that a
 // Tensor cannot hold.
@@ -52,6 +58,17 @@ absl::Status carry(const Fields& fields, Proto proto, absl::string_view prefix, 
 // The reverse.
 absl::Status restore(const Metadata& metadata, Proto proto, absl::string_view prefix,
                      Output& message);
+
+// The notes of a graph or an op, by the output that they are about. There may be many of both.
+class OutputNotes {
+ public:
+  explicit OutputNotes(const Metadata& metadata);
+  // Takes what of_output() or of_block_output() gives.
+  const Metadata& at(const std::string& prefix) { return notes_[prefix]; }
+
+ private:
+  absl::flat_hash_map<std::string, Metadata> notes_;
+};
 
 // "KEY.DOMAIN", or KEY for the default domain.
 std::string key_for_domain(absl::string_view key, absl::string_view domain);

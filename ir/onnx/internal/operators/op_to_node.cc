@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "absl/strings/match.h"
 #include "coco/core/internal/text/name_list.h"
 #include "coco/core/status.h"
+#include "coco/ir/graph/interfaces.h"
+#include "coco/ir/onnx/internal/notes/stated_defaults.h"
 
 namespace coco::internal::onnx {
 namespace {
@@ -47,6 +50,34 @@ void state_kernel_shape(Node& node) {
     window.emplace_back(weight.shape()[axis].value());
   }
   if (!window.empty()) state(node, "kernel_shape", std::move(window));
+}
+
+// With ceil_mode, runtimes drop a last window that would start past the input, but before opset 22
+// ONNX's inference counts it. Padding alone can give the same windows, on which both agree.
+void adapt_old_pool(Node& node, const Op* op) {
+  std::optional<SlidingWindow> window =
+      node.find("ceil_mode") ? SlidingWindow::of(op) : std::nullopt;
+  const Type& input = node.input_type(0);
+  if (!window || !window->ceil_mode || window->padding.empty() || !input.has_rank()) return;
+  const Attribute* counts_padding = node.find("count_include_pad");
+  const size_t rank = window->size.size();
+  bool drops_window = false;
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const Dim last_start = (op->result()->type().shape()[axis + 2] - 1) * window->stride[axis];
+    const Dim needed = last_start + (window->size[axis] - 1) * window->dilation[axis] + 1 -
+                       window->padding[axis] - input.shape()[axis + 2];
+    if (!needed.is_static() || !always_at_most(needed + 1, window->size[axis])) return;
+    int64_t& after = window->padding[rank + axis];
+    if (needed.value() > after ? counts_padding && *counts_padding == 1
+                               : after - needed.value() >= window->stride[axis]) {
+      return;
+    }
+    drops_window |= needed.value() < after;
+    after = std::max(after, needed.value());
+  }
+  if (!drops_window) return;
+  node.take("ceil_mode");
+  state(node, "pads", to_attribute(window->padding));
 }
 
 absl::Status adapt_old_softmax(Node& node, const Op* op) {
@@ -94,6 +125,7 @@ absl::Status adapt_old_resize(Node& node, int64_t opset) {
 
 absl::Status adapt(Node& node, const Op* op, const Operator& row, int64_t opset) {
   if (row.family == Operator::kConv) state_kernel_shape(node);
+  if (row.family == Operator::kPool && opset < 22) adapt_old_pool(node, op);
   if (row.family == Operator::kSoftmax && opset < 13) return adapt_old_softmax(node, op);
   if (row.family == Operator::kSplit && opset < 18) adapt_old_split(node, op);
   if (row.family == Operator::kResize && opset < 13) return adapt_old_resize(node, opset);
@@ -204,6 +236,8 @@ absl::StatusOr<Node> op_to_node(const Op* op, const Op* extras, int64_t opset) {
     const absl::string_view name = spelling ? spelling->coco : row->required;
     if (!node.find(name)) node.attributes.emplace_back(name, attribute_of(op, name));
   }
+  // Such a Resize has next to no attributes, and adapt() goes by which are there.
+  if (row->family != Operator::kResize || opset >= 11) restore_stated_defaults(op, opset, node);
   spell_for_onnx(node);
   COCO_RETURN_IF_ERROR(adapt(node, op, *row, opset));
   const auto changes = changes_after(row->op_type, opset);

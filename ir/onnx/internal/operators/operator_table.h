@@ -15,7 +15,7 @@
 namespace coco::internal::onnx {
 
 inline constexpr int kOldestOpset = 7;
-inline constexpr int kNewestOpset = 26;
+inline constexpr int kNewestOpset = 29;
 
 // A node of the default domain, as one opset spells it.
 struct Node {
@@ -103,6 +103,11 @@ struct Spelling {
 // Each is null if the attribute is alike in both.
 const Spelling* spelling_from_onnx(absl::string_view op_type, absl::string_view name);
 const Spelling* spelling_from_coco(absl::string_view op_type, absl::string_view name);
+
+// Before opset 9 a Constant node holds only floats.
+inline bool fits_constant_node(DType dtype, int64_t opset) {
+  return opset >= 9 || kFloatTypes.contains(dtype);
+}
 
 // Whether a Softmax along `axis` alone equals one over that axis and all after it.
 bool is_last_in_effect(const Type& type, int64_t axis);

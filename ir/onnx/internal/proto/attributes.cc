@@ -1,6 +1,8 @@
 #include "coco/ir/onnx/internal/proto/attributes.h"
 
 #include <cstring>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "coco/core/status.h"
@@ -102,10 +104,17 @@ struct AttributeReader {
 
 Attribute graph_marker() { return Type::opaque(kGraphMarker); }
 
-absl::StatusOr<Attribute> carried_bytes(absl::string_view bytes, const TensorSource& source) {
+absl::StatusOr<Attribute> carried_bytes(Carrier carrier, absl::string_view bytes,
+                                        TensorSource& source) {
+  std::shared_ptr<const void> owner = source.owner;
+  if (std::optional<std::string> embedded = with_embedded_data(carrier, bytes, source)) {
+    const auto copy = std::make_shared<const std::string>(*std::move(embedded));
+    bytes = *copy;
+    owner = copy;
+  }
   COCO_ASSIGN_OR_RETURN(
       const Tensor tensor,
-      Tensor::borrow(DType::kU8, {static_cast<int64_t>(bytes.size())}, bytes, source.owner));
+      Tensor::borrow(DType::kU8, {static_cast<int64_t>(bytes.size())}, bytes, owner));
   return Attribute(Attribute::List{Type::opaque(kBytesMarker), tensor});
 }
 
@@ -137,7 +146,7 @@ absl::StatusOr<Attribute> read_attribute(absl::string_view name, absl::string_vi
       COCO_RETURN_IF_ERROR(carry(notes, Proto::kAttribute, of_attribute(name), metadata));
     return value;
   }
-  return carried_bytes(proto, source);
+  return carried_bytes(Carrier::kAttribute, proto, source);
 }
 
 absl::StatusOr<Output> AttributeWriter::write(absl::string_view name,

@@ -7,6 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "coco/ir/graph/attribute.h"
 #include "coco/ir/graph/value.h"
+#include "coco/ir/onnx/internal/proto/embedding.h"
 #include "coco/ir/onnx/internal/proto/tensors.h"
 
 namespace coco::internal::onnx {
@@ -15,7 +16,8 @@ namespace coco::internal::onnx {
 Attribute graph_marker();
 
 // Stands for bytes that coco only carries, such as a sparse tensor's.
-absl::StatusOr<Attribute> carried_bytes(absl::string_view bytes, const TensorSource& source);
+absl::StatusOr<Attribute> carried_bytes(Carrier carrier, absl::string_view bytes,
+                                        TensorSource& source);
 // Those bytes as a tensor, or null for any other attribute.
 const Tensor* bytes_carried_by(const Attribute& attribute);
 

@@ -9,8 +9,10 @@ namespace coco::internal::onnx {
 // clang-format off
 struct InModel {
   enum : uint32_t { kIrVersion = 1, kProducerName, kProducerVersion, kDomain, kModelVersion,
-                    kDocString, kGraph, kOpsetImport, kMetadata = 14, kFunction = 25 };
+                    kDocString, kGraph, kOpsetImport, kMetadata = 14, kTraining = 20,
+                    kFunction = 25 };
 };
+struct InTraining { enum : uint32_t { kInitialization = 1, kAlgorithm }; };
 struct InOpset { enum : uint32_t { kDomain = 1, kVersion }; };
 struct InEntry { enum : uint32_t { kKey = 1, kValue }; };
 struct InGraph {
@@ -28,7 +30,7 @@ struct InNode {
 struct InAttribute {
   enum : uint32_t { kName = 1, kFloat, kInt, kString, kTensor, kGraph, kFloats, kInts, kStrings,
                     kTensors, kGraphs, kDocString = 13, kTypeProto, kTypeProtos, kType = 20,
-                    kReference };
+                    kReference, kSparseTensor, kSparseTensors };
 };
 struct InValueInfo { enum : uint32_t { kName = 1, kType, kDocString, kMetadata }; };
 struct InType { enum : uint32_t { kTensor = 1, kSequence = 4, kOptional = 9 }; };
@@ -41,7 +43,7 @@ struct InTensor {
                     kRawData, kDoubles, kUint64s, kDocString, kExternalData, kDataLocation,
                     kMetadata = 16 };
 };
-struct InSparseTensor { enum : uint32_t { kValues = 1 }; };
+struct InSparseTensor { enum : uint32_t { kValues = 1, kIndices }; };
 // clang-format on
 
 }  // namespace coco::internal::onnx

@@ -52,7 +52,8 @@ struct GraphOutline {
   std::vector<NodeOutline> nodes;  // Each after those that it reads from.
   std::vector<ValueOutline> inputs, outputs, value_info;
   std::vector<InitializerOutline> initializers;
-  std::vector<absl::string_view> captures;  // What it reads and does not define.
+  std::vector<absl::string_view> repeated_initializers;  // The names of those that were dropped.
+  std::vector<absl::string_view> captures;               // What it reads and does not define.
   Fields notes;
 };
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/strip.h"
 #include "coco/core/internal/text/name_list.h"
@@ -21,14 +22,14 @@ Type carried(absl::string_view proto) {
   return Type::opaque(kCarriedType + absl::BytesToHexString(proto));
 }
 
-// Exporters also write -1, "" and "?" for a size that they do not know.
+// Exporters also write -1, "", "?" and "None" for a size that they do not know.
 absl::StatusOr<Dim> read_dim(absl::string_view proto, bool& is_whole) {
   COCO_ASSIGN_OR_RETURN(const Message dim, Message::parse(proto));
   is_whole &= dim.other_than({InDim::kValue, InDim::kParam}).empty();
   if (dim.find(InDim::kValue) && dim.integer(InDim::kValue) >= 0)
     return Dim(dim.integer(InDim::kValue));
   const absl::string_view name = dim.bytes(InDim::kParam);
-  if (!name.empty() && name != "?") return Dim::symbol(name);
+  if (!name.empty() && name != "?" && name != "None") return Dim::symbol(name);
   is_whole &= name.empty() && !dim.find(InDim::kValue);
   return Dim();
 }
@@ -66,18 +67,76 @@ absl::StatusOr<Type> read_nested_type(absl::string_view proto, int depth, bool& 
   return type;
 }
 
+Output write_dim(const Dim& dim) {
+  Output out;
+  if (dim.is_static()) out.add_integer(InDim::kValue, dim.value());
+  if (dim.is_symbolic()) {
+    const std::optional<absl::string_view> name = dim.symbol_name();
+    out.add_bytes(InDim::kParam, name ? std::string(*name) : dim.to_string());
+  }
+  return out;
+}
+
 Output write_shape(const Shape& shape) {
   Output dims;
-  for (const Dim& dim : shape) {
-    Output out;
-    if (dim.is_static()) out.add_integer(InDim::kValue, dim.value());
-    if (dim.is_symbolic()) {
-      const std::optional<absl::string_view> name = dim.symbol_name();
-      out.add_bytes(InDim::kParam, name ? std::string(*name) : dim.to_string());
-    }
-    dims.add_message(InShape::kDim, out);
-  }
+  for (const Dim& dim : shape) dims.add_message(InShape::kDim, write_dim(dim));
   return dims;
+}
+
+// A copy of the message, with what `edit` makes of each field that has that number.
+absl::StatusOr<Output> with_edited(
+    absl::string_view proto, uint32_t number,
+    absl::FunctionRef<absl::StatusOr<Output>(absl::string_view)> edit) {
+  COCO_ASSIGN_OR_RETURN(const Message message, Message::parse(proto));
+  Output out;
+  for (const Field& field : message) {
+    if (field.number == number) {
+      COCO_ASSIGN_OR_RETURN(const Output edited, edit(field.bytes));
+      out.add_message(number, edited);
+    } else {
+      out.append(field.encoded);
+    }
+  }
+  return out;
+}
+
+// A tensor's type with other sizes, on the axes where `sizes` has any. All else stays as it is.
+absl::StatusOr<Output> with_sizes(absl::string_view type_proto, const Shape& sizes) {
+  size_t axis = 0;
+  const auto edit_dim = [&](absl::string_view proto) -> absl::StatusOr<Output> {
+    COCO_ASSIGN_OR_RETURN(const Message dim, Message::parse(proto));
+    const Dim size = axis < sizes.size() ? sizes[axis++] : Dim();
+    Output out = write_dim(size);
+    const bool is_kept = out.size() == 0;
+    for (const Field& field : dim) {
+      if (is_kept || (field.number != InDim::kValue && field.number != InDim::kParam))
+        out.append(field.encoded);
+    }
+    return out;
+  };
+  return with_edited(type_proto, InType::kTensor, [&](absl::string_view tensor) {
+    return with_edited(tensor, InTensorType::kShape, [&](absl::string_view shape) {
+      return with_edited(shape, InShape::kDim, edit_dim);
+    });
+  });
+}
+
+// A type that was carried whole, with the sizes that edits have changed since.
+absl::StatusOr<Output> restore_carried_type(absl::string_view hex, const Type& actual,
+                                            bool is_input) {
+  COCO_ASSIGN_OR_RETURN(const std::string proto, message_from_hex(hex));
+  COCO_ASSIGN_OR_RETURN(const Type declared, read_type(proto));
+  const bool is_alike =
+      declared.has_rank() && actual.has_rank() && declared.rank() == actual.rank();
+  if (is_input && actual.has_rank() && !is_alike) return write_type(actual);
+  Shape changed(is_alike ? actual.rank() : 0);
+  for (size_t axis = 0; axis < changed.size(); ++axis) {
+    const Dim& before = declared.shape()[axis];
+    const Dim& now = actual.shape()[axis];
+    // An output may say less than is known, but nothing else.
+    if (before != now && (is_input || (now.is_static() && before != Dim()))) changed[axis] = now;
+  }
+  return with_sizes(proto, changed);
 }
 
 absl::StatusOr<Output> from_hex(absl::string_view hex) {
@@ -150,12 +209,13 @@ absl::Status carry_declared_type(absl::string_view proto, const Type& actual,
 absl::StatusOr<Output> restore_declared_type(const Type& actual, absl::string_view prefix,
                                              const Metadata& metadata) {
   if (const std::string* hex = find_metadata(metadata, absl::StrCat(prefix, "type")))
-    return from_hex(*hex);
+    return restore_carried_type(*hex, actual, prefix == kOwn);
   if (!actual.has_rank()) return write_type(actual);
   Shape shape = actual.shape();
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (const auto size = number_at(metadata, absl::StrCat(prefix, "dim_value.", axis)))
-      shape[axis] = *size;
+    // ONNX's checker refuses a size that contradicts what it infers.
+    const auto size = number_at(metadata, absl::StrCat(prefix, "dim_value.", axis));
+    if (size && !shape[axis].is_static()) shape[axis] = *size;
     if (const std::string* name = find_metadata(metadata, absl::StrCat(prefix, "dim_param.", axis)))
       shape[axis] = name->empty() ? Dim() : Dim::symbol(*name);
   }

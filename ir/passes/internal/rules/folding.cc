@@ -1,5 +1,6 @@
 // Doing now what is known now: constants, shapes, types and conditions.
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 
@@ -10,33 +11,17 @@
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/indexing.h"
+#include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/reshape.h"
-#include "coco/ir/ops/resize.h"
 #include "coco/ir/ops/sequence.h"
 #include "coco/ir/ops/slicing.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
 #include "coco/ir/passes/internal/rules/building.h"
+#include "coco/ir/rewrite/numbers.h"
 
 namespace coco::builtin {
 namespace {
-
-// Where ONNX Runtime and the specification give other elements. The operands are constants.
-bool is_disputed(const Op* op) {
-  if (const auto* resize = dyn_cast<Resize>(op)) {
-    const Tensor* scales = constant_of(op->operand(Resize::kScales));
-    return scales && scales->num_elements() > 0 &&
-           resize->attributes().coordinate_transformation_mode ==
-               CoordinateTransform::kAlignCorners;
-  }
-  if (!isa<Slice>(op)) return false;
-  const Integers steps = as_numbers(operand_integers(op, Slice::kSteps)).value_or(Integers());
-  const Integers ends = as_numbers(operand_integers(op, Slice::kEnds)).value_or(Integers());
-  for (size_t i = 0; i < std::min(steps.size(), ends.size()); ++i) {
-    if (steps[i] < 0 && (ends[i] == INT32_MAX || ends[i] == INT64_MAX)) return true;
-  }
-  return false;
-}
 
 // Nothing if they are not known. Nor if a tensor is empty, since a kernel may still loop over its
 // other axes. An op that declares no work is taken to cost about as much as its elements.
@@ -52,6 +37,18 @@ std::optional<int64_t> steps_to_compute(const Op* op) {
     return std::nullopt;
   }
   return steps.value();
+}
+
+// Whether a cast from floats to integers met a number that they cannot hold. What becomes of that
+// differs from one processor to the next.
+bool casts_out_of_range(const Op* op, const Tensor& result) {
+  if (!isa<Cast, CastLike>(op) || !kIntegerTypes.contains(result.dtype())) return false;
+  const Tensor& x = *constant_of(op->operand(0));
+  if (!kFloatTypes.contains(x.dtype())) return false;
+  const std::vector<double> before = to_doubles(x);
+  const std::vector<double> after = to_doubles(result);
+  return !std::equal(before.begin(), before.end(), after.begin(), after.end(),
+                     [](double a, double b) { return std::trunc(a) == b && a < 0x1p63; });
 }
 
 // fold-constants:
@@ -72,7 +69,6 @@ bool fold_constants(const Op* op, Rewriter& rewriter) {
   }
   const Kernel* kernel = options.backend->find(op->kind());
   if (!kernel) return rewriter.decline("the backend has no kernel for it");
-  if (is_disputed(op)) return rewriter.decline("runtimes differ on its result");
 
   FoldBudget& budget = rewriter.fold_budget();
   const std::optional<int64_t> steps = steps_to_compute(op);
@@ -96,6 +92,8 @@ bool fold_constants(const Op* op, Rewriter& rewriter) {
   std::vector<const Value*> constants;
   for (const Datum& result : *results) {
     if (!result.is_tensor()) return rewriter.decline("a constant cannot hold its result");
+    if (casts_out_of_range(op, result.tensor()))
+      return rewriter.decline("the result of a cast out of range is not defined");
     growth += static_cast<int64_t>(result.tensor().bytes().size());
     if (growth > allowed) return rewriter.decline("the constants would grow past the budget");
     constants.push_back(rewriter.constant(result.tensor()));
@@ -150,6 +148,22 @@ bool fold_cast_like(const CastLike* op, Rewriter& rewriter) {
   return rewriter.replace_with(rewriter.apply<Cast>({op->operand(0)}, attributes));
 }
 
+// decided-where:
+//        Where(true, x, y)
+//     => x
+bool decided_where(const Where* op, Rewriter& rewriter) {
+  const Value* condition = op->operand(0);
+  const size_t chosen = is_all(condition, 1) ? 1 : 2;
+  if (chosen == 2 && !is_all(condition, 0))
+    return rewriter.decline("the condition is not one constant");
+  const Type& type = op->operand(chosen)->type();
+  if (!stretches_to(condition->type(), type) ||
+      !stretches_to(op->operand(3 - chosen)->type(), type)) {
+    return rewriter.decline("it may broadcast the operand that it chooses");
+  }
+  return rewriter.replace_with(op->operand(chosen));
+}
+
 // fold-if:
 //        If(true) { f(x) } { g(x) }
 //     => f(x)
@@ -163,6 +177,27 @@ bool fold_if(const If* op, Rewriter& rewriter) {
     }
   }
   return rewriter.replace_with(rewriter.copy_block(branch));
+}
+
+// fold-if-of-bools:
+//        If(c) { false } { true }
+//     => Not(c)
+bool fold_if_of_bools(const If* op, Rewriter& rewriter) {
+  const auto gives = [&](size_t branch, bool answer) {
+    const Block* block = op->block(branch);
+    const auto is_constant = [](const Op* inner) { return isa<Constant>(inner); };
+    return is_all(block->output(0), answer ? 1 : 0) &&
+           std::all_of(block->ops().begin(), block->ops().end(), is_constant);
+  };
+  const Value* condition = op->operand(0);
+  if (op->num_results() != 1 || op->result()->type().dtype() != DType::kBool ||
+      !same_shape(condition->type(), op->result()->type())) {
+    return rewriter.decline("it does not give one value of its condition's type");
+  }
+  if (gives(If::kThen, true) && gives(If::kElse, false)) return rewriter.replace_with(condition);
+  if (gives(If::kThen, false) && gives(If::kElse, true))
+    return rewriter.replace_with(rewriter.apply<Not>({condition}));
+  return rewriter.decline("the branches do not just give true and false");
 }
 
 // How a SplitToSequence cuts its axis.
@@ -255,7 +290,9 @@ std::vector<Rule> folding_rules() {
                      fold_shape_arithmetic),
       Rule::of("fold-reshape-operand", kExact, fold_reshape_operand),
       Rule::of("fold-cast-like", kExact, fold_cast_like),
+      Rule::of("decided-where", kExact, decided_where),
       Rule::of("fold-if", kExact, fold_if),
+      Rule::of("fold-if-of-bools", kExact, fold_if_of_bools),
       Rule::of("fold-sequence-at", kExact, fold_sequence_at),
   };
 }

@@ -1,170 +1,61 @@
-// A scale and a shift for each channel, moved into the constants of the layer before it.
-#include <array>
+// A scale and a shift for each channel, moved into the constants of the layer next to it.
+#include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <limits>
 #include <optional>
-#include <type_traits>
 
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/interfaces.h"
-#include "coco/ir/graph/known_values.h"
-#include "coco/ir/graph/shapes.h"
+#include "coco/ir/ops/conv.h"
 #include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/matmul.h"
 #include "coco/ir/ops/normalization.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
+#include "coco/ir/passes/internal/rules/affine.h"
 #include "coco/ir/passes/internal/rules/building.h"
 #include "coco/ir/rewrite/numbers.h"
 
 namespace coco::builtin {
 namespace {
 
-// In 16 bits, scaled weights would lose more than rounding.
-constexpr DTypeSet kPreciseTypes = {DType::kF32, DType::kF64};
+constexpr char kNotAffine[] = "it is not one constant for each channel of f32 or f64";
+constexpr char kNotConstant[] = "the weight or the bias is no constant, or would not be finite";
 
-// scale * x + shift, with an entry for each index of one axis.
-struct Affine {
-  std::vector<double> scale;
-  std::vector<double> shift;
-};
+bool may_scale(const Op* op) { return !isa<Add, Sub>(op); }
 
-// The constant's number for each of `size` indices of `axis`, if it varies along no other axis of a
-// result of `rank`.
-std::optional<std::vector<double>> along_axis(const Value* value, size_t axis, size_t rank,
-                                              int64_t size) {
-  const Tensor* tensor = constant_of(value);
-  if (!tensor || tensor->rank() > rank) return std::nullopt;
-  if (tensor->num_elements() == 1) return std::vector<double>(size, to_doubles(*tensor)[0]);
-  const size_t missing = rank - tensor->rank();
-  if (axis < missing || tensor->shape()[axis - missing] != size || tensor->num_elements() != size)
-    return std::nullopt;
-  return to_doubles(*tensor);
+// Tries each side of an affine op that its variable may be on.
+bool on_either_side(const Op* op, Rewriter& rewriter, absl::FunctionRef<bool(size_t)> fuse) {
+  const auto attempt = [&](size_t side) { return rewriter.try_match([&] { return fuse(side); }); };
+  return attempt(0) || (op->kind().has(kCommutative) && attempt(1));
 }
 
-// What `op` does to its operand at `side`, along an axis of that operand.
-std::optional<Affine> affine_of(const Op* op, size_t side, size_t axis) {
-  // Bounds what a tiny model can make a scalar into.
-  constexpr int64_t kMostChannels = 1 << 20;
-  const Type& type = op->operand(side)->type();
-  if (!kPreciseTypes.contains(type.dtype()) || !type.has_rank() || axis >= type.rank())
-    return std::nullopt;
-  const Dim& channels = type.shape()[axis];
-  if (!channels.is_static() || channels.value() < 1 || channels.value() > kMostChannels)
-    return std::nullopt;
-  const int64_t size = channels.value();
-  Affine affine{std::vector<double>(size, 1), std::vector<double>(size, 0)};
-
-  if (const auto* norm = dyn_cast<BatchNorm>(op)) {
-    const auto list = [&](size_t operand) { return along_axis(op->operand(operand), 0, 1, size); };
-    const auto scale = list(BatchNorm::kScale);
-    const auto bias = list(BatchNorm::kBias);
-    const auto mean = list(BatchNorm::kMean);
-    const auto variance = list(BatchNorm::kVariance);
-    if (axis != 1 || !scale || !bias || !mean || !variance) return std::nullopt;
-    for (int64_t i = 0; i < size; ++i) {
-      affine.scale[i] = (*scale)[i] / std::sqrt((*variance)[i] + norm->attributes().epsilon);
-      affine.shift[i] = (*bias)[i] - (*mean)[i] * affine.scale[i];
-    }
-    return affine;
-  }
-  const auto numbers = along_axis(op->operand(1 - side), axis, type.rank(), size);
-  if (!numbers) return std::nullopt;
-  for (int64_t i = 0; i < size; ++i) {
-    const double number = (*numbers)[i];
-    if (isa<Mul, Div>(op)) affine.scale[i] = isa<Mul>(op) ? number : 1 / number;
-    if (isa<Add, Sub>(op)) affine.shift[i] = isa<Add>(op) ? number : -number;
-  }
-  return affine;
-}
-
-// Fills `to` with multiples of the elements at `from`, which may be misaligned, and returns whether
-// all are finite. Fixed lanes let the compiler use vectors.
-template <class T>
-bool scale_run(const char* from, double scale, absl::Span<T> to) {
-  constexpr size_t kLanes = 4;
-  std::array<int, kLanes> faults{};
-  const auto scale_lanes = [&](size_t at, auto count) {
-    std::array<T, kLanes> values{};
-    std::memcpy(values.data(), from + at * sizeof(T), count * sizeof(T));
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      values[lane] = static_cast<T>(values[lane] * scale);
-      faults[lane] |= std::abs(values[lane]) <= std::numeric_limits<T>::max() ? 0 : 1;
-    }
-    std::memcpy(&to[at], values.data(), count * sizeof(T));
-  };
-  size_t at = 0;
-  for (; at + kLanes <= to.size(); at += kLanes)
-    scale_lanes(at, std::integral_constant<size_t, kLanes>());
-  for (; at < to.size(); ++at) scale_lanes(at, std::integral_constant<size_t, 1>());
-  return faults == std::array<int, kLanes>{};
-}
-
-// `weight` with each run of `run` elements scaled as the channel that `channel_of(run's index)`
-// gives. Null if it needs scaling and is no constant, or a number would not be finite.
-const Value* scaled(Rewriter& rewriter, const Value* weight, const Affine& affine, int64_t run,
-                    absl::FunctionRef<int64_t(int64_t)> channel_of) {
-  if (affine.scale == std::vector<double>(affine.scale.size(), 1)) return weight;
-  const Tensor* tensor = rewriter.constant_of(weight);
-  if (!tensor || tensor->num_elements() == 0) return nullptr;
-  void* data = nullptr;
-  const absl::StatusOr<Tensor> result = Tensor::allocate(tensor->dtype(), tensor->shape(), &data);
-  if (!result.ok()) return nullptr;
-  bool is_finite = true;
-  const bool is_precise = dispatch<kPreciseTypes>(tensor->dtype(), [&](auto zero) {
-    using T = decltype(zero);
-    for (int64_t index = 0; index < tensor->num_elements() / run; ++index) {
-      is_finite &= scale_run(tensor->bytes().data() + index * run * sizeof(T),
-                             affine.scale[channel_of(index)],
-                             absl::MakeSpan(static_cast<T*>(data) + index * run, run));
-    }
-  });
-  return is_precise && is_finite ? rewriter.constant(*result) : nullptr;
-}
-
-// The bias, which counts `factor` times, after `affine`, as a list. Null unless `bias` is absent or
-// a constant along its last axis.
-const Value* shifted(Rewriter& rewriter, const Value* bias, double factor, const Affine& affine,
-                     DType dtype) {
-  const auto size = static_cast<int64_t>(affine.scale.size());
-  if (bias && bias->type().dtype() != dtype) return nullptr;
-  auto numbers = bias ? along_axis(bias, 1, 2, size) : std::vector<double>(size, 0);
-  if (!numbers) return nullptr;
-  for (int64_t i = 0; i < size; ++i)
-    (*numbers)[i] = affine.scale[i] * (*numbers)[i] + affine.shift[i] / factor;
-  const Tensor tensor = from_doubles(dtype, {size}, *numbers);
-  return tensor ? rewriter.constant(tensor) : nullptr;
-}
-
-const Value* scaled_weight(Rewriter& rewriter, const Value* weight, const Weights& layout,
-                           const Affine& affine) {
-  const Type& type = weight->type();
-  if (!type.is_static() || type.num_elements() == 0) return nullptr;
-  const absl::Span<const Dim> shape = type.shape();
-  const int64_t group_channels = shape[layout.weight_axis].value();
-  const int64_t run = product(shape.subspan(layout.weight_axis + 1)).value();
-  const int64_t runs = type.num_elements().value() / run;
-  if (Dim(group_channels) * layout.groups != static_cast<int64_t>(affine.scale.size()) ||
-      runs % layout.groups != 0)
-    return nullptr;
-  return scaled(rewriter, weight, affine, run, [&](int64_t index) {
-    return index / (runs / layout.groups) * group_channels + index % group_channels;
-  });
+// Whether the budget has room for `weight` as `op` scales it, and for a bias of `channels`.
+bool may_take_in(const Op* op, const Value* weight, const Value* bias, const Dim& channels,
+                 Rewriter& rewriter) {
+  const Dim elements = channels + (may_scale(op) ? weight->type().num_elements() : 0);
+  const Dim bytes = elements * (bit_width(op->result()->type().dtype()) / 8);
+  if (!bytes.is_static()) return rewriter.decline("the layer's sizes are not fixed");
+  std::vector<const Value*> replaced(op->operands().begin(), op->operands().end());
+  replaced.insert(replaced.end(), {bias, may_scale(op) ? weight : nullptr});
+  return rewriter.may_add_weights(bytes.value(), replaced);
 }
 
 bool fuse_into(const Op* layer, const Op* op, size_t side, Rewriter& rewriter) {
   const std::optional<Weights> layout = Weights::of(layer);
   if (!layout || !layout->bias)
     return rewriter.decline("the layer has no weight and bias for each channel");
-  const std::optional<Affine> affine = affine_of(op, side, layout->channel_axis);
-  if (!affine) return rewriter.decline("it is not one constant for each channel of f32 or f64");
-
   std::vector<const Value*> operands(layer->operands().begin(), layer->operands().end());
   const Value*& weight = operands[layout->weight];
   const Value*& bias = operands[*layout->bias];
+  const Type& type = layer->result()->type();
+  const size_t axis = layout->channel_axis;
+  const Dim channels = type.has_rank() && axis < type.rank() ? type.shape()[axis] : Dim();
+  if (!may_take_in(op, weight, bias, channels, rewriter)) return false;
+  const std::optional<Affine> affine = affine_of(op, side, axis);
+  if (!affine) return rewriter.decline(kNotAffine);
+
   bias = shifted(rewriter, bias, layout->bias_factor, *affine, op->result()->type().dtype());
   weight = bias ? scaled_weight(rewriter, weight, *layout, *affine) : nullptr;
-  if (!weight)
-    return rewriter.decline("the weight or the bias is no constant, or would not be finite");
+  if (!weight) return rewriter.decline(kNotConstant);
   return replace_with_op(rewriter, layer->any_attributes(), operands);
 }
 
@@ -187,14 +78,88 @@ Rule affine_rule(const char* name, Family family) {
   };
   return Rule::of_any<BatchNorm, Mul, Div, Add, Sub>(
       name, Contract::kRounding, [=](const Op* op, Rewriter& rewriter) {
-        const auto fuse_side = [&](size_t side) {
-          return rewriter.try_match([&] {
-            const Op* layer = rewriter.producer_if(op->operand(side), is_layer);
-            return layer && family_of(layer) == family && fuse_into(layer, op, side, rewriter);
-          });
-        };
-        return fuse_side(0) || (op->kind().has(kCommutative) && fuse_side(1));
+        return on_either_side(op, rewriter, [&](size_t side) {
+          const Op* layer = rewriter.producer_if(op->operand(side), is_layer);
+          return layer && family_of(layer) == family && fuse_into(layer, op, side, rewriter);
+        });
       });
+}
+
+// affine-into-matmul, for Mul and Div, and for BatchNorm after a product of matrices:
+//        MatMul(x, w) * s, with one s for each column
+//     => MatMul(x, w * s)
+bool affine_into_matmul(const Op* op, Rewriter& rewriter) {
+  return on_either_side(op, rewriter, [&](size_t side) {
+    const auto* layer = rewriter.producer<MatMul>(op->operand(side));
+    const Tensor* matrix = layer ? rewriter.constant_of(layer->operand(1)) : nullptr;
+    if (!matrix) return false;
+    const Type& type = layer->result()->type();
+    if (matrix->rank() != 2 || !type.has_rank())
+      return rewriter.decline("the weight is no matrix, or the rank is not known");
+    const bool needs_bias = isa<BatchNorm>(op);
+    if (!may_take_in(op, layer->operand(1), nullptr, needs_bias ? matrix->shape()[1] : 0, rewriter))
+      return false;
+    const std::optional<Affine> affine = affine_of(op, side, type.rank() - 1);
+    if (!affine) return rewriter.decline(kNotAffine);
+    Weights layout;
+    layout.weight_axis = 1;
+    const Value* x = layer->operand(0);
+    const Value* weight = scaled_weight(rewriter, layer->operand(1), layout, *affine);
+    const Value* bias = needs_bias ? shifted(rewriter, nullptr, 1, *affine, type.dtype()) : nullptr;
+    if (!weight || (needs_bias && !bias)) return rewriter.decline(kNotConstant);
+    return rewriter.replace_with(needs_bias ? rewriter.apply<Gemm>({x, weight, bias})
+                                            : rewriter.apply<MatMul>({x, weight}));
+  });
+}
+
+// What a convolution by `weight` makes of an input that is `shift` throughout each channel.
+Affine convolved(const Tensor& weight, int64_t groups, const std::vector<double>& shift) {
+  const int64_t outputs = weight.shape()[0];
+  const int64_t inputs = weight.shape()[1];
+  const int64_t taps = weight.num_elements() / (outputs * inputs);
+  const std::vector<double> numbers = to_doubles(weight);
+  Affine result{std::vector<double>(outputs, 1), std::vector<double>(outputs, 0)};
+  for (int64_t i = 0; i < weight.num_elements(); ++i) {
+    const int64_t output = i / (inputs * taps);
+    result.shift[output] +=
+        numbers[i] * shift[output / (outputs / groups) * inputs + i / taps % inputs];
+  }
+  return result;
+}
+
+// affine-before-conv, for BatchNorm, Mul, Div, Add and Sub:
+//        Conv2D(x * s + t, w, b), with one s and one t for each channel
+//     => Conv2D(x, w * s, b + the sum of w * t)
+bool affine_before_conv(const Op* layer, Rewriter& rewriter) {
+  // A larger shift would cancel against the input only after the products had been rounded.
+  const auto is_large = [](double shift) { return !(std::abs(shift) <= 16); };
+  const Op* op = rewriter.any_producer<BatchNorm, Mul, Div, Add, Sub>(layer->operand(0));
+  const Value* weight = layer->operand(Conv2D::kWeight);
+  const Value* bias = layer->operand(Conv2D::kBias);
+  const Tensor* tensor = op ? rewriter.constant_of(weight) : nullptr;
+  if (!tensor || tensor->num_elements() == 0) return false;
+  const size_t side = op->kind().has(kCommutative) && constant_of(op->operand(0)) ? 1 : 0;
+  const std::optional<Affine> affine = affine_of(op, side, 1);
+  if (!affine) return rewriter.decline(kNotAffine);
+  const bool shifts = affine->shifts();
+  if (!may_take_in(op, weight, shifts ? bias : nullptr, shifts ? tensor->shape()[0] : 0, rewriter))
+    return false;
+
+  Weights layout;
+  layout.weight_axis = 1;
+  layout.groups = static_cast<int64_t>(affine->scale.size()) / tensor->shape()[1];
+  if (shifts) {
+    const std::optional<SlidingWindow> window = SlidingWindow::of(layer);
+    if (!window || window->padding != Integers(2 * window->size.size(), 0))
+      return rewriter.decline("the padding would be shifted too");
+    if (std::any_of(affine->shift.begin(), affine->shift.end(), is_large))
+      return rewriter.decline("the shift is large");
+    bias = shifted(rewriter, bias, 1, convolved(*tensor, layout.groups, affine->shift),
+                   tensor->dtype());
+  }
+  weight = scaled_weight(rewriter, weight, layout, *affine);
+  if (!weight || (shifts && !bias)) return rewriter.decline(kNotConstant);
+  return replace_with_op(rewriter, layer->any_attributes(), {op->operand(side), weight, bias});
 }
 
 }  // namespace
@@ -205,6 +170,10 @@ std::vector<Rule> affine_rules() {
       affine_rule("affine-into-conv-transpose", Family::kConvTranspose),
       affine_rule("affine-into-gemm", Family::kGemm),
       affine_rule("affine-into-norm", Family::kNorm),
+      Rule::of_any<BatchNorm, Mul, Div>("affine-into-matmul", Contract::kRounding,
+                                        affine_into_matmul),
+      Rule::of_any<Conv1D, Conv2D, Conv3D>("affine-before-conv", Contract::kRounding,
+                                           affine_before_conv),
   };
 }
 

@@ -101,6 +101,11 @@ bool pad_into_pool(const Op* op, Rewriter& rewriter) {
         !is_each(window->dilation, 1))
       return rewriter.decline("a window could lie wholly in the padding");
   }
+  const Type& input = pad->operand(Pad::kX)->type();
+  const auto has_elements = [](const Dim& size) { return always_at_most(1, size); };
+  if (!input.has_rank() ||
+      !std::all_of(input.shape().begin() + 2, input.shape().end(), has_elements))
+    return rewriter.decline("without the Pad the input may be empty, which runtimes refuse");
   // ONNX Runtime counts uneven padding otherwise than the specification does.
   if (averages && !std::equal(padding->begin(), padding->begin() + rank, padding->begin() + rank))
     return rewriter.decline("the padding would be uneven");

@@ -6,7 +6,9 @@
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/indexing.h"
 #include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/normalization.h"
 #include "coco/ir/ops/reshape.h"
 #include "coco/ir/ops/slicing.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
@@ -71,13 +73,23 @@ bool merge_reshapes(const Op* op, Rewriter& rewriter) {
       rewriter.apply<Reshape>({x, op->operand(Reshape::kShape)}, reshape->attributes()));
 }
 
-// The axes of an op's result that an operand lists.
-std::optional<Axes> listed_axes(const Op* op, size_t index) {
+// The axes of `type` that an operand lists.
+std::optional<Axes> listed_axes(const Op* op, size_t index, const Type& type) {
   const std::optional<Integers> listed = as_numbers(operand_integers(op, index));
-  const Type& type = op->result()->type();
   if (!listed || !type.has_rank()) return std::nullopt;
   const absl::StatusOr<Axes> axes = resolve_axes("axes", *listed, type.rank());
   return axes.ok() ? std::optional(*axes) : std::nullopt;
+}
+
+// Both lists as one. `wide` are axes of `rank`, and `narrow` are counted without those.
+Integers united(const Axes& wide, const Axes& narrow, size_t rank) {
+  Integers axes;
+  for (size_t axis = 0, other = 0; axis < rank; ++axis) {
+    const bool is_listed = std::count(wide.begin(), wide.end(), axis) > 0 ||
+                           std::count(narrow.begin(), narrow.end(), other++) > 0;
+    if (is_listed) axes.push_back(static_cast<int64_t>(axis));
+  }
+  return axes;
 }
 
 // merge-unsqueezes:
@@ -86,17 +98,45 @@ std::optional<Axes> listed_axes(const Op* op, size_t index) {
 bool merge_unsqueezes(const Unsqueeze* op, Rewriter& rewriter) {
   const auto* first = rewriter.shared_producer<Unsqueeze>(op->operand(0));
   if (!first) return false;
-  const std::optional<Axes> inner = listed_axes(first, Unsqueeze::kAxes);
-  const std::optional<Axes> outer = listed_axes(op, Unsqueeze::kAxes);
+  const Type& type = op->result()->type();
+  const std::optional<Axes> inner = listed_axes(first, Unsqueeze::kAxes, first->result()->type());
+  const std::optional<Axes> outer = listed_axes(op, Unsqueeze::kAxes, type);
   if (!inner || !outer) return rewriter.decline("the axes are not known");
-  Integers axes;
-  for (size_t axis = 0, before = 0; axis < op->result()->type().rank(); ++axis) {
-    const bool is_new = std::count(outer->begin(), outer->end(), axis) > 0 ||
-                        std::count(inner->begin(), inner->end(), before++) > 0;
-    if (is_new) axes.push_back(static_cast<int64_t>(axis));
+  return rewriter.replace_with(rewriter.apply<Unsqueeze>(
+      {first->operand(0), integers_constant(rewriter, united(*outer, *inner, type.rank()))}));
+}
+
+// merge-squeezes:
+//        Squeeze(Squeeze(x, [1]), [2])
+//     => Squeeze(x, [1,3])
+bool merge_squeezes(const Squeeze* op, Rewriter& rewriter) {
+  const auto* first = rewriter.shared_producer<Squeeze>(op->operand(0));
+  if (!first) return false;
+  const Type& type = first->operand(0)->type();
+  const std::optional<Axes> inner = listed_axes(first, Squeeze::kAxes, type);
+  const std::optional<Axes> outer = listed_axes(op, Squeeze::kAxes, first->result()->type());
+  if (!inner || !outer) return rewriter.decline("the axes are not known");
+  return rewriter.replace_with(rewriter.apply<Squeeze>(
+      {first->operand(0), integers_constant(rewriter, united(*inner, *outer, type.rank()))}));
+}
+
+// merge-gather-unsqueeze:
+//        Unsqueeze(Gather(x, 1), [0])
+//     => Gather(x, [1])
+bool merge_gather_unsqueeze(const Unsqueeze* op, Rewriter& rewriter) {
+  const auto* gather = rewriter.producer<Gather>(op->operand(0));
+  const Tensor* index = gather ? rewriter.constant_of(gather->operand(Gather::kIndices)) : nullptr;
+  if (!index) return false;
+  const Type& type = op->result()->type();
+  const std::optional<Axes> axes = listed_axes(op, Unsqueeze::kAxes, type);
+  if (index->rank() != 0 || !axes || axes->size() != 1 ||
+      *resolve_axis(gather->attributes().axis, type.rank()) != axes->front()) {
+    return rewriter.decline("it does not restore the axis that a scalar index has dropped");
   }
+  const Value* list =
+      integers_constant(rewriter, *as_numbers(operand_integers(gather, Gather::kIndices)));
   return rewriter.replace_with(
-      rewriter.apply<Unsqueeze>({first->operand(0), integers_constant(rewriter, axes)}));
+      rewriter.apply<Gather>({gather->operand(Gather::kX), list}, gather->attributes()));
 }
 
 // Replaces `op` by `x` after the permutation `inner` and then its own.
@@ -118,18 +158,33 @@ bool merge_transposes(const Transpose* op, Rewriter& rewriter) {
   return first && replace_with_both(op, first->operand(0), permutation_of(first), rewriter);
 }
 
-// merge-transposes-around, for any elementwise op:
+// Whether the attribute `axis` is all that ties its ops to an order of axes.
+bool works_along_one_axis(const OpKind& kind) {
+  return kind == kind_of<Softmax>() || kind == kind_of<LogSoftmax>() ||
+         kind == kind_of<Hardmax>() || kind == kind_of<Concat>();
+}
+
+// The attributes that `op` would have for operands that are not yet permuted by `perm`.
+AnyAttributes before_permuting(const Op* op, const Integers& perm) {
+  const AnyAttributes attributes = op->any_attributes();
+  if (!works_along_one_axis(op->kind())) return attributes;
+  const int64_t axis = *attributes.list().front().second.get<int64_t>();
+  return *attributes.with({{"axis", perm[*resolve_axis(axis, perm.size())]}});
+}
+
+// merge-transposes-around, for any elementwise op, and for Softmax, its like and Concat:
 //        Transpose(ReLU(Transpose(x, perm=[0,2,1])), perm=[0,2,1])
 //     => ReLU(x)
 bool merge_transposes_around(const Transpose* op, Rewriter& rewriter) {
   const Op* between = rewriter.producer_if(op->operand(0), [](const OpKind& kind) {
-    return kind.has(kPure | kElementwise) && kind.num_blocks == 0;
+    return (kind.has(kPure | kElementwise) && kind.num_blocks == 0) || works_along_one_axis(kind);
   });
   if (!between) return false;
+  const bool broadcasts = between->kind().has(kElementwise);
   Integers inner;
   std::vector<const Value*> operands(between->operands().begin(), between->operands().end());
   for (const Value*& operand : operands) {
-    if (!operand || operand->type().num_elements() == 1) continue;
+    if (!operand || (broadcasts && operand->type().num_elements() == 1)) continue;
     const auto* first = rewriter.producer<Transpose>(operand);
     if (!first) return false;
     const Integers perm = permutation_of(first);
@@ -139,7 +194,7 @@ bool merge_transposes_around(const Transpose* op, Rewriter& rewriter) {
     operand = first->operand(0);
   }
   if (inner.empty()) return rewriter.decline("no operand is transposed");
-  const Op* moved = rewriter.create(between->any_attributes(), operands);
+  const Op* moved = rewriter.create(before_permuting(between, inner), operands);
   if (!moved->result()->type().is_known()) return rewriter.decline("the op has no type rule");
   return replace_with_both(op, moved->result(), inner, rewriter);
 }
@@ -235,6 +290,8 @@ std::vector<Rule> chain_rules() {
       Rule::of("merge-transposes", kExact, merge_transposes),
       Rule::of("merge-transposes-around", kExact, merge_transposes_around),
       Rule::of("merge-unsqueezes", kExact, merge_unsqueezes),
+      Rule::of("merge-squeezes", kExact, merge_squeezes),
+      Rule::of("merge-gather-unsqueeze", kExact, merge_gather_unsqueeze),
       Rule::of_kinds("merge-reshapes", kExact, may_only_reshape, merge_reshapes),
       Rule::of("merge-slices", kExact, merge_slices),
       Rule::of("merge-casts", kExact, merge_casts),

@@ -37,8 +37,8 @@ bool single_operand(const Op* op, Rewriter& rewriter) {
 //        Reshape(x: [N,3], [0,3])
 //     => x
 bool same_shape_as_before(const Op* op, Rewriter& rewriter) {
-  return pass_through_if(op->num_results() == 1 && keeps_shape(op), op, rewriter,
-                         "the shape may change");
+  return pass_through_if(op->num_results() == 1 && (isa<Split>(op) || keeps_shape(op)), op,
+                         rewriter, "the shape may change");
 }
 
 // idle-dropout:
@@ -104,6 +104,29 @@ bool repeated_relu(const ReLU* op, Rewriter& rewriter) {
   return rewriter.shared_producer<ReLU>(op->operand(0)) && rewriter.replace_with(op->operand(0));
 }
 
+// repeated-not:
+//        Not(Not(x))
+//     => x
+bool repeated_not(const Not* op, Rewriter& rewriter) {
+  const auto* first = rewriter.shared_producer<Not>(op->operand(0));
+  return first && rewriter.replace_with(first->operand(0));
+}
+
+// empty-in-concat:
+//        Concat(a, b: [N,0], c, axis=1)
+//     => Concat(a, c, axis=1)
+bool empty_in_concat(const Concat* op, Rewriter& rewriter) {
+  std::vector<const Value*> kept;
+  for (const Value* operand : op->operands()) {
+    const Type& type = operand->type();
+    if (!type.has_rank() || type.shape()[*resolve_axis(op->attributes().axis, type.rank())] != 0)
+      kept.push_back(operand);
+  }
+  if (kept.empty() || kept.size() == op->num_operands())
+    return rewriter.decline("no operand is empty along the axis, or each is");
+  return rewriter.replace_with(rewriter.apply<Concat>(kept, op->attributes()));
+}
+
 // `x op neutral`, or the other way round if the op commutes.
 bool drop_neutral(const Op* op, Rewriter& rewriter, double neutral) {
   for (size_t side = 0; side < (op->kind().has(kCommutative) ? 2U : 1U); ++side) {
@@ -125,22 +148,6 @@ bool adds_zero(const Op* op, Rewriter& rewriter) { return drop_neutral(op, rewri
 //     => x
 bool times_one(const Op* op, Rewriter& rewriter) { return drop_neutral(op, rewriter, 1); }
 
-// decided-where:
-//        Where(true, x, y)
-//     => x
-bool decided_where(const Where* op, Rewriter& rewriter) {
-  const Value* condition = op->operand(0);
-  const size_t chosen = is_all(condition, 1) ? 1 : 2;
-  if (chosen == 2 && !is_all(condition, 0))
-    return rewriter.decline("the condition is not one constant");
-  const Type& type = op->operand(chosen)->type();
-  if (!stretches_to(condition->type(), type) ||
-      !stretches_to(op->operand(3 - chosen)->type(), type)) {
-    return rewriter.decline("it may broadcast the operand that it chooses");
-  }
-  return rewriter.replace_with(op->operand(chosen));
-}
-
 }  // namespace
 
 std::vector<Rule> no_op_rules() {
@@ -155,7 +162,8 @@ std::vector<Rule> no_op_rules() {
       Rule::of("idle-pad", kExact, idle_pad),
       Rule::of("idle-slice", kExact, idle_slice),
       Rule::of("repeated-relu", kExact, repeated_relu),
-      Rule::of("decided-where", kExact, decided_where),
+      Rule::of("repeated-not", kExact, repeated_not),
+      Rule::of("empty-in-concat", kExact, empty_in_concat),
       Rule::of_any<Mul, Div, And>("times-one", kExact, times_one),
       // Not exact, since -0.0 + 0.0 is 0.0.
       Rule::of_any<Add, Sub, Or>("plus-zero", Contract::kRounding, adds_zero),

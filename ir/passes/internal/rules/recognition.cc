@@ -70,6 +70,25 @@ bool recognize_tanh_gelu(const Mul* root, Rewriter& rewriter) {
                          Approximation::kTanh, rewriter);
 }
 
+// recognize-hard-sigmoid, also with another factor before the division:
+//        Clip(x + 3, 0, 6) / 6
+//     => HardSigmoid(x, alpha=1/6)
+bool recognize_hard_sigmoid(const Op* root, Rewriter& rewriter) {
+  const Value* x = nullptr;
+  const Value* factor = nullptr;
+  const Pattern gate = op<Clip>(either_order<Add>(any(x), scalar(3)), scalar(0), scalar(6));
+  const auto is_sixth_of = [&](const Pattern& dividend) {
+    return rewriter.matches(op<Div>(dividend, scalar(6))) ||
+           rewriter.matches(either_order<Mul>(dividend, scalar(1.0 / 6)));
+  };
+  if (!is_sixth_of(gate) && !is_sixth_of(either_order<Mul>(gate, any(factor)))) return false;
+  if (x->type().dtype() != DType::kF32 && x->type().dtype() != DType::kF16)
+    return rewriter.decline("runtimes may lack a HardSigmoid for its element type");
+  if (!keeps_rank(root, x, rewriter)) return false;
+  const Value* result = rewriter.apply<HardSigmoid>({x}, {HardSwish::kSlope});
+  return rewriter.replace_with(factor ? rewriter.apply<Mul>({factor, result}) : result);
+}
+
 // recognize-hard-swish:
 //        x * HardSigmoid(x, alpha=1/6)
 //     => HardSwish(x)
@@ -123,9 +142,10 @@ bool recognize_layer_norm(const Div* root, Rewriter& rewriter) {
 
   const Shape normalized(x->type().shape().begin() + *axis, x->type().shape().end());
   const std::optional<Integers> sizes = as_numbers(normalized);
-  if (!sizes || product(normalized).value() > rewriter.options().max_fold_growth / 4) {
-    return rewriter.decline("the normalised axes are not fixed, or too large for a constant scale");
-  }
+  const Dim bytes = product(normalized) * 4;
+  if (!bytes.is_static() || !sizes || bytes == 0)
+    return rewriter.decline("the normalised axes are not fixed, or are empty");
+  if (!rewriter.may_add_weights(bytes.value())) return false;
   const Tensor ones =
       from_doubles(DType::kF32, *sizes, std::vector<double>(product(normalized).value(), 1));
   LayerNorm::Attributes attributes;
@@ -140,6 +160,7 @@ std::vector<Rule> recognition_rules() {
   return {
       Rule::of("recognize-gelu", Contract::kRounding, recognize_gelu),
       Rule::of("recognize-tanh-gelu", Contract::kRounding, recognize_tanh_gelu),
+      Rule::of_any<Div, Mul>("recognize-hard-sigmoid", Contract::kRounding, recognize_hard_sigmoid),
       Rule::of("recognize-hard-swish", Contract::kRounding, recognize_hard_swish),
       Rule::of("recognize-layer-norm", Contract::kRounding, recognize_layer_norm),
   };

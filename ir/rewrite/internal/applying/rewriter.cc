@@ -74,6 +74,18 @@ bool Rewriter::is_visible(const Value* value) {
   return is_new || visibility_.allows(value, root_->parent(), root_);
 }
 
+bool Rewriter::may_add_weights(int64_t bytes, Values replaced) {
+  for (const Value* value : replaced) {
+    const Tensor* tensor = coco::constant_of(value);
+    if (tensor && value->has_one_use()) bytes -= static_cast<int64_t>(tensor->bytes().size());
+  }
+  const Dim total = Dim(bytes) + context_.report().weight_growth;
+  if (bytes > 0 && !always_at_most(total, options().max_weight_growth))
+    return decline("the weights would grow past the budget");
+  weight_growth_ = bytes;
+  return true;
+}
+
 const Tensor* Rewriter::constant_of(const Value* value) {
   const Tensor* tensor = coco::constant_of(value);
   if (!tensor && is_explaining_) decline("found ", origin_of(value), ", expected a constant");

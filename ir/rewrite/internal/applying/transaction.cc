@@ -28,6 +28,25 @@ bool may_replace(const Type& old_type, const Type& type) {
                     [](const Dim& a, const Dim& b) { return !never_equal(a, b); });
 }
 
+// Whether the type of `value` lacks an element type, a rank or a fixed size that `result` has, and
+// a user of `result` needs. Other ops keep the types that they have.
+bool is_too_vague_for(const Value* result, const Value* value) {
+  const auto fixed_part = [](const Type& type) {
+    return type.substitute([](absl::string_view) { return Dim(); });
+  };
+  const Type known = fixed_part(value->type());
+  const auto needs_type = [](const Use* use) {
+    return !use->user() || use->user()->num_blocks() > 0;
+  };
+  return refine(known, fixed_part(result->type())) != known &&
+         std::any_of(result->uses().begin(), result->uses().end(), needs_type);
+}
+
+// Whether `value` is computed whenever `root` is, so that what holds of one's type holds of both.
+bool runs_with(const Value* value, const Op* root) {
+  return value->producer() && value->producer()->parent() == root->parent();
+}
+
 // Type rules see an operand's type, whether it is a constant, and the arithmetic behind integers.
 bool looks_the_same(const Value* old_value, const Value* value) {
   return Access::type(value) == Access::type(old_value) &&
@@ -61,6 +80,7 @@ inline bool Transaction::propose(const Rule& rule, Op* root) {
   rewriter_.root_ = root;
   rewriter_.seen_.clear();
   rewriter_.replacements_.clear();
+  rewriter_.weight_growth_ = 0;
   return rule.rewrite(root, rewriter_);
 }
 
@@ -73,6 +93,7 @@ absl::StatusOr<bool> Transaction::attempt(const Rule& rule, Op* root, Tally& tal
       (!context_.options().check || passes_check(rule, tally))) {
     commit();
     ++tally.changes;
+    context_.report().weight_growth += rewriter_.weight_growth_;
     if (rule.contract == Contract::kLossy) ++context_.report().lossy_steps;
     return true;
   }
@@ -169,6 +190,23 @@ inline bool Transaction::is_accepted() {
     rewriter_.reason_ = "it would merge ops across a boundary";
     return false;
   }
+  const auto is_pinned = [&](const Op* op) {
+    const std::string* why = find_metadata(op->metadata(), kPinnedKey);
+    if (why)
+      rewriter_.reason_ = absl::StrCat("the ", op->kind().short_name(), " is pinned: ", *why);
+    return why != nullptr;
+  };
+  const std::vector<const Op*>& seen = rewriter_.seen_;
+  if (is_pinned(rewriter_.root_) || std::any_of(seen.begin(), seen.end(), is_pinned)) return false;
+  for (const Value* result : rewriter_.root_->results()) {
+    const Value* value = rewriter_.replacements_[result->index()];
+    if (!value || Access::type(value) == Access::type(result) ||
+        runs_with(value, rewriter_.root_) || !is_too_vague_for(result, value)) {
+      continue;
+    }
+    rewriter_.reason_ = "too little is known of the replacement's type";
+    return false;
+  }
   const auto& accepts = context_.options().accepts;
   if (!accepts) return true;
   for (const Op* op : rewriter_.created_) {
@@ -220,7 +258,7 @@ void Transaction::commit() {
         !made.empty() &&
         (made.back() == producer || std::find(made.begin(), made.end(), producer) != made.end());
     if (is_new && result->has_notes()) inherit_notes(value, result);
-    if (is_new && Access::type(value) != Access::type(result))
+    if (Access::type(value) != Access::type(result) && runs_with(value, root))
       value->set_type(refine(value->type(), result->type()));
     has_revealed_ = has_revealed_ || !looks_the_same(result, value);
     result->replace_all_uses_with(value);

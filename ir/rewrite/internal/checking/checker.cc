@@ -215,7 +215,8 @@ class Checker {
 Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const PassOptions& options) {
   if (!options.backend || !region || region->num_outputs() == 0)
     return unchecked("there are no outputs to compare");
-  if (effort_of(*region) > 2 * kMostEffort) return unchecked("it would take too long");
+  if (!is_small_enough_to_check(*region, /*versions=*/2))
+    return unchecked("it would take too long");
   const auto before = compile_side(*region, /*after=*/false, options);
   const auto after = compile_side(*region, /*after=*/true, options);
   if (!before.ok() || !after.ok())

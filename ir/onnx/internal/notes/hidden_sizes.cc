@@ -1,0 +1,111 @@
+#include "coco/ir/onnx/internal/notes/hidden_sizes.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/opaque.h"
+#include "coco/ir/onnx/internal/notes/carried_fields.h"
+#include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/creation.h"
+
+namespace coco::internal::onnx {
+namespace {
+
+using OpSelection = absl::flat_hash_set<const Op*>;
+
+bool is_ill_suited(const Op* op) {
+  const std::string* why = find_metadata(op->metadata(), Opaque::kReasonKey);
+  return why && absl::StartsWith(*why, kIllSuited);
+}
+
+// Before opset 11, ONNX's inference demands that they be equal.
+bool has_branches_of_two_shapes(const If* op) {
+  for (size_t i = 0; i < op->num_results(); ++i) {
+    const Type& a = op->block(If::kThen)->output(i)->type();
+    const Type& b = op->block(If::kElse)->output(i)->type();
+    const auto may_be_equal = [](const Dim& x, const Dim& y) { return !never_equal(x, y); };
+    if (a.has_rank() && b.has_rank() &&
+        !std::equal(a.shape().begin(), a.shape().end(), b.shape().begin(), b.shape().end(),
+                    may_be_equal)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Leaves out the branches that folding will remove.
+void find_contradictions(Block* block, int64_t opset, std::vector<Op*>& found) {
+  for (Op* op : block->ops()) {
+    if (const std::optional<bool> taken = isa<If>(op) ? known_condition(op, 0) : std::nullopt) {
+      find_contradictions(op->block(*taken ? If::kThen : If::kElse), opset, found);
+      continue;
+    }
+    if (isa<Opaque>(op) ? is_ill_suited(op)
+                        : opset < 11 && isa<If>(op) && has_branches_of_two_shapes(cast<If>(op))) {
+      found.push_back(op);
+    }
+    for (Block* inner : op->blocks()) find_contradictions(inner, opset, found);
+  }
+}
+
+OpSelection all_that_leads_to(std::vector<const Op*> waiting) {
+  OpSelection reached;
+  const auto reach = [&](const Value* value) {
+    if (value && value->producer() && reached.insert(value->producer()).second)
+      waiting.push_back(value->producer());
+  };
+  while (!waiting.empty()) {
+    const Op* op = waiting.back();
+    waiting.pop_back();
+    for (const Value* operand : op->operands()) reach(operand);
+    for (const Block* block : op->blocks()) {
+      for (const Value* output : block->outputs()) reach(output);
+    }
+  }
+  return reached;
+}
+
+}  // namespace
+
+void hide_contradictory_sizes(Graph& graph, int64_t opset) {
+  std::vector<Op*> contradictions;
+  find_contradictions(graph.body(), opset, contradictions);
+  if (contradictions.empty()) return;
+  const OpSelection upstream = all_that_leads_to({contradictions.begin(), contradictions.end()});
+  for (Op* op : contradictions) inherit_metadata(op, {{kPinnedKey, kHidesSizes}});
+
+  OpSelection foldable;  // Computed from constants and sizes alone.
+  const auto is_foldable = [&](const Value* value) {
+    return value && foldable.contains(value->producer());
+  };
+  const auto is_fixed = [&](const Value* value) {
+    return !value || constant_of(value) || is_foldable(value);
+  };
+  walk(graph.body(), [&](Op* op) {
+    if (!upstream.contains(op) || !op->kind().has(kPure) || isa<Constant>(op)) return;
+    const auto operands = op->operands();
+    if (isa<ShapeOf, Size>(op) || std::all_of(operands.begin(), operands.end(), is_fixed))
+      foldable.insert(op);
+    if (foldable.contains(op) || std::any_of(operands.begin(), operands.end(), is_foldable))
+      inherit_metadata(op, {{kPinnedKey, kHidesSizes}});
+  });
+}
+
+bool has_hidden_sizes(const Graph& graph) {
+  bool is_found = false;
+  walk(graph.body(), [&](const Op* op) {
+    const std::string* why = find_metadata(op->metadata(), kPinnedKey);
+    is_found |= why && *why == kHidesSizes;
+  });
+  return is_found;
+}
+
+}  // namespace coco::internal::onnx

@@ -1,0 +1,118 @@
+#include "coco/ir/onnx/internal/operators/disputes.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/interfaces.h"
+#include "coco/ir/graph/known_values.h"
+#include "coco/ir/ops/conv.h"
+#include "coco/ir/ops/pool.h"
+#include "coco/ir/ops/reshape.h"
+#include "coco/ir/ops/sequence.h"
+#include "coco/ir/ops/slicing.h"
+
+// Each comment here says what ONNX Runtime does.
+namespace coco::internal::onnx {
+namespace {
+
+bool is_largest_integer(const Dim& end) { return end == INT32_MAX || end == INT64_MAX; }
+
+// Whether `holds` for the end and the step of some axis. Unknown lists count as one unknown axis.
+bool has_axis(const Slice* op, bool (*holds)(const Dim& end, const Dim& step)) {
+  if (!op->operand(Slice::kSteps)) return false;
+  const Shape steps = operand_integers(op, Slice::kSteps).value_or(Shape());
+  const Shape ends = operand_integers(op, Slice::kEnds).value_or(Shape());
+  const auto at = [](const Shape& list, size_t i) { return i < list.size() ? list[i] : Dim(); };
+  for (size_t i = 0; i < std::max({ends.size(), steps.size(), size_t{1}}); ++i) {
+    if (holds(at(ends, i), at(steps, i))) return true;
+  }
+  return false;
+}
+
+// Going backwards, it takes the largest integer for the far end, and not for the near one.
+bool is_disputed(const Slice* op) {
+  return has_axis(op, [](const Dim& end, const Dim& step) {
+    return is_largest_integer(end) && always_at_most(step, -1);
+  });
+}
+
+// The same, once folding has revealed the end and the step.
+bool may_come_to_be_disputed(const Slice* op) {
+  return has_axis(op, [](const Dim& end, const Dim& step) {
+    const bool is_unknown = !end.is_static() && !end.is_symbolic();
+    return (is_unknown || is_largest_integer(end)) && !always_at_most(0, step);
+  });
+}
+
+// It takes an empty list of axes for an absent one, and so drops every axis of size 1.
+bool is_disputed(const Squeeze* op) {
+  const Value* axes = op->operand(Squeeze::kAxes);
+  if (!axes || axes->type().num_elements() != 0) return false;
+  const Type& x = op->operand(Squeeze::kX)->type();
+  return !x.has_rank() || !std::all_of(x.shape().begin(), x.shape().end(),
+                                       [](const Dim& size) { return never_equal(size, 1); });
+}
+
+// With SAME, it lets the padding be negative, and so skips the first elements.
+bool may_pad_by_less_than_zero(const Op* op) {
+  const std::optional<SlidingWindow> window = SlidingWindow::of(op);
+  if (!window || !window->padding.empty() || window->is_transposed) return false;
+  for (size_t axis = 0; axis < window->size.size(); ++axis) {
+    const Dim size = window->size[axis].is_static() ? window->size[axis] : 1;
+    // A padding of -1 falls wholly after the input.
+    if (!always_at_most(window->stride[axis], (size - 1) * window->dilation[axis] + 2)) return true;
+  }
+  return false;
+}
+
+// It drops the axis even if the size of the pieces is given, as a scalar.
+bool is_disputed(const SplitToSequence* op) {
+  const Value* sizes = op->operand(SplitToSequence::kSplit);
+  return sizes && !op->attributes().keepdims &&
+         (!sizes->type().has_rank() || sizes->type().rank() != 1);
+}
+
+// It does not lengthen the result to input * stride.
+template <size_t Rank>
+bool is_disputed(const ConvTranspose<Rank>* op) {
+  const auto& attributes = op->attributes();
+  if (attributes.auto_pad == AutoPad::kExplicit || !attributes.output_shape.empty()) return false;
+  const Type& weight = op->operand(ConvTranspose<Rank>::kWeight)->type();
+  for (size_t axis = 0; axis < Rank; ++axis) {
+    const bool is_fixed = weight.has_rank() && weight.shape()[axis + 2].is_static();
+    const Dim window = is_fixed ? weight.shape()[axis + 2] : 1;
+    const Dim reach =
+        (window - 1) * attributes.dilation[axis] + 1 + attributes.output_padding[axis];
+    if (!always_at_most(attributes.stride[axis], reach)) return true;
+  }
+  return false;
+}
+
+// It pads a pool as if there were no dilation.
+template <class Pool>
+bool is_disputed(const Pool* op) {
+  const Sliding sliding(op->attributes());
+  return sliding.auto_pad != AutoPad::kExplicit &&
+         *std::max_element(sliding.dilation.begin(), sliding.dilation.end()) > 1;
+}
+
+template <class... Types>
+bool is_disputed_as(const Op* op) {
+  return ((isa<Types>(op) && is_disputed(cast<Types>(op))) || ...);
+}
+
+}  // namespace
+
+bool has_disputed_size(const Op* op) {
+  return is_disputed_as<Slice, Squeeze, SplitToSequence, ConvTranspose1D, ConvTranspose2D,
+                        ConvTranspose3D, AvgPool1D, AvgPool2D, AvgPool3D, MaxPool1D, MaxPool2D,
+                        MaxPool3D, LpPool1D, LpPool2D, LpPool3D>(op);
+}
+
+bool has_disputed_elements(const Op* op) {
+  return isa<Slice>(op) ? may_come_to_be_disputed(cast<Slice>(op)) : may_pad_by_less_than_zero(op);
+}
+
+}  // namespace coco::internal::onnx

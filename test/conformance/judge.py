@@ -1,0 +1,105 @@
+"""Says what is wrong with `coco opt` and `coco run` on a model, as ONNX Runtime sees it."""
+
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime
+
+Feeds = dict[str, np.ndarray]
+
+# `coco run` may refuse an opaque op, and operands that the specification forbids though ONNX Runtime
+# takes them: a window wider than its input, an empty piece of another shape, a list as a matrix.
+_REFUSALS = re.compile(
+    r"since it is opaque|the window spans|Concat .*\[(\d+,)*0[,\]].*like the others|Gemm .*expected rank 2"
+)
+
+onnxruntime.set_default_logger_severity(4)
+
+
+def _session(model: onnx.ModelProto) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+def evaluate(model: onnx.ModelProto, feeds: Feeds) -> list[Any]:
+    return list(_session(model).run(None, feeds))
+
+
+def checker_error(model: onnx.ModelProto, with_inference: bool = True) -> str | None:
+    try:
+        onnx.checker.check_model(model, full_check=with_inference)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
+        return str(error)
+    return None
+
+
+def difference(want: Any, got: Any) -> str | None:
+    """Compares arrays, or lists of them."""
+    if isinstance(want, list):
+        if len(want) != len(got):
+            return f"found {len(got)} values, expected {len(want)}"
+        return next(filter(None, map(difference, want, got)), None)
+    if (want.dtype, want.shape) != (got.dtype, got.shape):
+        return f"found {got.dtype}{list(got.shape)}, expected {want.dtype}{list(want.shape)}"
+    if want.dtype.kind == "f":
+        scale = max(1.0, float(np.abs(want[np.isfinite(want)]).max(initial=0)))
+        is_same = np.allclose(got, want, rtol=0, atol=2e-4 * scale, equal_nan=True)
+    else:
+        is_same = np.array_equal(got, want)
+    return None if is_same else f"found {got.ravel()[:8]}, expected {want.ravel()[:8]}"
+
+
+class Trial:
+    """A model, with those of the feeds on which ONNX Runtime runs it."""
+
+    def __init__(self, coco: str, model: onnx.ModelProto, feeds: list[Feeds]) -> None:
+        self.coco, self.model = coco, model
+        self.runs: list[tuple[Feeds, list[Any]]] = []
+        self.optimised = onnx.ModelProto()
+        session = _session(model)
+        for feed in feeds:
+            try:
+                self.runs.append((feed, session.run(None, feed)))
+            except Exception:  # Its errors have no narrower base.
+                continue
+
+    def _command(self, folder: Path, subcommand: str, *words: str) -> str | None:
+        onnx.save(self.model, folder / "in.onnx")
+        command = [self.coco, subcommand, "in.onnx", *words]
+        run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+        return f"exit status {run.returncode}: {run.stderr}" if run.returncode else None
+
+    def opt_problem(self) -> str | None:
+        with tempfile.TemporaryDirectory() as folder:
+            if error := self._command(Path(folder), "opt", "-o", "out.onnx"):
+                return error
+            self.optimised = onnx.load(Path(folder, "out.onnx"))
+        if (error := checker_error(self.optimised)) and not checker_error(self.model):
+            return f"the result is invalid: {error}"
+        try:
+            session = _session(self.optimised)
+            results = [session.run(None, feed) for feed, _ in self.runs]
+        except Exception as failure:
+            return f"the result does not run: {failure}"
+        return difference([expected for _, expected in self.runs], results)
+
+    def run_problem(self) -> str | None:
+        for feed, expected in self.runs:
+            with tempfile.TemporaryDirectory() as name:
+                folder = Path(name)
+                for key, array in feed.items():
+                    np.save(folder / f"{key}.npy", array)
+                files = [f"{key}={key}.npy" for key in feed]
+                if error := self._command(folder, "run", *files, "-o", "out"):
+                    return None if _REFUSALS.search(error) else error
+                results = [np.load(folder / f"out/output_{i}.npy") for i in range(len(expected))]
+            if problem := difference(expected, results):
+                return problem
+        return None
