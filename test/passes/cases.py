@@ -428,6 +428,15 @@ def cast_out_of_range():
     "stays fold-constants"
     return Cast(tensor([1.0, 256.0]), to=u8), Cast(tensor([-1.0]), to=u32), Cast(tensor([9223372036854775808.0]), to=i64)
 
+def fold_of_open_results():
+    "stays fold-constants"
+    odd, large = tensor([1.0, nan, 3.0]), tensor([1073741824, 1073741824], i32)
+    return ArgMax(odd), Sqrt(tensor([-1.0])), Clip(tensor([inf]), 0), ReduceSum(large), Pow(tensor([3]), 39)
+
+def fold_beside_open_results():
+    "fires fold-constants"
+    return Unsqueeze(tensor([nan]), [0]), tensor([-inf]) * 2, ReduceMean(tensor([-7, 2])), Pow(tensor([3]), 33)
+
 def cast_within_range():
     "fires fold-constants"
     return Cast(tensor([-0.9, 255.9]), to=u8), Cast(tensor([300, -1]), to=u8)

@@ -192,7 +192,12 @@ class GraphExporter {
     const Metadata& notes = scope.output_notes.at(prefix);
     if (is_outermost(scope))
       return declare(scope.outputs, InGraph::kOutput, name, value->type(), notes, prefix);
-    const Type type = with_noted_shape(shown_type(value), prefix, notes);
+    // ONNX's inference may take the rank of one branch for that of the If.
+    const Op* holder = scope.block->parent();
+    const bool is_lone_rank =
+        isa<If>(holder) && value->type().has_rank() && !holder->result(index)->type().has_rank();
+    const Type type = with_noted_shape(
+        is_lone_rank ? without_shape(value->type()) : shown_type(value), prefix, notes);
     return declare(scope.outputs, InGraph::kOutput, name, type, value->metadata(), kOwn);
   }
 

@@ -21,6 +21,8 @@ namespace {
 
 using OpSelection = absl::flat_hash_set<const Op*>;
 
+void pin(Op* op) { inherit_metadata(op, {{kPinnedKey, kHidesSizes}}); }
+
 bool is_ill_suited(const Op* op) {
   const std::string* why = find_metadata(op->metadata(), Opaque::kReasonKey);
   return why && absl::StartsWith(*why, kIllSuited);
@@ -80,7 +82,7 @@ void hide_contradictory_sizes(Graph& graph, int64_t opset) {
   find_contradictions(graph.body(), opset, contradictions);
   if (contradictions.empty()) return;
   const OpSelection upstream = all_that_leads_to({contradictions.begin(), contradictions.end()});
-  for (Op* op : contradictions) inherit_metadata(op, {{kPinnedKey, kHidesSizes}});
+  for (Op* op : contradictions) pin(op);
 
   OpSelection foldable;  // Computed from constants and sizes alone.
   const auto is_foldable = [&](const Value* value) {
@@ -89,14 +91,21 @@ void hide_contradictory_sizes(Graph& graph, int64_t opset) {
   const auto is_fixed = [&](const Value* value) {
     return !value || constant_of(value) || is_foldable(value);
   };
+  // That inference also loses track in a sequence.
+  const auto is_hidden = [&](const Value* value) {
+    return is_foldable(value) || (value && value->type().kind() == Type::Kind::kSequence);
+  };
   walk(graph.body(), [&](Op* op) {
     if (!upstream.contains(op) || !op->kind().has(kPure) || isa<Constant>(op)) return;
     const auto operands = op->operands();
     if (isa<ShapeOf, Size>(op) || std::all_of(operands.begin(), operands.end(), is_fixed))
       foldable.insert(op);
-    if (foldable.contains(op) || std::any_of(operands.begin(), operands.end(), is_foldable))
-      inherit_metadata(op, {{kPinnedKey, kHidesSizes}});
+    if (foldable.contains(op) || std::any_of(operands.begin(), operands.end(), is_hidden)) pin(op);
   });
+  // Without its last op, an output would lend its declared shape to what that op reads.
+  for (Value* output : graph.body()->outputs()) {
+    if (output->producer() && !constant_of(output)) pin(output->producer());
+  }
 }
 
 bool has_hidden_sizes(const Graph& graph) {

@@ -1,15 +1,21 @@
 #include "coco/ir/onnx/internal/operators/disputes.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
 #include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/type_context.h"
 #include "coco/ir/ops/conv.h"
+#include "coco/ir/ops/normalization.h"
 #include "coco/ir/ops/pool.h"
+#include "coco/ir/ops/ranking.h"
 #include "coco/ir/ops/reshape.h"
+#include "coco/ir/ops/resize.h"
 #include "coco/ir/ops/sequence.h"
 #include "coco/ir/ops/slicing.h"
 
@@ -98,6 +104,20 @@ bool is_disputed(const Pool* op) {
          *std::max_element(sliding.dilation.begin(), sliding.dilation.end()) > 1;
 }
 
+// It copies a tensor whose sizes the scales leave as they are, and it finds the nearest element in
+// f32, where an inexact scale decides ties otherwise.
+bool may_sample_elsewhere(const Resize* op) {
+  const Value* operand = op->operand(Resize::kScales);
+  if (!operand || operand->type().num_elements() == 0) return false;
+  const bool is_nearest = op->attributes().mode == ResizeMode::kNearest;
+  const Tensor* scales = constant_of(operand);
+  if (!scales || scales->dtype() != DType::kF32) return is_nearest;
+  const absl::Span<const float> values = scales->values<float>();
+  const auto is_whole = [](float scale) { return scale == std::floor(scale); };
+  return !std::all_of(values.begin(), values.end(), is_whole) &&
+         (is_nearest || agree(op->operand(Resize::kX)->type(), op->result()->type()));
+}
+
 template <class... Types>
 bool is_disputed_as(const Op* op) {
   return ((isa<Types>(op) && is_disputed(cast<Types>(op))) || ...);
@@ -112,7 +132,11 @@ bool has_disputed_size(const Op* op) {
 }
 
 bool has_disputed_elements(const Op* op) {
-  return isa<Slice>(op) ? may_come_to_be_disputed(cast<Slice>(op)) : may_pad_by_less_than_zero(op);
+  if (const auto* slice = dyn_cast<Slice>(op)) return may_come_to_be_disputed(slice);
+  if (const auto* resize = dyn_cast<Resize>(op)) return may_sample_elsewhere(resize);
+  if (const auto* top = dyn_cast<TopK>(op)) return !top->attributes().sorted;  // In any order.
+  // It adds nothing to a deviation of zero.
+  return isa<MeanVarianceNorm>(op) || may_pad_by_less_than_zero(op);
 }
 
 }  // namespace coco::internal::onnx

@@ -1,6 +1,5 @@
 // Doing now what is known now: constants, shapes, types and conditions.
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <numeric>
 
@@ -18,7 +17,7 @@
 #include "coco/ir/ops/slicing.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
 #include "coco/ir/passes/internal/rules/building.h"
-#include "coco/ir/rewrite/numbers.h"
+#include "coco/ir/passes/internal/rules/open_results.h"
 
 namespace coco::builtin {
 namespace {
@@ -37,18 +36,6 @@ std::optional<int64_t> steps_to_compute(const Op* op) {
     return std::nullopt;
   }
   return steps.value();
-}
-
-// Whether a cast from floats to integers met a number that they cannot hold. What becomes of that
-// differs from one processor to the next.
-bool casts_out_of_range(const Op* op, const Tensor& result) {
-  if (!isa<Cast, CastLike>(op) || !kIntegerTypes.contains(result.dtype())) return false;
-  const Tensor& x = *constant_of(op->operand(0));
-  if (!kFloatTypes.contains(x.dtype())) return false;
-  const std::vector<double> before = to_doubles(x);
-  const std::vector<double> after = to_doubles(result);
-  return !std::equal(before.begin(), before.end(), after.begin(), after.end(),
-                     [](double a, double b) { return std::trunc(a) == b && a < 0x1p63; });
 }
 
 // fold-constants:
@@ -92,10 +79,9 @@ bool fold_constants(const Op* op, Rewriter& rewriter) {
   std::vector<const Value*> constants;
   for (const Datum& result : *results) {
     if (!result.is_tensor()) return rewriter.decline("a constant cannot hold its result");
-    if (casts_out_of_range(op, result.tensor()))
-      return rewriter.decline("the result of a cast out of range is not defined");
     growth += static_cast<int64_t>(result.tensor().bytes().size());
     if (growth > allowed) return rewriter.decline("the constants would grow past the budget");
+    if (const char* why = why_open(op, *kernel, result.tensor())) return rewriter.decline(why);
     constants.push_back(rewriter.constant(result.tensor()));
   }
   budget.spend_bytes(growth);
