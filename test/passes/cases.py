@@ -430,12 +430,11 @@ def cast_out_of_range():
 
 def fold_of_open_results():
     "stays fold-constants"
-    odd, large = tensor([1.0, nan, 3.0]), tensor([1073741824, 1073741824], i32)
-    return ArgMax(odd), Sqrt(tensor([-1.0])), Clip(tensor([inf]), 0), ReduceSum(large), Pow(tensor([3]), 39)
+    return Sqrt(tensor([-1.0])), ReduceSum(tensor([1073741824, 1073741824], i32)), Pow(tensor([3]), 39)
 
 def fold_beside_open_results():
     "fires fold-constants"
-    return Unsqueeze(tensor([nan]), [0]), tensor([-inf]) * 2, ReduceMean(tensor([-7, 2])), Pow(tensor([3]), 33)
+    return ReduceMean(tensor([-7, 2])), Pow(tensor([3]), 33)
 
 def cast_within_range():
     "fires fold-constants"

@@ -108,6 +108,21 @@ TEST(RulesTest, AnIfThatOnlyGivesTrueOrFalseIsItsCondition) {
   EXPECT_THAT(choice("bool[]", "bool[]{true}", "bool[]{true}"), HasSubstr("If("));
 }
 
+TEST(RulesTest, NanAndInfinitiesAreFoldedOnlyWhereRuntimesAgree) {
+  const std::string text = optimised(R"(graph() {
+    %nan = Constant(value=f32[1,3]{1, nan, 3})
+    %inf = Constant(value=f32[1]{inf})
+    %zero = Constant(value=f32[]{0})
+    %a = ArgMax(%nan, axis=1)
+    %b = Clip(%inf, %zero)
+    %c = Transpose(%nan)
+    %d = Neg(%inf)
+    return %a, %b, %c, %d
+  })");
+  EXPECT_THAT(text, testing::AllOf(HasSubstr("ArgMax("), HasSubstr("Clip("),
+                                   HasSubstr("f32[3,1]{1.0, nan, 3.0}"), HasSubstr("{-inf}")));
+}
+
 TEST(RulesTest, APinnedOpIsNeitherReplacedNorFused) {
   const std::string text = optimised(R"(graph(%x: f32[2,3]) {
     %a = Identity(%x) meta {"coco.pinned": "a probe"}
