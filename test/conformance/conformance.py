@@ -20,8 +20,9 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
-from judge import checker_error
 from onnx import numpy_helper
+
+from judge import checker_error
 
 LEAST_PASSES = 950
 CASES = Path(onnx.__file__).parent / "backend/test/data/node"

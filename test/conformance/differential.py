@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from judge import Feeds, Trial
 from random_models import Generator
+
+from judge import Feeds, Trial
 
 
 def feeds_for(model: onnx.ModelProto) -> list[Feeds]:
@@ -30,7 +31,8 @@ def feeds_for(model: onnx.ModelProto) -> list[Feeds]:
 
 
 def trap_problems(coco: str, settings: dict[str, str], graph: str) -> Iterator[str | None]:
-    header = f'<ir_version: {settings.get("ir", 10)}, opset_import: ["": {settings["opset"]}]>'
+    opsets = f'["": {settings["opset"]}, "local": 1]'
+    header = f"<ir_version: {settings.get('ir', 10)}, opset_import: {opsets}>"
     model = onnx.parser.parse_model(header + graph)
     trial = Trial(coco, model, feeds_for(model))
     if not trial.runs:

@@ -11,11 +11,13 @@ import onnx
 import onnxruntime
 
 Feeds = dict[str, np.ndarray]
+Result = np.ndarray | list["Result"]
 
-# `coco run` may refuse an opaque op, and operands that the specification forbids though ONNX Runtime
-# takes them: a window wider than its input, an empty piece of another shape, a list as a matrix.
+# `coco run` may refuse an opaque op, and operands that ONNX Runtime takes against the
+# specification: a window wider than its input, an empty piece of another shape, a list as a matrix.
 _REFUSALS = re.compile(
-    r"since it is opaque|the window spans|Concat .*\[(\d+,)*0[,\]].*like the others|Gemm .*expected rank 2"
+    r"since it is opaque|the window spans|Gemm .*expected rank 2"
+    r"|Concat .*\[(\d+,)*0[,\]].*like the others"
 )
 
 onnxruntime.set_default_logger_severity(4)
@@ -40,7 +42,7 @@ def checker_error(model: onnx.ModelProto, with_inference: bool = True) -> str | 
     return None
 
 
-def difference(want: Any, got: Any) -> str | None:
+def difference(want: Result, got: Result) -> str | None:
     """Compares arrays, or lists of them."""
     if isinstance(want, list):
         if len(want) != len(got):

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import onnx
-from judge import Feeds, evaluate
 from onnx import helper, numpy_helper
+
+from judge import Feeds, evaluate
 
 OPSETS = (7, 8, 9, 10, 11, 12, 13, 14, 17, 18, 19, 21, 22)
 FLOAT, BOOL, INT64 = onnx.TensorProto.FLOAT, onnx.TensorProto.BOOL, onnx.TensorProto.INT64
@@ -90,19 +91,19 @@ class Generator:
     def floats(self, *shape: int) -> np.ndarray:
         return np.asarray(self.numbers.uniform(-2, 2, shape), np.float32)
 
-    def constant(self, value: Any) -> str:
+    def constant(self, value: object) -> str:
         array = np.asarray(value)
         if array.dtype == np.float64:
             array = array.astype(np.float32 if array.size else np.int64)
         self.constants.append(numpy_helper.from_array(array, self.name()))
         return self.constants[-1].name
 
-    def add(self, op: str, *operands: Any, **attributes: Any) -> str:
+    def add(self, op: str, *operands: object, **attributes: object) -> str:
         inputs = [x if isinstance(x, str) else self.constant(x) for x in operands]
         self.nodes.append(helper.make_node(op, inputs, [self.name()], **attributes))
         return str(self.nodes[-1].output[0])
 
-    def add_moved(self, op: str, x: str, moved: dict[str, Any], **attributes: Any) -> str:
+    def add_moved(self, op: str, x: str, moved: dict[str, Any], **attributes: object) -> str:
         """For an operator whose attributes `moved` later became operands."""
         if self.opset >= OPERAND_SINCE.get(op, 13):
             return self.add(op, x, *moved.values(), **attributes)

@@ -31,7 +31,7 @@ class OddModels : public testing::Test {
  protected:
   std::unique_ptr<Graph> read(const Bytes& bytes) {
     OnnxImportOptions options;
-    options.warn = [&](const std::string& warning) { warnings.push_back(warning); };
+    options.warn = [&](const std::string& warning) { warnings_.push_back(warning); };
     const absl::StatusOr<Module> module = parse_onnx(bytes, options);
     EXPECT_OK(module);
     return module.ok() ? *module->freeze("forward") : std::make_unique<Graph>();
@@ -46,15 +46,15 @@ class OddModels : public testing::Test {
     return bytes.ok() ? *bytes : std::string(bytes.status().message());
   }
 
-  const Bytes x_to_y = input("x", "f32[2,3]") + output("y", "?");
-  std::vector<std::string> warnings;
+  const Bytes x_to_y_ = input("x", "f32[2,3]") + output("y", "?");
+  std::vector<std::string> warnings_;
 };
 
 TEST_F(OddModels, ANodeThatBreaksTheSpecificationIsOpaqueAndSaysWhy) {
-  const Bytes bytes = model(node("y = ReduceMean x", integers("axes", {1, -1})) + x_to_y, 13);
+  const Bytes bytes = model(node("y = ReduceMean x", integers("axes", {1, -1})) + x_to_y_, 13);
   const std::unique_ptr<Graph> graph = read(bytes);
   const auto names_the_fault = AllOf(HasSubstr("ReduceMean"), HasSubstr("twice"));
-  EXPECT_THAT(warnings, ElementsAre(names_the_fault));
+  EXPECT_THAT(warnings_, ElementsAre(names_the_fault));
   EXPECT_THAT(strict_error(bytes), names_the_fault);
   EXPECT_THAT(std::string(Code::compile(*graph, cpu::backend()).status().message()),
               AllOf(names_the_fault, HasSubstr("opaque")));
@@ -63,9 +63,9 @@ TEST_F(OddModels, ANodeThatBreaksTheSpecificationIsOpaqueAndSaysWhy) {
 }
 
 TEST_F(OddModels, WhatCocoMerelyLacksIsNoBreach) {
-  const Bytes bytes = model(node("t = f:Custom x") + node("y = Det t") + x_to_y);
+  const Bytes bytes = model(node("t = f:Custom x") + node("y = Det t") + x_to_y_);
   read(bytes);
-  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(warnings_, IsEmpty());
   EXPECT_EQ(strict_error(bytes), "");
 }
 
@@ -74,20 +74,20 @@ TEST_F(OddModels, OfTwoInitializersWithOneNameTheLastCounts) {
       model(initializer("y", {1}, raw_floats({1})) + initializer("k", {1}, raw_floats({2})) +
             initializer("y", {1}, raw_floats({3})) + output("y", "?"));
   EXPECT_EQ(*constant_of(read(bytes)->output(0)), Tensor::of<float>({1}, {3}));
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("two initializers are named \"y\"")));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("two initializers are named \"y\"")));
   EXPECT_THAT(strict_error(bytes), HasSubstr("two initializers"));
 }
 
 TEST_F(OddModels, AnOpsetThatIsTooNewIsOpaqueWithAWarning) {
-  EXPECT_FALSE(isa<Opaque>(read(model(node("y = Relu x") + x_to_y, 29))->body()->front()));
-  EXPECT_THAT(warnings, IsEmpty());
-  EXPECT_TRUE(isa<Opaque>(read(model(node("y = Relu x") + x_to_y, 30))->body()->front()));
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("opset is 30")));
+  EXPECT_FALSE(isa<Opaque>(read(model(node("y = Relu x") + x_to_y_, 29))->body()->front()));
+  EXPECT_THAT(warnings_, IsEmpty());
+  EXPECT_TRUE(isa<Opaque>(read(model(node("y = Relu x") + x_to_y_, 30))->body()->front()));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("opset is 30")));
 }
 
 TEST_F(OddModels, AnOpaqueOpTakesItsOpsetIntoANewGraph) {
   const std::unique_ptr<Graph> graph =
-      read(model(node("t = Det x") + node("y = Det t") + x_to_y, 11));
+      read(model(node("t = Det x") + node("y = Det t") + x_to_y_, 11));
   graph->set_metadata({});
   EXPECT_EQ(onnx_opset(*read(written(*graph))), 11);
   EXPECT_THAT(written(*graph, {21}), HasSubstr("known only in opset 11"));
@@ -98,14 +98,14 @@ TEST_F(OddModels, AnOpaqueOpTakesItsOpsetIntoANewGraph) {
 TEST_F(OddModels, AStatedDefaultComesBackIfTheOpsetHasIt) {
   const Bytes keeps = integer("keepdims", 1);
   const Bytes last = integer("select_last_index", 0);
-  const std::unique_ptr<Graph> graph = read(model(node("y = ArgMax x", keeps + last) + x_to_y));
+  const std::unique_ptr<Graph> graph = read(model(node("y = ArgMax x", keeps + last) + x_to_y_));
   EXPECT_THAT(written(*graph), AllOf(HasSubstr(keeps), HasSubstr(last), Not(HasSubstr("axis"))));
   EXPECT_THAT(written(*graph, {11}), AllOf(HasSubstr(keeps), Not(HasSubstr("select_last_index"))));
 }
 
 TEST_F(OddModels, OnlyAUsersPinIsWritten) {
   const std::unique_ptr<Graph> graph =
-      read(model(node("y = Slice x e e _ e") + input("e", "i64[1]") + x_to_y));
+      read(model(node("y = Slice x e e _ e") + input("e", "i64[1]") + x_to_y_));
   ASSERT_NE(find_metadata(graph->body()->back()->metadata(), kPinnedKey), nullptr);
   EXPECT_THAT(written(*graph), Not(HasSubstr(kPinnedKey)));
   graph->body()->back()->set_metadata({{kPinnedKey, "a probe"}});

@@ -479,6 +479,10 @@ def merge_factors(x: f32[N, 3]):
     "fires merge-factors"
     return x * [1, 2, 3] / 4, 3 * (x / 7)
 
+def merge_factors_before_rounding(x: f32[N]):
+    "stays merge-factors"
+    return Floor(x * 7 / 12 + 1), Cast(Unsqueeze(x * 3 / 10, [0]), to=i64), Less(x * 5 / 10, 1)
+
 def merge_factors_miss(x: f32[3, 3], n: i32[9]):
     "stays merge-factors"
     return x * random([3]) * random([3, 1]), x * 1e30 * 1e-30, 2 / (x * 3), 2 / x * 3, Div(n, 2) * 2
@@ -542,6 +546,11 @@ def affine_before_conv(x: f32[N, 4, 5]):
     "fires affine-before-conv"
     grouped = Conv1D(random([4, 1]) * x - random([4, 1]), random([6, 2, 2]), random([6]), group=2)
     return grouped, Conv1D(x / 3, random([1, 4, 3]), padding=1)
+
+def affine_before_conv_of_a_large_mean(x: f32[1, 2, 4]):
+    "stays affine-before-conv"
+    normal = BatchNorm(x, full([2], 0.01), full([2], 0.0), full([2], 1000.0), full([2], 1.0))
+    return Conv1D(normal, random([1, 2, 1]))
 
 def affine_before_conv_miss(x: f32[1, 3, 3]):
     "stays affine-before-conv"

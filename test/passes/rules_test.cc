@@ -135,6 +135,18 @@ TEST(RulesTest, APinnedOpIsNeitherReplacedNorFused) {
                                    testing::Not(HasSubstr("Identity(%c)"))));
 }
 
+TEST(RulesTest, APinnedSliceIsNoPieceOfASplit) {
+  EXPECT_THAT(optimised(R"(graph(%x: f32[4]) {
+    %0 = Constant(value=i64[1]{0})
+    %2 = Constant(value=i64[1]{2})
+    %4 = Constant(value=i64[1]{4})
+    %a = Slice(%x, %0, %2)
+    %b = Slice(%x, %2, %4) meta {"coco.pinned": "a probe"}
+    return %a, %b
+  })"),
+              testing::Not(HasSubstr("Split")));
+}
+
 TEST(RulesTest, BranchesFollowOuterValuesAndShareNothingWithEachOther) {
   EXPECT_EQ(optimised(R"(graph(%c: bool[], %x: f32[3]) {
     %r = ReLU(%x)

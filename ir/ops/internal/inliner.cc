@@ -131,6 +131,10 @@ class Inliner {
     for (Value* result : call->results()) {
       Value* value = cloner.mapped(callee.output(result->index()));
       if (value->producer() && value->name().empty()) inherit_notes(value, result);
+      // Only the call may know what an opaque op in the callee gives.
+      const bool is_copy = callee.output(result->index())->producer() != nullptr;
+      if (is_copy && !value->type().is_static())
+        value->set_type(internal::refine(value->type(), result->type()));
       result->replace_all_uses_with(value);
     }
     Op* first = call->next();

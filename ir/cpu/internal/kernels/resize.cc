@@ -93,8 +93,8 @@ absl::StatusOr<std::vector<ResizedAxis>> resized_axes(const KernelContext& conte
       changed.push_back(axis);
     }
   }
-  std::stable_partition(changed.begin(), changed.end(),
-                        [](const ResizedAxis& axis) { return axis.to < axis.from; });
+  std::partition(changed.begin(), changed.end(),
+                 [](const ResizedAxis& axis) { return axis.to < axis.from; });
   return changed;
 }
 

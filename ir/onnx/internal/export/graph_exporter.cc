@@ -215,7 +215,9 @@ class GraphExporter {
       return absl::OkStatus();
     }
     // That Identity takes only tensors, so the sequence gains an element and loses it again.
-    COCO_ASSIGN_OR_RETURN(const Tensor empty, Tensor::zeros(type.element().dtype(), {0}));
+    const DType dtype = type.element().dtype();
+    COCO_ASSIGN_OR_RETURN(const Tensor empty, dtype == DType::kString ? Tensor::of_strings({0}, {})
+                                                                      : Tensor::zeros(dtype, {0}));
     COCO_ASSIGN_OR_RETURN(const absl::string_view element, write_literal(scope, empty));
     const absl::string_view longer = names_.make(from);
     add("SequenceInsert", {from, element}, longer);

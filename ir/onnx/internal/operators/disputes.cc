@@ -111,7 +111,7 @@ bool may_sample_elsewhere(const Resize* op) {
   if (!operand || operand->type().num_elements() == 0) return false;
   const bool is_nearest = op->attributes().mode == ResizeMode::kNearest;
   const Tensor* scales = constant_of(operand);
-  if (!scales || scales->dtype() != DType::kF32) return is_nearest;
+  if (!scales || scales->dtype() != DType::kF32) return true;
   const absl::Span<const float> values = scales->values<float>();
   const auto is_whole = [](float scale) { return scale == std::floor(scale); };
   return !std::all_of(values.begin(), values.end(), is_whole) &&

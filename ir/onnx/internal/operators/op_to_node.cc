@@ -68,7 +68,7 @@ void adapt_old_pool(Node& node, const Op* op) {
                        window->padding[axis] - input.shape()[axis + 2];
     if (!needed.is_static() || !always_at_most(needed + 1, window->size[axis])) return;
     int64_t& after = window->padding[rank + axis];
-    if (needed.value() > after ? counts_padding && *counts_padding == 1
+    if (needed.value() > after ? counts_padding && *counts_padding == true
                                : after - needed.value() >= window->stride[axis]) {
       return;
     }

@@ -1,5 +1,6 @@
 #include "coco/ir/passes/internal/rules/affine.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -72,6 +73,11 @@ const Value* scaled(Rewriter& rewriter, const Value* weight, const Affine& affin
 }
 
 }  // namespace
+
+bool Affine::shifts_by_at_most(double most) const {
+  return std::equal(shift.begin(), shift.end(), scale.begin(),
+                    [&](double t, double s) { return std::abs(t) <= most * std::abs(s); });
+}
 
 std::optional<Affine> affine_of(const Op* op, size_t side, size_t axis) {
   // Bounds what a tiny model can make a scalar into.

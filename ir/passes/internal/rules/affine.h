@@ -18,6 +18,8 @@ inline constexpr DTypeSet kPreciseTypes = {DType::kF32, DType::kF64};
 struct Affine {
   bool scales() const { return scale != std::vector<double>(scale.size(), 1); }
   bool shifts() const { return shift != std::vector<double>(shift.size(), 0); }
+  // In units of x.
+  bool shifts_by_at_most(double most) const;
 
   std::vector<double> scale;
   std::vector<double> shift;

@@ -1,6 +1,4 @@
 // A scale and a shift for each channel, moved into the constants of the layer next to it.
-#include <algorithm>
-#include <cmath>
 #include <optional>
 
 #include "coco/ir/graph/constant.h"
@@ -19,6 +17,7 @@ namespace {
 
 constexpr char kNotAffine[] = "it is not one constant for each channel of f32 or f64";
 constexpr char kNotConstant[] = "the weight or the bias is no constant, or would not be finite";
+constexpr char kLargeShift[] = "the shift is large";
 
 bool may_scale(const Op* op) { return !isa<Add, Sub>(op); }
 
@@ -52,6 +51,8 @@ bool fuse_into(const Op* layer, const Op* op, size_t side, Rewriter& rewriter) {
   if (!may_take_in(op, weight, bias, channels, rewriter)) return false;
   const std::optional<Affine> affine = affine_of(op, side, axis);
   if (!affine) return rewriter.decline(kNotAffine);
+  // Adding a large number, and taking it away again, is a way to round.
+  if (!may_scale(op) && !affine->shifts_by_at_most(1024)) return rewriter.decline(kLargeShift);
 
   bias = shifted(rewriter, bias, layout->bias_factor, *affine, op->result()->type().dtype());
   weight = bias ? scaled_weight(rewriter, weight, *layout, *affine) : nullptr;
@@ -131,8 +132,6 @@ Affine convolved(const Tensor& weight, int64_t groups, const std::vector<double>
 //        Conv2D(x * s + t, w, b), with one s and one t for each channel
 //     => Conv2D(x, w * s, b + the sum of w * t)
 bool affine_before_conv(const Op* layer, Rewriter& rewriter) {
-  // A larger shift would cancel against the input only after the products had been rounded.
-  const auto is_large = [](double shift) { return !(std::abs(shift) <= 16); };
   const Op* op = rewriter.any_producer<BatchNorm, Mul, Div, Add, Sub>(layer->operand(0));
   const Value* weight = layer->operand(Conv2D::kWeight);
   const Value* bias = layer->operand(Conv2D::kBias);
@@ -152,8 +151,8 @@ bool affine_before_conv(const Op* layer, Rewriter& rewriter) {
     const std::optional<SlidingWindow> window = SlidingWindow::of(layer);
     if (!window || window->padding != Integers(2 * window->size.size(), 0))
       return rewriter.decline("the padding would be shifted too");
-    if (std::any_of(affine->shift.begin(), affine->shift.end(), is_large))
-      return rewriter.decline("the shift is large");
+    // A larger shift would cancel against the input only after the products had been rounded.
+    if (!affine->shifts_by_at_most(16)) return rewriter.decline(kLargeShift);
     bias = shifted(rewriter, bias, 1, convolved(*tensor, layout.groups, affine->shift),
                    tensor->dtype());
   }

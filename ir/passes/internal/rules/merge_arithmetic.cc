@@ -7,9 +7,13 @@
 #include <vector>
 
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/activation.h"
+#include "coco/ir/ops/creation.h"
 #include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/math.h"
+#include "coco/ir/ops/resize.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
 #include "coco/ir/passes/internal/rules/affine.h"
 #include "coco/ir/rewrite/numbers.h"
@@ -71,10 +75,34 @@ bool merge_clamps(const Op* op, Rewriter& rewriter) {
 std::vector<double> factors_of(const Op* op, const Tensor& constant) {
   std::vector<double> factors = to_doubles(constant);
   for (double& factor : factors) {
-    if (!(std::abs(factor) >= 0x1p-20 && std::abs(factor) <= 0x1p20)) return {};
+    if (!std::isnormal(factor) || std::abs(std::log2(std::abs(factor))) > 20) return {};
     if (isa<Div>(op)) factor = 1 / factor;
   }
   return factors;
+}
+
+// Whether one of the next few ops makes a jump of a small error in `op`, as in ceil(n * 3 / 10).
+// That is how models compute sizes and indices.
+bool leads_to_whole_numbers(const Op* op) {
+  constexpr size_t kMostUses = 64;
+  std::vector<const Op*> reached = {op};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    if (Work::is_declared_by(reached[next]->kind())) continue;
+    for (const Value* result : reached[next]->results()) {
+      for (const Use* use : result->uses()) {
+        const Op* user = use->user();
+        if (!user || isa<ShapeOf, Size>(user)) continue;
+        if (isa<Floor, Ceil, Round, Mod, Range>(user) || (isa<Resize>(user) && use->index() > 0) ||
+            (user->kind().has(kElementwise) &&
+             !kFloatTypes.contains(user->result()->type().dtype()))) {
+          return true;
+        }
+        if (reached.size() == kMostUses) return false;
+        reached.push_back(user);
+      }
+    }
+  }
+  return false;
 }
 
 // merge-factors:
@@ -89,6 +117,7 @@ bool merge_factors(const Op* op, Rewriter& rewriter) {
   const Value* inner = first ? first->operand(1 - variable_side(first)) : nullptr;
   const Tensor* a = inner ? rewriter.constant_of(inner) : nullptr;
   if (!a) return false;
+  if (leads_to_whole_numbers(op)) return rewriter.decline("its result is rounded or compared");
   const bool is_a_wider = stretches_to(b->type(), a->type());
   const Tensor& wide = is_a_wider ? *a : *b;
   const Tensor& narrow = is_a_wider ? *b : *a;

@@ -166,7 +166,7 @@ bool works_along_one_axis(const OpKind& kind) {
 
 // The attributes that `op` would have for operands that are not yet permuted by `perm`.
 AnyAttributes before_permuting(const Op* op, const Integers& perm) {
-  const AnyAttributes attributes = op->any_attributes();
+  AnyAttributes attributes = op->any_attributes();
   if (!works_along_one_axis(op->kind())) return attributes;
   const int64_t axis = *attributes.list().front().second.get<int64_t>();
   return *attributes.with({{"axis", perm[*resolve_axis(axis, perm.size())]}});

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/slicing.h"
@@ -185,6 +186,7 @@ const Value* split_along(const Slice* op, size_t axis, const Stretch& own, Rewri
   if (!size.is_static()) return nullptr;
   std::vector<Stretch> slabs;
   for (const Slice* slice : siblings_of<Slice>(op)) {
+    if (find_metadata(slice->metadata(), kPinnedKey)) continue;
     const std::optional<Stretch> slab = slab_along(piece_of(slice->result()), axis);
     if (slab && (slice == op || !rewriter.is_visible(slice->result()))) slabs.push_back(*slab);
   }

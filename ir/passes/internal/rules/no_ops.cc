@@ -124,7 +124,11 @@ bool empty_in_concat(const Concat* op, Rewriter& rewriter) {
   }
   if (kept.empty() || kept.size() == op->num_operands())
     return rewriter.decline("no operand is empty along the axis, or each is");
-  return rewriter.replace_with(rewriter.apply<Concat>(kept, op->attributes()));
+  const Value* joined = rewriter.apply<Concat>(kept, op->attributes());
+  // Some runtimes do not hold an empty operand to the sizes of the others.
+  return joined->type() == op->result()->type()
+             ? rewriter.replace_with(joined)
+             : rewriter.decline("only an empty operand gives one of the sizes");
 }
 
 // `x op neutral`, or the other way round if the op commutes.

@@ -10,6 +10,7 @@
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/pool.h"
 #include "coco/ir/ops/reduction.h"
 #include "coco/ir/rewrite/numbers.h"
 
@@ -61,12 +62,14 @@ const char* why_open(const Op* op, const Kernel& kernel, const Tensor& result) {
     return fits ? nullptr : "processors differ on a cast out of range";
   }
   if (gives_integers &&
-      isa<Pow, ReduceSum, ReduceProd, ReduceMean, ReduceL1, ReduceL2, ReduceSumSquare>(op) &&
+      isa<Pow, ReduceSum, ReduceProd, ReduceMean, ReduceL1, ReduceL2, ReduceSumSquare, ReduceLogSum,
+          ReduceLogSumExp>(op) &&
       !is_same_in_doubles(op, kernel, result)) {
-    return "runtimes differ on integers that are so large";
+    return "runtimes differ on a result that the integers cannot hold";
   }
   // A bound that is absent, or a maximum that is yet to be found, may be the largest finite number.
-  const bool counts_infinities = isa<Clip>(op) || SlidingWindow::is_declared_by(op->kind());
+  const bool counts_infinities =
+      isa<Clip, GlobalMaxPool>(op) || SlidingWindow::is_declared_by(op->kind());
   const auto is_special = [&](const Value* operand) {
     return operand && has_special_floats(*constant_of(operand), counts_infinities);
   };
