@@ -119,8 +119,10 @@ class Merger {
     while (!key || !key->has_one_use()) {
       Op* twin = find_twin(op, key, is_nested);
       if (!twin) break;
-      if (visible_.contains(twin)) return merge(op, twin);
-      merge(twin, op);  // It comes later, and now needs no visit of its own.
+      // A twin that comes later goes now, and needs no visit of its own.
+      Op* first = visible_.contains(twin) ? twin : op;
+      merge(first == op ? twin : op, first);
+      if (first != op) return;
     }
     visible_[op] = {};
   }
@@ -154,16 +156,21 @@ class Merger {
     return nullptr;
   }
 
+  // What follows an opaque op has a type only where one is stated, as on an output.
+  [[gnu::noinline]] static void pass_on_type(const Value* merged, Value* kept) {
+    if (kept->type().dtype() == DType::kUnknown && merged->type().is_known() &&
+        kept->producer()->parent() == merged->producer()->parent())
+      kept->set_type(merged->type());
+  }
+
   void merge(Op* op, Op* first) {
     ++(isa<Constant>(op) ? equal_constants_ : equal_ops_).changes;
     if (op->has_notes() && !isa<Constant>(op)) pass_on_notes(op, first);
     for (size_t i = op->num_results(); i-- > 0;) {
       Value* kept = first->result(i);
-      // What follows an opaque op has a type only where one is stated, as on an output.
-      if (!kept->type().has_rank() && kept->type().dtype() == DType::kUnknown &&
-          first->parent() == op->parent())
-        kept->set_type(op->result(i)->type().is_known() ? op->result(i)->type() : kept->type());
-      op->result(i)->replace_all_uses_with(kept);
+      Value* merged = op->result(i);
+      if (!kept->type().has_rank()) pass_on_type(merged, kept);
+      merged->replace_all_uses_with(kept);
     }
     graph_.manager().erase(op);
   }

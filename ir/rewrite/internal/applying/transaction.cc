@@ -125,6 +125,7 @@ inline bool Transaction::may_read(const Value* value) {
 
 absl::Status Transaction::guard() {
   if (!rewriter_.builder_.status().ok()) return rewriter_.builder_.status();
+  changes_types_ = false;
   const Op* root = rewriter_.root_;
   COCO_CHECK(root->parent(), "Rule", "it changed the graph other than through its Rewriter");
   const auto& replacements = rewriter_.replacements_;
@@ -140,8 +141,9 @@ absl::Status Transaction::guard() {
       return error("it gave no other value of the graph for result ", i);
     }
     if (!may_read(value)) return error("it gave ", describe(value), " for result ", i, kHidden);
-    if (Access::type(value) != Access::type(result) &&
-        !may_replace(result->type(), value->type())) {
+    if (Access::type(value) == Access::type(result)) continue;
+    changes_types_ = true;
+    if (!may_replace(result->type(), value->type())) {
       return error("it gave ", value->type().to_string(), " for result ", i, ", expected ",
                    result->type().to_string());
     }
@@ -186,6 +188,13 @@ bool Transaction::crosses_boundary() const {
 }
 
 inline bool Transaction::is_accepted() {
+  const PassOptions& options = context_.options();
+  const bool may_be_refused = options.accepts || !options.boundary_keys.empty() || changes_types_ ||
+                              rewriter_.root_->has_notes() || !rewriter_.seen_.empty();
+  return !may_be_refused || meets_conditions();
+}
+
+bool Transaction::meets_conditions() {
   if (!context_.options().boundary_keys.empty() && crosses_boundary()) {
     rewriter_.reason_ = "it would merge ops across a boundary";
     return false;

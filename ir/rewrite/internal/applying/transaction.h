@@ -41,6 +41,7 @@ class Transaction {
   bool may_read(const Value* value);
   bool crosses_boundary() const;
   bool is_accepted();
+  bool meets_conditions();
   bool passes_check(const Rule& rule, Tally& tally);
   void commit();
   void erase_with_producers(Op* op);
@@ -53,6 +54,7 @@ class Transaction {
   std::vector<Handle<Op>> affected_;
   std::vector<Handle<Op>> producers_;
   bool has_revealed_ = false;
+  bool changes_types_ = false;  // Of the proposal that guard() saw last.
 };
 
 }  // namespace coco::internal
