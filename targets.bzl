@@ -217,6 +217,7 @@ LIBRARIES = {
             "//:compare",
             "//:core",
             "//:cpu",
+            "//:edit",
             "//:exec",
             "//:ir",
             "//:module",

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -17,7 +18,7 @@ class EntryPoint {
  public:
   // What --method names, or else `forward`, the only method or the only function.
   static absl::StatusOr<EntryPoint> find(Invocation& invocation, const Module& module);
-  // The same in the model that the operand at that index names.
+  // The same in the model that the operand at that index names, cut at any --inputs and --outputs.
   static absl::StatusOr<EntryPoint> read(Invocation& invocation, size_t operand = 0);
 
   const Module& module() const { return module_; }
@@ -25,7 +26,10 @@ class EntryPoint {
   bool is_method() const { return !function_; }
 
   absl::StatusOr<FunctionSchema> schema() const;
-  absl::StatusOr<StackValue> run(Stack arguments) const;
+  // It takes an argument for each in the schema.
+  absl::StatusOr<StackValue> run(Stack arguments, const RunOptions& options = {}) const;
+  // Those of its graph, any of which may be empty.
+  absl::StatusOr<std::vector<std::string>> output_names() const;
   // A copy with its calls inlined, and its parameters as constants.
   absl::StatusOr<std::unique_ptr<Graph>> flat_graph() const;
   // Changes its graph within the module, and its schema to match. A method's parameters are the
@@ -36,12 +40,14 @@ class EntryPoint {
   EntryPoint(Module module, std::string name, std::shared_ptr<Function> function)
       : module_(std::move(module)), name_(std::move(name)), function_(std::move(function)) {}
 
+  absl::StatusOr<EntryPoint> cut(Invocation& invocation) const;
+
   Module module_;
   std::string name_;
   std::shared_ptr<Function> function_;  // Null if `name_` is the path of a method.
 };
 
-// Puts the sizes that --dim gives in the place of the graph's symbols. If that fails for a branch
+// Gives the graph the sizes that --dim and --input-shape say. If that fails for a branch
 // that they never take, the branch goes. After a failure the graph may be half-changed.
 absl::Status bind_dims(Invocation& invocation, Graph& graph);
 

@@ -20,6 +20,7 @@ struct Flag {
   static Flag format();
   static Flag method();
   static Flag dim();
+  static Flag input_shape();
 
   std::string name;   // "budget", for --budget.
   std::string value;  // What help calls its value. It is empty for a switch.
@@ -40,7 +41,8 @@ struct Subcommand {
 
 struct FileFormat {
   std::string name;  // Also its extension, in lower case and with no dot.
-  // Either may be empty. The path to read is "-" for standard input, which Invocation::read knows.
+  // Either may be empty. The path is "-" for standard input or output, which Invocation::read and
+  // Invocation::write know.
   std::function<absl::StatusOr<Module>(Invocation&, const std::string& path)> read{};
   std::function<absl::Status(Invocation&, const Module&, const std::string& path)> write{};
 };

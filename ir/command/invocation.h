@@ -38,6 +38,8 @@ class Invocation {
   // The last one given.
   std::string value(absl::string_view flag, absl::string_view otherwise = "") const;
   std::vector<std::string> values(absl::string_view flag) const;
+  // The same, each split at its commas.
+  std::vector<std::string> listed(absl::string_view flag) const;
 
   Purpose purpose() const { return purpose_; }
   void set_purpose(Purpose purpose) { purpose_ = purpose; }
@@ -53,7 +55,7 @@ class Invocation {
 
   // In the format that --format or else the extension names.
   absl::StatusOr<Module> read_model(const std::string& path);
-  // In the format that the extension names.
+  // In the format that --to or else the extension names. For "-", that is the last one read.
   absl::Status write_model(const Module& module, const std::string& path);
   // For a module that a format makes: the command's backend and hook.
   UnitOptions unit_options() const;
@@ -77,6 +79,7 @@ class Invocation {
   std::vector<std::string> operands_;
   std::vector<std::pair<std::string, std::string>> flags_;
   Purpose purpose_ = Purpose::kKeep;
+  std::string format_read_;
   bool has_read_input_ = false;
   bool is_misused_ = false;
 };

@@ -8,8 +8,8 @@
 
 namespace coco {
 
-// A table of kernels. Constant, If, Loop and Call need none, and nor does a composite op whose
-// definition the table covers.
+// A table of kernels. Constant, If, Loop, Scan and Call need none, and nor does a composite op
+// whose definition the table covers.
 class Backend {
  public:
   // Replaces any earlier kernel for that kind.

@@ -33,9 +33,9 @@ struct Instruction {
   std::vector<Register> results;
   // Nothing reads these after this instruction.
   std::vector<Register> released;
-  // Indices into Code::routines(), for an If or a Loop.
+  // Indices into Code::routines(), for an If, a Loop or a Scan.
   std::vector<uint32_t> blocks;
-  // Empty for a Constant, an If, a Loop, and a Call that has `callee`.
+  // Empty for a Constant, an If, a Loop, a Scan, and a Call that has `callee`.
   Kernel kernel;
   std::shared_ptr<const Code> callee;
   // The op's location and name, for errors.

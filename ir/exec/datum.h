@@ -30,7 +30,14 @@ class Datum {
   // Of a tensor or a sequence. A sequence's says nothing of its elements' shapes.
   const Type& type() const { return is_tensor() ? tensor_.type() : held_sequence().type; }
 
+  // The sequence with one more element, or one fewer. Each copies it unless this is its only
+  // holder.
+  Datum inserted(size_t position, Tensor element) &&;
+  Datum erased(size_t position) &&;
+
  private:
+  std::vector<Tensor>& own_elements();
+
   struct Sequence : internal::RefCounted {
     Type type;
     std::vector<Tensor> elements;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -27,6 +28,11 @@ struct RunOptions {
   int64_t max_steps = std::numeric_limits<int64_t>::max();
   // It must outlive the run.
   const Watcher* watcher = nullptr;
+  // For random ops that have no seed of their own.
+  uint64_t seed = 0;
+  // The bytes of all the tensors that the run has made and still holds, so not of inputs or
+  // weights. A kernel's working tensors are each held to what is left.
+  int64_t max_memory = std::numeric_limits<int64_t>::max();
 };
 
 class KernelContext;
@@ -36,10 +42,17 @@ using Kernel = std::function<absl::Status(KernelContext&)>;
 
 namespace internal {
 
+// What the kernels of one run share.
+struct RunState {
+  bool owns_inputs = false;  // Whether a kernel may take them.
+  uint64_t draws = 0;        // Calls of KernelContext::next_seed.
+  int64_t allocated = 0;     // Bytes.
+};
+
 // Runs the op's type rule on the inputs, then the kernel, and holds the results to the rule.
 // `results` has the op's number of them, or is empty to take the rule's. Errors do not name the op.
 absl::Status invoke(const Kernel& kernel, const AnyAttributes& attributes,
-                    absl::Span<const Datum> inputs, const RunOptions& options,
+                    absl::Span<const Datum> inputs, const RunOptions& options, RunState& state,
                     std::vector<Datum>& results);
 
 // Fails if a tensor of that many elements would pass the limit.
@@ -66,6 +79,9 @@ class KernelContext {
     COCO_CHECK(has(index), "KernelContext::input", "the input is absent");
     return inputs_[index];
   }
+
+  // The input, which may then be absent. If nothing else holds a sequence, it can grow in place.
+  Datum take(size_t index);
 
   // The kernel sets each of them.
   size_t num_results() const { return results_.size(); }
@@ -94,18 +110,23 @@ class KernelContext {
   // A tensor for the kernel's own use, under the same limit as results. See Tensor::allocate.
   absl::StatusOr<Tensor> allocate_scratch(DType dtype, Sizes shape, void** data) const;
 
+  // For a random op's generator. It differs from call to call in a run, and is the same in each run
+  // with the same seed, which is `own` or else RunOptions::seed.
+  uint64_t next_seed(std::optional<uint64_t> own = std::nullopt);
+
  private:
   friend absl::Status internal::invoke(const Kernel&, const AnyAttributes&, absl::Span<const Datum>,
-                                       const RunOptions&, std::vector<Datum>&);
+                                       const RunOptions&, internal::RunState&, std::vector<Datum>&);
 
   KernelContext(const AnyAttributes& attributes, absl::Span<const Datum> inputs,
                 absl::Span<const Type> result_types, absl::Span<Datum> results,
-                const RunOptions& options)
+                const RunOptions& options, internal::RunState& state)
       : attributes_(attributes),
         inputs_(inputs),
         result_types_(result_types),
         results_(results),
-        options_(options) {}
+        options_(options),
+        state_(state) {}
 
   absl::StatusOr<void*> allocate_bytes(size_t index, DType dtype, Sizes shape);
 
@@ -114,6 +135,7 @@ class KernelContext {
   absl::Span<const Type> result_types_;
   absl::Span<Datum> results_;
   const RunOptions& options_;
+  internal::RunState& state_;
 };
 
 // Computes one op outside any graph. An error names the op's kind.

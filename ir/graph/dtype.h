@@ -13,7 +13,8 @@
 
 namespace coco {
 
-// Numbered as in ONNX. Those without a C++ type in dtype_of can be stored but not computed with.
+// Numbered as in ONNX. Those without a C++ type in dtype_of can be stored, and the numbers of 8
+// bits or fewer among them cast and quantised to, but not computed with.
 enum class DType : uint8_t {
   kUnknown,
   kF32,

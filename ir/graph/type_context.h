@@ -12,6 +12,7 @@
 #include "coco/ir/graph/op.h"
 
 namespace coco {
+class SizeAnalysis;
 namespace internal {
 class SignatureCache;
 }
@@ -48,6 +49,8 @@ class TypeContext {
   // The elements of an operand of integers or bools, of rank 0 or 1, if their number is known. Each
   // may be symbolic or unknown. It follows shape arithmetic up the graph, for a bounded distance.
   std::optional<Shape> integers(size_t index) const;
+  // The same, but also for a small matrix, row by row.
+  std::optional<Shape> matrix_integers(size_t index) const;
 
   // Of an op that has nested blocks.
   const Block* block(size_t index) const;
@@ -62,6 +65,7 @@ class TypeContext {
 
  private:
   friend class internal::SignatureCache;
+  friend class SizeAnalysis;
   std::optional<Shape> integers_of(const Op* producer) const;
 
   const OpKind& kind_;
@@ -71,6 +75,7 @@ class TypeContext {
   mutable bool has_read_values_ = false;  // Whether the rule has looked at more than types.
   bool types_only_ = false;               // Keeps integers() from following producers.
   int* producers_left_ = nullptr;         // Shared by the contexts of one call to integers().
+  const SizeAnalysis* sizes_ = nullptr;   // If it is set, it has followed the producers already.
 };
 
 // The shape of an elementwise result, by NumPy's rules. A symbol may turn out to be 1, so two

@@ -20,7 +20,8 @@ struct Gather : internal::PureOp<Gather> {
     COCO_ATTRIBUTES(axis);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
-  static std::optional<Shape> integers(const TypeContext& context);
+  static std::optional<Shape> integers(const TypeContext& context, const Attributes& attributes);
+  static std::optional<Shape> integers(const TypeContext& context) { return integers(context, {}); }
 
   using Interfaces = Implements<AxisMap>;
   std::optional<AxisMap> axis_map() const;

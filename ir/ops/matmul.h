@@ -52,7 +52,13 @@ struct MatMulInteger : internal::PureOp<MatMulInteger> {
 };
 
 namespace internal {
+
+// Of the first operand times the operand `second`, as in MatMul.
+absl::StatusOr<Type> infer_product(const TypeContext& context, size_t second, DType dtype);
+std::optional<Work> product_work(const Op* op, bool is_transposed);
+
 using MatMulOps = OpList<Gemm, MatMul, MatMulInteger>;
+
 }  // namespace internal
 }  // namespace coco
 

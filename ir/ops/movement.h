@@ -19,7 +19,8 @@ struct Concat : internal::PureOp<Concat> {
     COCO_ATTRIBUTES(axis);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
-  static std::optional<Shape> integers(const TypeContext& context);
+  static std::optional<Shape> integers(const TypeContext& context, const Attributes& attributes);
+  static std::optional<Shape> integers(const TypeContext& context) { return integers(context, {}); }
 
   using Interfaces = Implements<AxisMap>;
   std::optional<AxisMap> axis_map() const;
@@ -54,6 +55,7 @@ struct Transpose : internal::PureOp<Transpose> {
     COCO_ATTRIBUTES(perm);
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
+  static std::optional<Shape> integers(const TypeContext& context, const Attributes& attributes);
 
   using Interfaces = Implements<AxisMap>;
   std::optional<AxisMap> axis_map() const;

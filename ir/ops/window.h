@@ -44,6 +44,8 @@ struct Sliding {
         padding(attributes.padding),
         auto_pad(attributes.auto_pad),
         ceil_mode(ceil_mode) {}
+  Sliding(Sizes stride, Sizes dilation, Sizes padding)
+      : stride(stride), dilation(dilation), padding(padding) {}
 
   size_t rank() const { return stride.size(); }
 
@@ -57,8 +59,8 @@ struct Sliding {
   Sizes stride;
   Sizes dilation;
   Sizes padding;
-  AutoPad auto_pad;
-  bool ceil_mode;
+  AutoPad auto_pad = AutoPad::kExplicit;
+  bool ceil_mode = false;
 };
 
 // Fails with "NAME is [..], expected at least LEAST".

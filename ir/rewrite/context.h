@@ -14,6 +14,7 @@
 #include "coco/core/diagnostic.h"
 #include "coco/ir/exec/backend.h"
 #include "coco/ir/graph/symbol_table.h"
+#include "coco/ir/rewrite/rule.h"
 
 namespace coco {
 
@@ -47,6 +48,11 @@ struct PassOptions {
   std::vector<std::string> boundary_keys{};
   // The bytes of constants that fusing may add in one run, as by copying a weight that is shared.
   int64_t max_weight_growth = 1 << 20;
+  // Runs only what promises Contract::kExact, folds only what any runtime computes to the same
+  // bits, and assumes nothing about sizes.
+  bool exact = false;
+  // The names of pipelines, passes and rules to leave out.
+  std::vector<std::string> skipped{};
 };
 
 // A rewrite that broke its rule's contract, or a pass that broke its own. It was undone, and the
@@ -128,6 +134,8 @@ class PassContext {
   // which is how a pipeline knows to go round again.
   Tally& tally(absl::string_view rule) { return internal::find_or_add(report_.rules, rule); }
   void warn(absl::string_view warning);
+  // Whether PassOptions::exact or PassOptions::skipped leaves out that pass or rule.
+  bool leaves_out(absl::string_view name, Contract contract) const;
   FoldBudget& fold_budget() { return fold_budget_; }
 
  private:

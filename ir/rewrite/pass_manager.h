@@ -41,7 +41,8 @@ class PassManager {
                                  const PassOptions& options = {}) const;
 
   // Fails as `run` would for a name that is not known, and runs nothing.
-  absl::Status check_names(absl::string_view steps) const;
+  absl::Status check_names(absl::string_view steps,
+                           absl::Span<const std::string> skipped = {}) const;
 
   // `run`, for UnitOptions::pre_optimize. With no one to read the report, a mismatch is an error,
   // and warnings go to standard error.

@@ -1,6 +1,7 @@
 #ifndef COCO_IR_REWRITE_REWRITER_H_
 #define COCO_IR_REWRITE_REWRITER_H_
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/internal/structure/visibility.h"
+#include "coco/ir/graph/size_analysis.h"
 #include "coco/ir/rewrite/context.h"
 #include "coco/ir/rewrite/rule.h"
 
@@ -69,6 +71,10 @@ class Rewriter {
   // The tensor that `value` is. If it is no constant, it declines, and returns null.
   const Tensor* constant_of(const Value* value);
 
+  // What is known of sizes that types call unknown. It is worked out once in each apply_rules() or
+  // apply_rule(), on first use. Checked mode gives a rule that asks inputs of such related sizes.
+  const SizeAnalysis& sizes();
+
   // Whether the root fits a pattern from match.h, whose variables are then set.
   template <class Pattern>
   bool matches(const Pattern& pattern) {
@@ -124,7 +130,8 @@ class Rewriter {
  private:
   friend class internal::Transaction;
 
-  Rewriter(Graph& graph, PassContext& context) : context_(context), builder_(graph) {}
+  Rewriter(Graph& graph, PassContext& context)
+      : graph_(graph), context_(context), builder_(graph) {}
 
   static Operands unconst(Values values) {
     return Operands(const_cast<Value* const*>(values.data()), values.size());
@@ -140,6 +147,7 @@ class Rewriter {
   const Op* look_at(const Value* value, bool may_be_shared);
   void set_reason(std::string reason);
 
+  const Graph& graph_;
   PassContext& context_;
   Builder builder_;
   internal::Visibility visibility_;
@@ -148,6 +156,8 @@ class Rewriter {
   std::vector<Op*> created_;
   std::vector<const Value*> replacements_;
   int64_t weight_growth_ = 0;
+  std::optional<SizeAnalysis> sizes_;
+  const Op* sizes_asked_at_ = nullptr;
 
   bool is_explaining_ = false;
   std::string reason_;

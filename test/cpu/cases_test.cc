@@ -9,6 +9,9 @@
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/exec/code.h"
 #include "coco/ir/graph/builder.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/ops/detection.h"
+#include "coco/ir/ops/selection.h"
 #include "coco/test/support/case_file.h"
 #include "coco/test/support/status.h"
 #include "coco/test/support/types.h"
@@ -45,7 +48,8 @@ Results run_in_graph(const Case& c, const Backend& backend, Knowledge knowledge)
     if (result->index() >= c.results.size()) continue;
     const Type& expected = c.results[result->index()].type();
     EXPECT_PRED2(agree, result->type(), expected);
-    if (knowledge == Knowledge::kValues) {
+    // No type rule repeats the work of these kernels.
+    if (knowledge == Knowledge::kValues && !isa<NonMaxSuppression, Unique>(op)) {
       EXPECT_EQ(result->type(), expected);
     }
   }
@@ -88,7 +92,8 @@ TEST_P(CaseFile, Passes) {
     if (line.empty() || line[0] == '#') continue;
     ASSERT_OK_AND_ASSIGN(const Case c, parse_case(line));
     const std::vector<Datum> inputs(c.inputs.begin(), c.inputs.end());
-    check(c, run_kernel(*backend.find(c.attributes.kind()), c.attributes, inputs));
+    if (const Kernel* kernel = backend.find(c.attributes.kind()))
+      check(c, run_kernel(*kernel, c.attributes, inputs));
     check(c, run_in_graph(c, backend, Knowledge::kNothing));
     if (!c.error.empty()) continue;
     for (const Knowledge knowledge : {Knowledge::kValues, Knowledge::kTypes, Knowledge::kRanks}) {

@@ -24,13 +24,16 @@ ONNX_ATTRIBUTES = {
     "trans_a": "transA",
     "trans_b": "transB",
 }
+SCORE_STAGES = ["product", "capped", "masked", "softmax"]
+# Ops whose optional outputs are all results.
+WITH_ALL_OUTPUTS = ("RNN", "GRU", "LSTM", "Unique", "Attention")
 # Ops that give the later results of an ONNX op: that op, and the inputs that it needs besides.
 LATER_RESULTS = {
     "LayerNormStatistics": ("LayerNorm", [np.ones(1, "float32")], 2),
     **{f"MaxPoolIndices{rank}D": ("MaxPool", [], 1) for rank in (1, 2, 3)},
 }
 # For ops that ONNX Runtime lacks in later opsets, which only add element types.
-OLDER_OPSETS = {"GlobalLpPool": 21, "LpNormalization": 21}
+OLDER_OPSETS = {"GlobalLpPool": 21, "LpNormalization": 21, "MaxRoiPool": 21, "MaxUnpool": 21, "RoiAlign": 21}
 
 _random = np.random.default_rng(0)
 
@@ -56,13 +59,15 @@ def _text(tensor: NDArray[Any]) -> str:
 def _attribute(name: str, text: str) -> tuple[str, Any]:
     if name == "divisor":
         return "count_include_pad", int(text == "padding_included")
-    value: Any = text.upper() if name in ("auto_pad", "direction") or text == "crd" else text
+    if name == "scores":
+        return "qk_matmul_output_mode", SCORE_STAGES.index(text)
+    value: Any = text.upper() if name == "auto_pad" or text in ("crd", "left", "right") else text
     if text in DTYPES:
         value = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(DTYPES[text]))
     elif text in ("true", "false"):
         value = int(text == "true")
     elif text.startswith("["):
-        value = [int(item) for item in text[1:-1].split(",")]
+        value = [_attribute("", item)[1] for item in text[1:-1].split(",")]
     elif re.fullmatch(r"-?[\d.]+", text):
         value = float(text) if "." in text else int(text)
     return ONNX_ATTRIBUTES.get(name, name), value
@@ -75,7 +80,9 @@ def _run(head: str, inputs: list[Any]) -> list[Any]:
         op = re.sub(ours, theirs, op)
     inputs = inputs + extra_inputs
     feeds = {f"x{i}": x for i, x in enumerate(inputs) if x is not None}
-    results = [f"y{i}" for i in range(onnx.defs.get_schema(op).min_output + later)]
+    schema = onnx.defs.get_schema(op)
+    count = schema.max_output if op in WITH_ALL_OUTPUTS else schema.min_output + later
+    results = [f"y{i}" for i in range(count)]
     node = onnx.helper.make_node(
         op,
         ["" if x is None else f"x{i}" for i, x in enumerate(inputs)],

@@ -21,6 +21,21 @@ namespace {
 
 using Tensors = std::vector<Tensor>;
 
+// In a graph, since a composite op may have no kernel.
+Tensors run_op(const AnyAttributes& attributes, const Tensors& inputs) {
+  static const Backend backend = cpu::backend();
+  Graph graph;
+  Builder builder(graph);
+  std::vector<Value*> operands;
+  for (const Tensor& input : inputs) operands.push_back(input ? builder.constant(input) : nullptr);
+  for (Value* result : builder.create(attributes, operands)->results())
+    graph.body()->add_output(result);
+  const auto data = Code::compile(graph, backend).value()->run({});
+  Tensors tensors;
+  for (const Datum& datum : data.value()) tensors.push_back(datum.tensor());
+  return tensors;
+}
+
 // A case's op in a graph, with its inputs as constants.
 class Subject {
  public:
@@ -35,12 +50,7 @@ class Subject {
   }
 
   Tensors run(const Tensors& operands) const {
-    static const Backend backend = cpu::backend();
-    const auto data = run_kernel(*backend.find(attributes_.kind()), attributes_,
-                                 std::vector<Datum>(operands.begin(), operands.end()));
-    Tensors tensors;
-    for (const Datum& datum : data.value()) tensors.push_back(datum.tensor());
-    return tensors;
+    return run_op(attributes_, operands);
   }
 
  private:
@@ -151,15 +161,15 @@ TEST(TraitsTest, AFillerAroundTheInputStandsForPadding) {
     if (*std::max_element(window->padding.begin(), window->padding.end()) > 100) return false;
     std::vector<int64_t> axes;
     for (size_t axis = 2; axis < x.rank(); ++axis) axes.push_back(static_cast<int64_t>(axis));
-    std::vector<Datum> inputs(subject.inputs.begin(), subject.inputs.end());
+    Tensors inputs = subject.inputs;
     inputs[0] = cpu::run<Pad>({}, {x, ints(window->padding),
                                    Tensor::scalar(static_cast<float>(*window->filler)), ints(axes)})
-                    ->front();
+                    ->front().tensor();
     const AnyAttributes unpadded =
         *subject.op->any_attributes().with({{window->padding_attribute, 0}});
     EXPECT_PRED2(
         is_close, subject.results[0],
-        run_kernel(*cpu::backend().find(unpadded.kind()), unpadded, inputs)->front().tensor());
+        run_op(unpadded, inputs)[0]);
     return true;
   });
   EXPECT_THAT(checked, testing::IsSupersetOf({"AvgPool2D", "Conv2D", "MaxPool2D"}));

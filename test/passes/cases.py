@@ -349,6 +349,51 @@ def equal_shapes_miss(x: f32[N, M]):
     "stays equal-shapes"
     return Gather(Shape(x), 0), Gather(Shape(Transpose(x)), 0)
 
+def equal_unnamed_shapes(x: f32[?, ?]):
+    "fires equal-shapes"
+    return Shape(x), Shape(Tanh(x))
+
+def equal_unnamed_shapes_miss(x: f32[?], y: f32[?]):
+    "stays equal-shapes"
+    return Shape(x), Shape(y), Shape(x + y), Cast(Cast(Shape(x) * 4, to="i32"), to="i64") / 4
+
+def fold_sizes(x: f32[?, ?]):
+    "fires fold-sizes"
+    return Equal(Shape(x), -1), Shape(x) - Shape(Tanh(x))
+
+def fold_sizes_miss(x: f32[?], y: f32[?]):
+    "stays fold-sizes"
+    return Equal(Shape(x), 0), Equal(Shape(x), Shape(y)), Equal(Shape(x) - 1, -1)
+
+def idle_by_sizes(x: f32[?, ?]):
+    "fires idle-by-sizes"
+    narrowed = Cast(Cast(Shape(x), to="i32"), to="i64")
+    return Expand(Tanh(x), Shape(x)), Expand(x, narrowed), Slice(x, [0, 0], Shape(x))
+
+def idle_by_sizes_miss(x: f32[?, ?], y: f32[?, ?]):
+    "stays idle-by-sizes"
+    return Expand(x, Shape(y)), Reshape(x, Shape(Transpose(x))), Slice(x, [-1], [-9223372036854775807], [0], [-1])
+
+def reshape_by_own_sizes(x: f32[?, 3, ?]):
+    "fires reshape-by-own-sizes"
+    return Reshape(x, Concat(Shape(Tanh(x), end=1), tensor([-1], i64)))
+
+def reshape_by_own_sizes_miss(x: f32[?, 3, ?]):
+    "stays reshape-by-own-sizes"
+    return Reshape(x, Concat(Shape(x, start=2), tensor([-1], i64))), Reshape(x, Concat(tensor([-1], i64), Shape(x, end=1)))
+
+def zero_state(x: f32[S, 2, 1], cell: f32[1, 2, 1]):
+    "fires zero-state"
+    zeros = Slice(ConstantOfShape([2, 2, 1]), [0], [1])
+    w = tensor([[[0.5], [1], [-1], [2]]], f32)
+    return LSTM(x, w, w, None, None, zeros, cell, hidden_size=1)[0]
+
+def zero_state_miss(x: f32[S, 2, 1]):
+    "stays zero-state"
+    w = tensor([[[0.5]]], f32)
+    padded = Pad(full([1, 1, 1], 0, f32), [0, 1, 0, 0, 0, 0], 1.0)
+    return RNN(x, w, w, None, None, padded, hidden_size=1)[0], RNN(x, w, w, full([1, 2], 0, f32), hidden_size=1)[0]
+
 def equal_ops(x: f32[4]):
     "fires equal-ops"
     return Tanh(x) * Tanh(x)

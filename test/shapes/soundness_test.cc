@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "coco/ir/cpu/cpu.h"
+#include "coco/ir/graph/size_analysis.h"
 #include "coco/ir/ir.h"
 #include "coco/test/support/types.h"
 #include "gtest/gtest.h"
@@ -18,9 +19,10 @@ namespace {
 
 class RandomGraph {
  public:
-  explicit RandomGraph(uint64_t seed) : random_(seed) {
+  explicit RandomGraph(uint64_t seed, bool has_names = true) : random_(seed) {
     for (const char* text : {"f32[a]", "f32[a,b]", "f32[b,1,4]", "f32[2,a,b]", "f32[3]"}) {
-      tensors_.push_back(graph.add_input("", type(text)));
+      const auto size_of = [&](absl::string_view name) { return has_names ? Dim::symbol(name) : Dim(); };
+      tensors_.push_back(graph.add_input("", type(text).substitute(size_of)));
     }
     for (int i = 0; i < 16; ++i) {
       Value* made = next(tensors_[below(tensors_.size())]);
@@ -62,7 +64,15 @@ class RandomGraph {
   Value* numbers(int64_t count) {
     std::vector<Value*> parts(count);
     for (Value*& part : parts) part = below(5) == 0 ? list(below(2) ? 1 : -1) : number();
-    return make("Concat", parts);
+    Value* joined = make("Concat", parts);
+    return below(4) == 0 ? by_way_of_a_matrix(joined) : joined;
+  }
+  // The list, or its reverse.
+  Value* by_way_of_a_matrix(Value* values) {
+    Value* column = make("Unsqueeze", {values, list(1)});
+    Value* rows = make("Transpose", {make("Concat", {make("Neg", {column}), column}, {{"axis", 1}})});
+    if (below(2)) rows = make("Slice", {rows, list(-1), list(-9), list(1), list(-1)});
+    return make("Reshape", {make("Gather", {rows, list(-1)}), list(-1)});
   }
   Value* bound() {
     if (below(4) != 0) return number();
@@ -168,6 +178,77 @@ TEST(Soundness, SymbolicTypesHoldAtEverySize) {
         ASSERT_NO_FATAL_FAILURE(check_at(random.graph, backend, a, b, checked)) << "seed " << seed;
       }
     }
+  }
+  EXPECT_GT(checked, 5000);
+}
+
+// Runs op by op, with each input's sizes chosen apart. Each identity takes the size at which it is first seen.
+class IdentityCheck {
+ public:
+  IdentityCheck(const Graph& graph, int& checked) : graph_(graph), sizes_(graph), checked_(checked) {}
+
+  void run(const Backend& backend, std::mt19937_64& random) {
+    for (const Value* input : graph_.body()->arguments()) {
+      std::vector<int64_t> shape;
+      for (const Dim& dim : input->type().shape())
+        shape.push_back(dim.is_static() ? dim.value() : static_cast<int64_t>(random() % 4));
+      note(input, Tensor::zeros(DType::kF32, shape).value());
+    }
+    for (const Op* op : graph_.body()->ops()) {
+      if (isa<Constant>(op)) {
+        note(op->result(), *constant_of(op->result()));
+        continue;
+      }
+      std::vector<Datum> inputs;
+      bool is_ready = true;
+      for (const Value* operand : op->operands()) {
+        inputs.push_back(data_[operand]);
+        is_ready &= !operand || inputs.back();
+      }
+      const auto results = is_ready ? run_kernel(*backend.find(op->kind()), op->any_attributes(), inputs, {1 << 12}) : error("");
+      for (size_t i = 0; results.ok() && i < op->num_results(); ++i) note(op->result(i), (*results)[i]);
+    }
+  }
+
+ private:
+  void note(const Value* value, const Datum& datum) {
+    data_[value] = datum;
+    const Type& claimed = sizes_.type(value);
+    if (!datum.is_tensor() || !claimed.has_rank()) return;
+    ASSERT_EQ(claimed.rank(), datum.tensor().rank());
+    for (size_t axis = 0; axis < claimed.rank(); ++axis) expect(claimed.shape()[axis], datum.tensor().shape()[axis]);
+    const Shape* elements = sizes_.integers(value);
+    for (size_t i = 0; elements && i < elements->size(); ++i) {
+      if ((*elements)[i].is_known()) expect((*elements)[i], datum.tensor().values<int64_t>()[i]);
+    }
+    if (const Value* twin = sizes_.twin(value); twin && data_[twin]) {
+      EXPECT_EQ(data_[twin].tensor(), datum.tensor());
+    }
+  }
+
+  void expect(const Dim& claimed, int64_t found) {
+    if (const auto name = claimed.symbol_name(); name && bound_.emplace(*name, found).second) return;
+    const Dim size = claimed.substitute([&](absl::string_view name) { return bound_.contains(name) ? Dim(bound_[name]) : Dim(); });
+    if (!size.is_static()) return;
+    EXPECT_EQ(size.value(), found) << claimed.to_string() << " in " << to_string(graph_);
+    checked_ += claimed.is_symbolic() ? 1 : 0;
+  }
+
+  const Graph& graph_;
+  const SizeAnalysis sizes_;
+  int& checked_;
+  absl::flat_hash_map<const Value*, Datum> data_;
+  absl::flat_hash_map<std::string, int64_t> bound_;
+};
+
+TEST(Soundness, SizesWithOneIdentityAreEqual) {
+  const Backend backend = cpu::backend();
+  int checked = 0;
+  for (uint64_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
+    const RandomGraph graph(seed, /*has_names=*/false);
+    if (!verify(graph.graph).ok()) continue;
+    std::mt19937_64 random(seed);
+    for (int i = 0; i < 12; ++i) IdentityCheck(graph.graph, checked).run(backend, random);
   }
   EXPECT_GT(checked, 5000);
 }

@@ -18,6 +18,7 @@ class RefCounted {
   virtual ~RefCounted() = default;
 
   void retain() const { count_.fetch_add(1, std::memory_order_relaxed); }
+  bool has_one_holder() const { return count_.load(std::memory_order_acquire) == 1; }
   [[gnu::noinline]] void release() const {
     // The only holder needs no atomic write.
     if (count_.load(std::memory_order_acquire) == 1 ||

@@ -1,13 +1,18 @@
 #include "coco/ir/command/internal/dims.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/ir/command/entry_point.h"
+#include "coco/ir/edit/ports.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/internal/inference/refinement.h"
 #include "coco/ir/graph/known_values.h"
@@ -76,30 +81,91 @@ class PruningBinder {
   SignatureCache cache_;
 };
 
+// "NAME=1,3,48" as the name and the sizes.
+std::optional<std::pair<std::string, Shape>> parse_sizes(const std::string& text) {
+  const size_t equals = text.rfind('=');
+  if (equals == std::string::npos) return std::nullopt;
+  Shape sizes;
+  const std::string list = text.substr(equals + 1);
+  if (list.empty()) return std::pair(text.substr(0, equals), sizes);
+  for (const absl::string_view item : absl::StrSplit(list, ',')) {
+    int64_t size = 0;
+    if (!absl::SimpleAtoi(item, &size) || size < 0) return std::nullopt;
+    sizes.push_back(size);
+  }
+  return std::pair(text.substr(0, equals), sizes);
+}
+
+absl::Status add_input_shape(const std::string& name, const Shape& shape, size_t index,
+                             const Type& declared, GivenSizes& given) {
+  if (declared.is_known() && !declared.is_tensor())
+    return error("input ", quote(name), " is ", declared.to_string(), ", expected a tensor");
+  if (declared.has_rank() && declared.rank() != shape.size())
+    return error("input ", quote(name), " is ", declared.to_string(), ", but --input-shape gives ",
+                 count_of(shape.size(), "size"));
+  for (size_t axis = 0; declared.has_rank() && axis < shape.size(); ++axis) {
+    const auto symbol = declared.shape()[axis].symbol_name();
+    if (!symbol) continue;
+    const Dim& size = given.symbols.emplace(*symbol, shape[axis]).first->second;
+    if (size != shape[axis])
+      return error("the size ", quote(*symbol), " is given as both ", size.to_string(), " and ",
+                   shape[axis].to_string());
+  }
+  return (given.inputs[index] = Type(declared.dtype(), shape)).validate();
+}
+
 }  // namespace
 
-absl::StatusOr<std::map<std::string, Dim>> given_dims(Invocation& invocation) {
-  std::map<std::string, Dim> sizes;
-  for (const std::string& binding : invocation.values("dim")) {
-    const size_t equals = binding.rfind('=');
-    int64_t size = 0;
-    if (equals == std::string::npos || !absl::SimpleAtoi(binding.substr(equals + 1), &size) ||
-        size < 0) {
-      return invocation.misuse("--dim is ", quote(binding),
-                               ", expected a name and a size, as in N=8");
-    }
-    sizes[binding.substr(0, equals)] = size;
+absl::StatusOr<GivenSizes> given_sizes(Invocation& invocation, absl::Span<const std::string> names,
+                                       absl::Span<const Type> types) {
+  GivenSizes given;
+  for (const std::string& text : invocation.values("dim")) {
+    const auto parsed = parse_sizes(text);
+    if (!parsed || parsed->second.size() != 1)
+      return invocation.misuse("--dim is ", quote(text), ", expected a name and a size, as in N=8");
+    given.symbols[parsed->first] = parsed->second[0];
   }
-  return sizes;
+  for (const std::string& text : invocation.values("input-shape")) {
+    const auto parsed = parse_sizes(text);
+    if (!parsed)
+      return invocation.misuse("--input-shape is ", quote(text),
+                               ", expected a name and sizes, as in x=1,3,48,192");
+    const auto& [name, shape] = *parsed;
+    const size_t index = std::find(names.begin(), names.end(), name) - names.begin();
+    if (index == names.size())
+      return error("there is no input ", quote(name),
+                   did_you_mean(name, std::vector(names.begin(), names.end())));
+    COCO_RETURN_IF_ERROR(add_input_shape(name, shape, index, types[index], given));
+  }
+  return given;
 }
 
 }  // namespace coco::internal
 
 absl::Status coco::bind_dims(Invocation& invocation, Graph& graph) {
-  COCO_ASSIGN_OR_RETURN(const auto sizes, internal::given_dims(invocation));
-  if (sizes.empty()) return absl::OkStatus();
-  absl::Status status = bind_symbols(graph, sizes);
+  if (!invocation.has("dim") && !invocation.has("input-shape")) return absl::OkStatus();
+  std::vector<std::string> names;
+  std::vector<Type> types;
+  for (const Value* input : graph.body()->arguments()) {
+    names.emplace_back(input->name());
+    types.push_back(input->type());
+  }
+  COCO_ASSIGN_OR_RETURN(const internal::GivenSizes given,
+                        internal::given_sizes(invocation, names, types));
+  for (const auto& [index, type] : given.inputs) {
+    // Symbols stay until they are bound below, here and wherever else they stand.
+    Shape shape = type.shape();
+    for (size_t axis = 0; types[index].has_rank() && axis < shape.size(); ++axis) {
+      if (types[index].shape()[axis].symbol_name()) shape[axis] = types[index].shape()[axis];
+    }
+    if (agree(types[index], type)) {
+      graph.input(index)->set_type(Type(type.dtype(), shape));
+    } else {
+      COCO_RETURN_IF_ERROR(set_input_shape(graph, names[index], shape));
+    }
+  }
+  absl::Status status = bind_symbols(graph, given.symbols);
   bool has_if = false;
   walk(graph.body(), [&](const Op* op) { has_if |= isa<If>(op); });
-  return status.ok() || !has_if ? status : internal::PruningBinder(sizes).run(graph);
+  return status.ok() || !has_if ? status : internal::PruningBinder(given.symbols).run(graph);
 }

@@ -1,4 +1,4 @@
-// The --dim flag.
+// The flags --dim and --input-shape.
 #ifndef COCO_IR_COMMAND_INTERNAL_DIMS_H_
 #define COCO_IR_COMMAND_INTERNAL_DIMS_H_
 
@@ -10,7 +10,14 @@
 
 namespace coco::internal {
 
-absl::StatusOr<std::map<std::string, Dim>> given_dims(Invocation& invocation);
+struct GivenSizes {
+  std::map<std::string, Dim> symbols;  // With those that the shapes imply.
+  std::map<size_t, Type> inputs;       // By index.
+};
+
+// For a model with those inputs.
+absl::StatusOr<GivenSizes> given_sizes(Invocation& invocation, absl::Span<const std::string> names,
+                                       absl::Span<const Type> types);
 
 }  // namespace coco::internal
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "coco/core/internal/text/quoting.h"
+#include "coco/ir/edit/copy.h"
 #include "coco/ir/graph/internal/structure/cloner.h"
 #include "coco/ir/ops/inliner.h"
 
@@ -81,7 +82,26 @@ absl::StatusOr<EntryPoint> EntryPoint::read(Invocation& invocation, size_t opera
   COCO_CHECK(operand < invocation.operands().size(), "EntryPoint::read",
              "there is no such operand");
   COCO_ASSIGN_OR_RETURN(const Module module, invocation.read_model(invocation.operands()[operand]));
-  return find(invocation, module);
+  COCO_ASSIGN_OR_RETURN(EntryPoint entry, find(invocation, module));
+  if (invocation.has("inputs") || invocation.has("outputs")) return entry.cut(invocation);
+  return entry;
+}
+
+absl::StatusOr<EntryPoint> EntryPoint::cut(Invocation& invocation) const {
+  COCO_ASSIGN_OR_RETURN(const std::unique_ptr<Graph> whole, flat_graph());
+  std::vector<std::string> outputs = invocation.listed("outputs");
+  for (size_t i = 0; !invocation.has("outputs") && i < whole->num_outputs(); ++i) {
+    if (whole->output_name(i).empty())
+      whole->body()->set_output_name(i, absl::StrCat("output_", i));
+    outputs.emplace_back(whole->output_name(i));
+  }
+  COCO_ASSIGN_OR_RETURN(std::shared_ptr<const Graph> part,
+                        extract(*whole, invocation.listed("inputs"), outputs));
+  // It keeps its name, by which --method finds it again.
+  const std::string name = name_.substr(name_.rfind('.') + 1);
+  Module module(part->name(), invocation.unit_options());
+  COCO_RETURN_IF_ERROR(module.define({{name, nullptr, std::move(part)}}));
+  return EntryPoint(module, name, nullptr);
 }
 
 absl::StatusOr<EntryPoint> EntryPoint::find(Invocation& invocation, const Module& module) {
@@ -113,9 +133,26 @@ absl::StatusOr<FunctionSchema> EntryPoint::schema() const {
   return function_ ? function_->schema() : module_.method(name_)->schema();
 }
 
-absl::StatusOr<StackValue> EntryPoint::run(Stack arguments) const {
-  return function_ ? (*function_)(std::move(arguments))
-                   : (*module_.method(name_))(std::move(arguments));
+absl::StatusOr<StackValue> EntryPoint::run(Stack arguments, const RunOptions& options) const {
+  COCO_ASSIGN_OR_RETURN(const FunctionSchema signature, schema());
+  if (arguments.size() != signature.arguments.size())
+    return error("found ", internal::count_of(arguments.size(), "argument"), ", expected ",
+                 signature.arguments.size());
+  COCO_RETURN_IF_ERROR(function_ ? function_->run(arguments, options)
+                                 : module_.method(name_)->run(arguments, options));
+  return std::move(arguments.back());
+}
+
+absl::StatusOr<std::vector<std::string>> EntryPoint::output_names() const {
+  const std::shared_ptr<Function> function =
+      function_ ? function_ : module_.method(name_)->function();
+  const CompilationUnit& unit =
+      function_ ? module_.unit() : *module_.method(name_)->self()->type()->unit();
+  COCO_ASSIGN_OR_RETURN(const auto graph, unit.graph_of(function->qualname().str()));
+  std::vector<std::string> names;
+  for (size_t i = 0; graph && i < graph->num_outputs(); ++i)
+    names.emplace_back(graph->output_name(i));
+  return names;
 }
 
 absl::StatusOr<std::unique_ptr<Graph>> EntryPoint::flat_graph() const {

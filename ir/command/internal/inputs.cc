@@ -39,21 +39,29 @@ absl::StatusOr<StackValue> read_input(Invocation& invocation, const std::string&
 
 }  // namespace
 
-absl::StatusOr<RandomInputOptions> random_options(Invocation& invocation,
-                                                  const FunctionSchema& schema) {
+absl::StatusOr<uint64_t> given_seed(Invocation& invocation) {
+  const std::string text = invocation.value("seed", "0");
+  if (uint64_t seed = 0; absl::SimpleAtoi(text, &seed)) return seed;
+  return invocation.misuse("--seed is ", quote(text), ", expected a whole number");
+}
+
+absl::StatusOr<RandomInputOptions> random_options(Invocation& invocation, FunctionSchema& schema) {
   RandomInputOptions options;
-  if (const std::string text = invocation.value("seed", "0");
-      !absl::SimpleAtoi(text, &options.seed))
-    return invocation.misuse("--seed is ", quote(text), ", expected a whole number");
+  COCO_ASSIGN_OR_RETURN(options.seed, given_seed(invocation));
+  std::vector<std::string> names;
+  std::vector<Type> types;
   std::set<std::string> symbols;
   for (const Argument& argument : schema.arguments) {
-    argument.type.graph_type().substitute([&](absl::string_view name) {
+    names.push_back(argument.name);
+    types.push_back(argument.type.graph_type());
+    types.back().substitute([&](absl::string_view name) {
       symbols.emplace(name);
       return Dim();
     });
   }
-  COCO_ASSIGN_OR_RETURN(const auto given, given_dims(invocation));
-  for (const auto& [name, size] : given) {
+  COCO_ASSIGN_OR_RETURN(const GivenSizes given, given_sizes(invocation, names, types));
+  for (const auto& [index, type] : given.inputs) schema.arguments[index].type = type;
+  for (const auto& [name, size] : given.symbols) {
     if (symbols.count(name) == 0)
       return error("no input has the symbol ", quote(name),
                    did_you_mean(name, std::vector(symbols.begin(), symbols.end())));
@@ -83,9 +91,8 @@ absl::StatusOr<GivenInputs> make_up_inputs(const FunctionSchema& schema,
 
 absl::StatusOr<GivenInputs> read_inputs(Invocation& invocation, const FunctionSchema& schema,
                                         absl::Span<const std::string> files) {
-  if (invocation.has("dim") || invocation.has("seed")) {
-    return invocation.misuse("--dim and --seed are for random inputs, but files are given");
-  }
+  if (invocation.has("dim") || invocation.has("input-shape"))
+    return invocation.misuse("--dim and --input-shape are for random inputs, but files are given");
   std::vector<std::string> paths;  // Those without a name first.
   std::vector<absl::string_view> names;
   for (const std::string& operand : files) {

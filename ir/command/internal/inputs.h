@@ -13,9 +13,11 @@
 
 namespace coco::internal {
 
-// What --seed and --dim say. Fails for a symbol that no argument has.
-absl::StatusOr<RandomInputOptions> random_options(Invocation& invocation,
-                                                  const FunctionSchema& schema);
+absl::StatusOr<uint64_t> given_seed(Invocation& invocation);
+
+// What --seed and --dim say. It gives the arguments the shapes of --input-shape. Fails for a symbol
+// that no argument has.
+absl::StatusOr<RandomInputOptions> random_options(Invocation& invocation, FunctionSchema& schema);
 
 // Each gives a value for each argument, or nothing for one that takes its default. A file may have
 // "NAME=" before it.

@@ -3,7 +3,9 @@
 #include <istream>
 #include <ostream>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "coco/core/internal/file.h"
 #include "coco/core/internal/text/quoting.h"
 
@@ -20,6 +22,9 @@ Flag Flag::method() {
   return {"method", "NAME", "the method or function to use, in place of forward"};
 }
 Flag Flag::dim() { return {"dim", "NAME=SIZE", "a size for a symbol; repeatable"}; }
+Flag Flag::input_shape() {
+  return {"input-shape", "NAME=SIZES", "the shape of an input, as in x=1,3,48,192; repeatable"};
+}
 
 absl::Status Invocation::parse(absl::Span<const std::string> arguments,
                                absl::Span<const Flag> flags) {
@@ -66,6 +71,15 @@ std::vector<std::string> Invocation::values(absl::string_view flag) const {
     if (name == flag) found.push_back(value);
   }
   return found;
+}
+
+std::vector<std::string> Invocation::listed(absl::string_view flag) const {
+  std::vector<std::string> items;
+  for (const std::string& list : values(flag)) {
+    for (const absl::string_view item : absl::StrSplit(list, ',', absl::SkipWhitespace()))
+      items.emplace_back(absl::StripAsciiWhitespace(item));
+  }
+  return items;
 }
 
 absl::StatusOr<std::string> Invocation::read(const std::string& path) {

@@ -14,6 +14,7 @@
 #include "coco/ir/graph/verifier.h"
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/scan.h"
 
 namespace coco {
 
@@ -101,7 +102,7 @@ class Code::Compiler {
   }
 
   absl::Status bind(const Op* op, Instruction& instruction) const {
-    if (isa<Constant, If, Loop>(op)) return absl::OkStatus();
+    if (isa<Constant, If, Loop, Scan>(op)) return absl::OkStatus();
     if (const auto* call = dyn_cast<Call>(op)) return link(call->attributes(), instruction);
     const Kernel* kernel = backend_.find(op->kind());
     if (!kernel && isa<Opaque>(op)) {

@@ -1,12 +1,14 @@
 #include "coco/ir/exec/internal/interpreter.h"
 
 #include <algorithm>
+#include <limits>
 #include <memory>
 #include <utility>
 
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
-#include "coco/ir/exec/internal/loop_state.h"
+#include "coco/ir/exec/internal/iteration.h"
+#include "coco/ir/exec/internal/memory_meter.h"
 #include "coco/ir/exec/watch.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/internal/inference/symbol_bindings.h"
@@ -58,6 +60,8 @@ class Interpreter {
 
   ABSL_ATTRIBUTE_ALWAYS_INLINE absl::Status begin_run(const Code& code) {
     COCO_RETURN_IF_ERROR(check_inputs(code));
+    if (ABSL_PREDICT_FALSE(options_.max_memory != std::numeric_limits<int64_t>::max()))
+      start_meter();
     begin(code, code.body(), add_registers(code));
     return absl::OkStatus();
   }
@@ -86,7 +90,7 @@ class Interpreter {
     const Instruction* next;
     const Instruction* end;
     size_t base;                      // Of its code's registers.
-    std::unique_ptr<LoopState> loop;  // While `next` is a Loop.
+    std::unique_ptr<Iteration> loop;  // While `next` is a Loop or a Scan.
   };
 
   Datum& at(Register index) { return registers_[frame_.base + index]; }
@@ -158,13 +162,17 @@ class Interpreter {
     load(instruction.operands);
     if (instruction.callee) return enter_callee(*instruction.callee);
     if (instruction.kernel) {
-      results_.assign(instruction.results.size(), Datum());
-      COCO_RETURN_IF_ERROR(
-          invoke(instruction.kernel, instruction.attributes, data_, options_, results_));
+      if (!data_.empty() && data_[0].is_sequence()) hand_over_first_operand(instruction);
+      const auto compute = [&](const RunOptions& options) {
+        results_.assign(instruction.results.size(), Datum());
+        return invoke(instruction.kernel, instruction.attributes, data_, options, state_, results_);
+      };
+      COCO_RETURN_IF_ERROR(meter_ ? run_metered(compute) : compute(options_));
       data_.assign(std::make_move_iterator(results_.begin()),
                    std::make_move_iterator(results_.end()));
     } else if (const auto* constant = instruction.attributes.get<Constant>()) {
       data_.emplace_back(constant->value);
+      if (meter_) meter_->exempt(data_.back());
     } else if (instruction.kind() == kind_of<If>()) {
       COCO_ASSIGN_OR_RETURN(const bool condition, only_element<bool>("condition", data_[0]));
       data_.clear();
@@ -172,7 +180,9 @@ class Interpreter {
       return absl::OkStatus();
     } else {
       const Routine& block = frame_.code->routines()[instruction.blocks[0]];
-      COCO_ASSIGN_OR_RETURN(frame_.loop, LoopState::start(block, data_));
+      COCO_ASSIGN_OR_RETURN(frame_.loop, instruction.kind() == kind_of<Loop>()
+                                             ? start_loop(block, data_)
+                                             : start_scan(instruction, block, data_));
       return iterate(instruction);
     }
     return finish(instruction);
@@ -186,13 +196,48 @@ class Interpreter {
     outer_.pop_back();
     const Instruction& instruction = *frame_.next;
     if (!frame_.loop) return finish(instruction);
-    COCO_RETURN_IF_ERROR(frame_.loop->end_iteration(data_, options_));
+    if (meter_) {
+      for (size_t i = data_.size() - frame_.loop->stacks.size(); i < data_.size(); ++i) {
+        // A stack's buffer grows by doubling.
+        if (data_[i].is_tensor()) state_.allocated += 2 * footprint(data_[i].tensor());
+      }
+      COCO_RETURN_IF_ERROR(run_metered([](const RunOptions&) { return absl::OkStatus(); }));
+    }
+    COCO_RETURN_IF_ERROR(frame_.loop->end_step(data_, options_));
     return iterate(instruction);
   }
 
+  // Lets a kernel change a sequence in place, if this is its last use.
+  void hand_over_first_operand(const Instruction& instruction) {
+    const std::vector<Register>& released = instruction.released;
+    const Register first = instruction.operands[0];
+    if (!options_.watcher && std::find(released.begin(), released.end(), first) != released.end())
+      at(first) = Datum();
+  }
+
+  [[gnu::noinline]] void start_meter() {
+    meter_ = std::make_unique<MemoryMeter>();
+    for (const Datum& input : data_) meter_->exempt(input);
+  }
+
+  [[gnu::noinline]] absl::Status run_metered(
+      absl::FunctionRef<absl::Status(const RunOptions&)> step) {
+    return meter_->run(options_, state_, step, [&](MemoryMeter::Visit visit) {
+      const auto visit_stacks = [&](const Frame& frame) {
+        if (!frame.loop) return;
+        for (const Steps& steps : frame.loop->stacks) visit(steps.buffer());
+      };
+      std::for_each(registers_.begin(), registers_.end(), visit);
+      std::for_each(data_.begin(), data_.end(), visit);
+      std::for_each(outer_.begin(), outer_.end(), visit_stacks);
+      visit_stacks(frame_);
+    });
+  }
+
   absl::Status iterate(const Instruction& instruction) {
-    std::unique_ptr<LoopState>& loop = frame_.loop;
-    if (loop->begin_iteration(data_)) {
+    std::unique_ptr<Iteration>& loop = frame_.loop;
+    COCO_ASSIGN_OR_RETURN(const bool goes_on, loop->begin_step(data_));
+    if (goes_on) {
       COCO_RETURN_IF_ERROR(take_step());
       enter_block(instruction, 0);
       return absl::OkStatus();
@@ -245,6 +290,8 @@ class Interpreter {
   std::vector<Frame> outer_;
   std::vector<Datum> results_;
   int64_t steps_ = 0;
+  RunState state_{/*owns_inputs=*/true};
+  std::unique_ptr<MemoryMeter> meter_;  // If there is a limit.
 };
 
 absl::Status interpret(const Code& code, Data& data, const RunOptions& options) {

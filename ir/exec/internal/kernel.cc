@@ -4,13 +4,14 @@
 #include <utility>
 
 #include "coco/core/located_status.h"
+#include "coco/ir/exec/internal/memory_meter.h"
 #include "coco/ir/graph/inference.h"
 
 namespace coco {
 namespace internal {
 
 absl::Status invoke(const Kernel& kernel, const AnyAttributes& attributes,
-                    absl::Span<const Datum> inputs, const RunOptions& options,
+                    absl::Span<const Datum> inputs, const RunOptions& options, RunState& state,
                     std::vector<Datum>& results) {
   const OpKind& kind = attributes.kind();
   const size_t count = std::max<size_t>(inputs.size(), kind.mechanics.arity.fixed);
@@ -29,7 +30,7 @@ absl::Status invoke(const Kernel& kernel, const AnyAttributes& attributes,
     return error("found ", count_of(results.size(), "result"), ", expected ", result_types.size());
   }
 
-  KernelContext context(attributes, inputs, result_types, absl::MakeSpan(results), options);
+  KernelContext context(attributes, inputs, result_types, absl::MakeSpan(results), options, state);
   COCO_RETURN_IF_ERROR(kernel(context));
   for (size_t i = 0; i < results.size(); ++i) {
     const Type& wanted = result_types[i];
@@ -75,7 +76,19 @@ void KernelContext::set_result(size_t index, Datum value) {
 absl::StatusOr<Tensor> KernelContext::allocate_scratch(DType dtype, Sizes shape,
                                                        void** data) const {
   COCO_RETURN_IF_ERROR(internal::check_tensor_size(dtype, shape, options_));
-  return Tensor::allocate(dtype, shape, data);
+  absl::StatusOr<Tensor> tensor = Tensor::allocate(dtype, shape, data);
+  if (tensor.ok()) state_.allocated += internal::footprint(*tensor);
+  return tensor;
+}
+
+Datum KernelContext::take(size_t index) {
+  const Datum& input = datum(index);
+  return state_.owns_inputs ? std::move(const_cast<Datum&>(input)) : Datum(input);
+}
+
+uint64_t KernelContext::next_seed(std::optional<uint64_t> own) {
+  constexpr uint64_t kOddStep = 0x9E3779B97F4A7C15;  // Keeps near seeds' sequences apart.
+  return own.value_or(options_.seed) + ++state_.draws * kOddStep;
 }
 
 absl::StatusOr<void*> KernelContext::allocate_bytes(size_t index, DType dtype, Sizes shape) {
@@ -89,7 +102,8 @@ absl::StatusOr<std::vector<Datum>> run_kernel(const Kernel& kernel, const AnyAtt
                                               absl::Span<const Datum> inputs,
                                               const RunOptions& options) {
   std::vector<Datum> results;
-  const absl::Status status = internal::invoke(kernel, attributes, inputs, options, results);
+  internal::RunState state;
+  const absl::Status status = internal::invoke(kernel, attributes, inputs, options, state, results);
   if (!status.ok()) return with_context(attributes.kind().short_name(), status);
   return results;
 }

@@ -3,7 +3,20 @@
 #ifndef COCO_IR_OPS_INTERNAL_OP_FAMILIES_H_
 #define COCO_IR_OPS_INTERNAL_OP_FAMILIES_H_
 
+#include "coco/ir/ops/attention.h"
+#include "coco/ir/ops/bit_cast.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/ops/detection.h"
+#include "coco/ir/ops/determinant.h"
+#include "coco/ir/ops/image.h"
+#include "coco/ir/ops/optional.h"
+#include "coco/ir/ops/quantized.h"
+#include "coco/ir/ops/random.h"
+#include "coco/ir/ops/recurrent.h"
+#include "coco/ir/ops/sampling.h"
+#include "coco/ir/ops/scan.h"
+#include "coco/ir/ops/selection.h"
+#include "coco/ir/ops/signal.h"
 
 namespace coco::internal {
 
@@ -13,16 +26,18 @@ template <class... Lists>
 using Joined = decltype((Lists() + ...));
 
 // Those that the interpreter runs itself.
-using StructuralOps = OpList<Constant, If, Loop, Call>;
+using StructuralOps = OpList<Constant, If, Loop, Scan, Call>;
 
 // Those that only ever run as their definitions.
-using DefinedOps = OpList<FlatSoftmax, FlatLogSoftmax, FlatHardmax>;
+using DefinedOps = Joined<OpList<FlatSoftmax, FlatLogSoftmax, FlatHardmax>, QuantizedOps>;
 
 // Those that a backend computes.
-using ComputedOps = Joined<ActivationOps, BitwiseOps, ConvOps, ConversionOps, CreationOps,
-                           EinsumOps, ElementwiseOps, IndexingOps, LogicOps, MathOps, MatMulOps,
-                           MovementOps, NormalizationOps, PoolOps, QuantizationOps, RankingOps,
-                           ReductionOps, ReshapeOps, ResizeOps, SequenceOps, SlicingOps>;
+using ComputedOps =
+    Joined<ActivationOps, AttentionOps, BitCastOps, BitwiseOps, ConvOps, ConversionOps, CreationOps,
+           DetectionOps, DeterminantOps, EinsumOps, ElementwiseOps, ImageOps, IndexingOps, LogicOps,
+           MatMulOps, MathOps, MovementOps, NormalizationOps, OptionalOps, PoolOps, QuantizationOps,
+           RandomOps, RankingOps, RecurrentOps, ReductionOps, ReshapeOps, ResizeOps, SamplingOps,
+           SelectionOps, SequenceOps, SignalOps, SlicingOps>;
 
 }  // namespace coco::internal
 

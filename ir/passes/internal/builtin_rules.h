@@ -11,10 +11,8 @@ namespace coco::builtin {
 
 absl::Status merge_common_subexpressions(Graph& graph, PassContext& context);
 
-// It remembers the ops that it has seen, so each run needs its own.
-Rule equal_shapes_rule();
-
 std::vector<Rule> folding_rules();
+std::vector<Rule> size_rules();
 std::vector<Rule> no_op_rules();
 std::vector<Rule> chain_rules();
 std::vector<Rule> arithmetic_rules();

@@ -46,10 +46,6 @@ absl::Status remove_dead_code(Graph& graph, PassContext& context) {
   return absl::OkStatus();
 }
 
-absl::Status merge_equal_shapes(Graph& graph, PassContext& context) {
-  return apply_rules(graph, {builtin::equal_shapes_rule()}, context);
-}
-
 std::vector<Rule> join(std::initializer_list<std::vector<Rule>> lists) {
   std::vector<Rule> rules;
   for (const std::vector<Rule>& list : lists) rules.insert(rules.end(), list.begin(), list.end());
@@ -64,7 +60,7 @@ PassManager builtin_passes() {
       .add({"expand", expand_all})
       .add({"dce", remove_dead_code, {}, Contract::kExact})
       .add({"cse", builtin::merge_common_subexpressions, {}, Contract::kExact})
-      .add({"shapes", merge_equal_shapes, {}, Contract::kExact})
+      .add(Pass::of_rules("shapes", builtin::size_rules()))
       .add(Pass::of_rules("no-ops", builtin::no_op_rules()))
       .add(Pass::of_rules("fold", builtin::folding_rules()))
       .add(Pass::of_rules("recognize", builtin::recognition_rules()))

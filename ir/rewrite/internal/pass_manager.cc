@@ -35,6 +35,7 @@ Tally total_of(const PassReport& report) {
 
 bool may_run(const Pass& pass, PassContext& context) {
   if (!pass.rules.empty()) return true;
+  if (context.leaves_out(pass.name, pass.contract)) return false;
   if (pass.contract == Contract::kLossy && !context.options().allow_lossy) {
     context.warn("the pass " + pass.name +
                  " is left out, since it is lossy; --allow-lossy or allow_lossy lets it run");
@@ -141,6 +142,7 @@ PassManager& PassManager::add_pipeline(std::string name, std::vector<std::string
 
 absl::Status PassManager::run_step(const std::string& name, Graph* graph, PassContext& context,
                                    size_t depth) const {
+  if (context.leaves_out(name, Contract::kExact)) return absl::OkStatus();
   if (const auto pass = find_named(passes_, name); pass != passes_.end()) {
     return graph ? run_pass(*pass, *graph, context) : absl::OkStatus();
   }
@@ -173,7 +175,19 @@ absl::Status PassManager::run_step(const std::string& name, Graph* graph, PassCo
   }
 }
 
-absl::Status PassManager::check_names(absl::string_view steps) const {
+absl::Status PassManager::check_names(absl::string_view steps,
+                                      absl::Span<const std::string> skipped) const {
+  for (const std::string& name : skipped) {
+    std::vector<std::string> known;
+    for (const Pipeline& pipeline : pipelines_) known.push_back(pipeline.name);
+    for (const Pass& pass : passes_) {
+      known.push_back(pass.name);
+      for (const Rule& rule : pass.rules) known.push_back(rule.name);
+    }
+    if (std::find(known.begin(), known.end(), name) != known.end()) continue;
+    return absl::NotFoundError(absl::StrCat("there is no pass or rule ", internal::quote(name),
+                                            " to skip", internal::did_you_mean(name, known)));
+  }
   PassContext unused;
   for (const std::string& name : split_steps(steps))
     COCO_RETURN_IF_ERROR(run_step(name, nullptr, unused, 0));
@@ -182,7 +196,7 @@ absl::Status PassManager::check_names(absl::string_view steps) const {
 
 absl::StatusOr<PassReport> PassManager::run(Graph& graph, absl::string_view steps,
                                             const PassOptions& options) const {
-  COCO_RETURN_IF_ERROR(check_names(steps));
+  COCO_RETURN_IF_ERROR(check_names(steps, options.skipped));
   COCO_RETURN_IF_ERROR(verify(graph));
   PassContext context(options);
   if (options.check && !options.backend)

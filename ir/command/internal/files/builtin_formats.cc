@@ -1,3 +1,4 @@
+#include <limits>
 #include <memory>
 #include <ostream>
 #include <utility>
@@ -27,8 +28,13 @@ absl::StatusOr<Module> read_coco(Invocation& invocation, const std::string& path
   return parse_module(text, options);
 }
 
-absl::Status write_coco(Invocation& /*invocation*/, const Module& module, const std::string& path) {
-  return save_module(module, path);
+absl::Status write_coco(Invocation& invocation, const Module& module, const std::string& path) {
+  if (path != "-") return save_module(module, path);
+  PrintOptions whole;
+  whole.notes = true;
+  whole.max_elements = std::numeric_limits<int64_t>::max();
+  COCO_ASSIGN_OR_RETURN(const std::string text, print_module(module, whole));
+  return invocation.write(path, text);
 }
 
 absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path) {
@@ -55,9 +61,14 @@ absl::Status write_onnx(Invocation& invocation, const Module& module, const std:
   options.keep_constant_nodes = invocation.purpose() != Invocation::Purpose::kOptimize;
   options.keep_custom_composites = invocation.has("keep-composites");
   options.method = entry.name();
-  if (entry.is_method()) return save_onnx(module, path, options);
+  const auto write = [&](const auto& model) -> absl::Status {
+    if (path != "-") return save_onnx(model, path, options);
+    COCO_ASSIGN_OR_RETURN(const std::string bytes, serialize_onnx(model, options));
+    return invocation.write(path, bytes);
+  };
+  if (entry.is_method()) return write(module);
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
-  return save_onnx(*graph, path, options);
+  return write(*graph);
 }
 
 absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& path) {

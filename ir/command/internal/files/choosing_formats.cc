@@ -1,6 +1,7 @@
 // The members of Invocation that pick a format for a file.
 #include <algorithm>
 #include <filesystem>
+#include <istream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
@@ -37,7 +38,11 @@ const FileFormat* find_format(const CommandOptions& options, absl::string_view n
 }  // namespace
 
 absl::StatusOr<Module> Invocation::read_model(const std::string& path) {
-  const std::string name = value("format", path == "-" ? "coco" : extension_of(path));
+  // An ONNX file starts with the tag of its IR version, which is no printable character.
+  constexpr char kOnnxStart = 0x08;
+  const auto format_of_pipe = [&] { return console_.in.peek() == kOnnxStart ? "onnx" : "coco"; };
+  const std::string name = value("format", path == "-" ? format_of_pipe() : extension_of(path));
+  format_read_ = name;
   std::string known;
   if (const FileFormat* format = find_format(options_, name, /*to_write=*/false, known)) {
     return format->read(*this, path);
@@ -50,11 +55,13 @@ absl::StatusOr<Module> Invocation::read_model(const std::string& path) {
 }
 
 absl::Status Invocation::write_model(const Module& module, const std::string& path) {
+  const std::string name = value("to", path == "-" ? format_read_ : extension_of(path));
   std::string known;
-  if (const FileFormat* format =
-          find_format(options_, extension_of(path), /*to_write=*/true, known)) {
+  if (const FileFormat* format = find_format(options_, name, /*to_write=*/true, known))
     return format->write(*this, module, path);
-  }
+  if (has("to") || path == "-")
+    return misuse("cannot write the format ", quote(name),
+                  ", expected a --to that is one of: ", known);
   return misuse("cannot write a model to ", quote(path),
                 ", expected an extension that is one of: ", known);
 }

@@ -17,10 +17,12 @@ absl::StatusOr<FlatModel> read_flat_model(Invocation& invocation, size_t operand
 }
 
 absl::StatusOr<ModelDiff> diff_operands(Invocation& invocation, const DiffOptions& options) {
-  COCO_ASSIGN_OR_RETURN(const FlatModel a, read_flat_model(invocation, 0));
+  COCO_ASSIGN_OR_RETURN(FlatModel a, read_flat_model(invocation, 0));
   COCO_ASSIGN_OR_RETURN(const FlatModel b, read_flat_model(invocation, 1));
   const Backend& backend = invocation.options().backend;
   if (const auto files = absl::MakeSpan(invocation.operands()).subspan(2); !files.empty()) {
+    if (invocation.has("seed"))
+      return invocation.misuse("--seed is for random inputs, but files are given");
     COCO_ASSIGN_OR_RETURN(const GivenInputs inputs, read_inputs(invocation, a.schema, files));
     return diff_models(a, b, backend, inputs, options);
   }

@@ -130,7 +130,8 @@ absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& b
 absl::Status report_mismatches(const PassReport& report, const std::string& output) {
   std::string message;
   for (size_t i = 0; i < report.mismatches.size(); ++i) {
-    const std::string path = absl::StrCat(output, ".mismatch", i, ".coco");
+    const std::string path =
+        absl::StrCat(output == "-" ? "stdout" : output, ".mismatch", i, ".coco");
     COCO_ASSIGN_OR_RETURN(const Module reproducer, module_of(report.mismatches[i].reproducer));
     COCO_RETURN_IF_ERROR(save_module(reproducer, path));
     absl::StrAppend(&message, i == 0 ? "" : "\n", report.mismatches[i].diagnostic.to_string(),
@@ -146,13 +147,15 @@ void add_metadata_keys(const Graph& graph, std::set<std::string>& keys) {
 }
 
 absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
-                                    const SymbolTable& symbols) {
+                                    const SymbolTable& symbols, std::ostream& out) {
   const Console& console = invocation.console();
   PassOptions options{std::make_shared<Backend>(invocation.options().backend)};
   options.symbols = &symbols;
   options.check = invocation.has("check");
   options.allow_lossy = invocation.has("allow-lossy");
   options.boundary_keys = invocation.values("boundary");
+  options.exact = invocation.has("exact");
+  options.skipped = invocation.listed("skip");
   options.time_rules = invocation.has("stats");
   if (const std::optional<int64_t> opset = onnx_opset(graph)) {
     options.accepts = [opset](const Op* op) { return fits_onnx_opset(op, *opset); };
@@ -169,7 +172,7 @@ absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
       return;
     PrintOptions printing;
     printing.notes = invocation.has("notes");
-    console.out << "# " << when << ' ' << pass << '\n' << to_string(current, printing);
+    out << "# " << when << ' ' << pass << '\n' << to_string(current, printing);
   };
   options.before_pass = [&](absl::string_view pass, const Graph& current) {
     progress.show(absl::StrCat(pass, ": ", count_of(current.manager().size(), "op")));
@@ -199,11 +202,12 @@ absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
 }  // namespace
 
 absl::Status opt_command(Invocation& invocation) {
-  const std::string output = invocation.value("output");
-  if (output.empty()) return invocation.misuse("found no -o, expected a file to write");
+  COCO_ASSIGN_OR_RETURN(const std::string output, model_to_write(invocation));
+  if (invocation.has("exact") && invocation.has("allow-lossy"))
+    return invocation.misuse("--exact and --allow-lossy contradict each other");
   // Before a large model is read.
-  const absl::Status names =
-      invocation.options().passes.check_names(invocation.value("passes", "default"));
+  const absl::Status names = invocation.options().passes.check_names(
+      invocation.value("passes", "default"), invocation.listed("skip"));
   if (absl::IsNotFound(names)) return invocation.misuse(names.message());
 
   invocation.set_purpose(Invocation::Purpose::kOptimize);
@@ -211,12 +215,14 @@ absl::Status opt_command(Invocation& invocation) {
   const bool checks = invocation.has("check");
   const absl::StatusOr<FlatModel> original =
       checks ? FlatModel::of(entry, invocation.options()) : FlatModel();
+  const Console& console = invocation.console();
+  std::ostream& out = output == "-" ? console.err : console.out;
   OpTable table;
   PassReport report;
   COCO_RETURN_IF_ERROR(entry.edit([&](Graph& graph, const SymbolTable& symbols) -> absl::Status {
     COCO_RETURN_IF_ERROR(bind_dims(invocation, graph));
     table.count(graph, OpTable::kBefore);
-    COCO_ASSIGN_OR_RETURN(report, optimize(invocation, graph, symbols));
+    COCO_ASSIGN_OR_RETURN(report, optimize(invocation, graph, symbols, out));
     table.count(graph, OpTable::kAfter);
     return absl::OkStatus();
   }));
@@ -226,10 +232,9 @@ absl::Status opt_command(Invocation& invocation) {
              : "");
   COCO_RETURN_IF_ERROR(invocation.write_model(entry.module(), output));
 
-  const Console& console = invocation.console();
-  console.out << table.to_string();
-  if (invocation.has("stats")) console.out << '\n' << report;
-  if (checks) console.out << check_summary(report) << whole;
+  out << table.to_string();
+  if (invocation.has("stats")) out << '\n' << report;
+  if (checks) out << check_summary(report) << whole;
   for (const std::string& warning : report.warnings)
     console.err << invocation.options().name << ": warning: " << warning << '\n';
   return report_mismatches(report, output);

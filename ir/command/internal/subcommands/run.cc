@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "coco/core/internal/file.h"
 #include "coco/core/internal/text/quoting.h"
@@ -104,10 +106,46 @@ absl::Status write_outputs(const std::filesystem::path& folder, absl::Span<const
   return absl::OkStatus();
 }
 
-absl::StatusOr<GivenInputs> inputs_to_run(Invocation& invocation, const FunctionSchema& schema) {
+// A count such as 4096 or "512M", where K, M and G are powers of `unit`.
+absl::StatusOr<int64_t> given_limit(Invocation& invocation, const char* flag, int64_t unit) {
+  constexpr int64_t kNone = std::numeric_limits<int64_t>::max();
+  if (!invocation.has(flag)) return kNone;
+  const std::string text = absl::AsciiStrToUpper(invocation.value(flag));
+  const size_t power = absl::string_view("KMG").find(text.back()) + 1;
+  int64_t limit = 0;
+  if (!absl::SimpleAtoi(text.substr(0, text.size() - (power > 0 ? 1 : 0)), &limit) || limit < 0)
+    return invocation.misuse("--", flag, " is ", quote(invocation.value(flag)),
+                             ", expected a whole number, as in 4096, 64K, 512M or 2G");
+  for (size_t i = 0; i < power; ++i) limit = limit > kNone / unit ? kNone : limit * unit;
+  return limit;
+}
+
+// A model that is not trusted may declare inputs of any size.
+absl::Status check_random_inputs(const FunctionSchema& schema, const RandomInputOptions& random,
+                                 int64_t max_memory) {
+  double bytes = 0;
+  for (const Argument& argument : schema.arguments) {
+    const Type type = argument.type.graph_type().substitute([&](absl::string_view symbol) {
+      const auto given = random.sizes.find(std::string(symbol));
+      return Dim(given == random.sizes.end() ? random.other_size : given->second);
+    });
+    if (argument.default_value || !type.has_rank()) continue;
+    double own = bit_width(type.dtype()) / 8.0;
+    for (const Dim& size : type.shape())
+      own *= static_cast<double>(size.is_static() ? size.value() : random.other_size);
+    bytes += own;
+  }
+  if (bytes <= static_cast<double>(max_memory)) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat("random inputs would pass the limit of ", max_memory, " bytes of memory"));
+}
+
+absl::StatusOr<GivenInputs> inputs_to_run(Invocation& invocation, FunctionSchema schema,
+                                          int64_t max_memory) {
   const auto files = absl::MakeSpan(invocation.operands()).subspan(1);
   if (!files.empty()) return read_inputs(invocation, schema, files);
   COCO_ASSIGN_OR_RETURN(const RandomInputOptions options, random_options(invocation, schema));
+  COCO_RETURN_IF_ERROR(check_random_inputs(schema, options, max_memory));
   return make_up_inputs(schema, options);
 }
 
@@ -115,19 +153,31 @@ absl::StatusOr<GivenInputs> inputs_to_run(Invocation& invocation, const Function
 
 absl::Status run_model_command(Invocation& invocation) {
   if (invocation.value("output") == "-") return invocation.misuse("-o must name a folder");
+  RunOptions options;
+  COCO_ASSIGN_OR_RETURN(options.max_memory, given_limit(invocation, "max-memory", 1024));
+  COCO_ASSIGN_OR_RETURN(options.max_steps, given_limit(invocation, "max-steps", 1000));
+  COCO_ASSIGN_OR_RETURN(options.seed, given_seed(invocation));
   COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::read(invocation));
   COCO_ASSIGN_OR_RETURN(const FunctionSchema schema, entry.schema());
-  COCO_ASSIGN_OR_RETURN(const GivenInputs given, inputs_to_run(invocation, schema));
+  COCO_ASSIGN_OR_RETURN(const GivenInputs given,
+                        inputs_to_run(invocation, schema, options.max_memory));
   Stack inputs;
   for (const auto& input : given)
     inputs.push_back(input ? *input : *schema.arguments[inputs.size()].default_value);
-  COCO_ASSIGN_OR_RETURN(const StackValue result, entry.run(std::move(inputs)));
+  COCO_ASSIGN_OR_RETURN(const StackValue result, entry.run(std::move(inputs), options));
 
   std::vector<Output> outputs;
-  if (!schema.results.empty())
-    flatten(schema.results.size() == 1 ? "output_0" : "output", result, outputs);
-  for (const Output& output : outputs) {
-    invocation.console().out << output.name << ": " << summary(output.value) << '\n';
+  COCO_ASSIGN_OR_RETURN(const std::vector<std::string> names, entry.output_names());
+  for (size_t i = 0; i < schema.results.size(); ++i) {
+    const size_t first = outputs.size();
+    flatten(absl::StrCat("output_", i), schema.results.size() == 1 ? result : result.to_tuple()[i],
+            outputs);
+    const bool is_named = names.size() == schema.results.size() && !names[i].empty();
+    for (const Output& output : absl::MakeSpan(outputs).subspan(first)) {
+      invocation.console().out << output.name
+                               << (is_named ? " (" + quote_if_needed(names[i]) + ")" : "") << ": "
+                               << summary(output.value) << '\n';
+    }
   }
   if (!invocation.has("output")) return absl::OkStatus();
   return write_outputs(invocation.value("output"), outputs);

@@ -33,15 +33,16 @@ absl::Status verify_command(Invocation& invocation) {
 }
 
 absl::Status convert_command(Invocation& invocation) {
-  if (!invocation.has("output")) return invocation.misuse("found no -o, expected a file to write");
-  if (!invocation.has("dim")) {
+  COCO_ASSIGN_OR_RETURN(const std::string output, model_to_write(invocation));
+  if (!invocation.has("dim") && !invocation.has("input-shape") && !invocation.has("inputs") &&
+      !invocation.has("outputs")) {
     COCO_ASSIGN_OR_RETURN(const Module module, invocation.read_model(invocation.operands()[0]));
-    return invocation.write_model(module, invocation.value("output"));
+    return invocation.write_model(module, output);
   }
   COCO_ASSIGN_OR_RETURN(EntryPoint entry, EntryPoint::read(invocation));
   COCO_RETURN_IF_ERROR(entry.edit(
       [&](Graph& graph, const SymbolTable& /*symbols*/) { return bind_dims(invocation, graph); }));
-  return invocation.write_model(entry.module(), invocation.value("output"));
+  return invocation.write_model(entry.module(), output);
 }
 
 absl::Status dot_command(Invocation& invocation) {
@@ -53,6 +54,16 @@ absl::Status dot_command(Invocation& invocation) {
 }
 
 }  // namespace
+
+absl::StatusOr<std::string> model_to_write(Invocation& invocation) {
+  const bool has_operand = invocation.operands().size() > 1;
+  if (has_operand != invocation.has("output"))
+    return has_operand ? invocation.operands()[1] : invocation.value("output");
+  return invocation.misuse(
+      has_operand ? "found both a second file and -o" : "found no second file and no -o",
+      ", expected one file to write");
+}
+
 }  // namespace coco::internal
 
 std::vector<coco::Subcommand> coco::builtin_subcommands() {
@@ -61,7 +72,11 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
   const Flag format = Flag::format();
   const Flag method = Flag::method();
   const Flag dim = Flag::dim();
-  const Flag seed = {"seed", "NUMBER", "the seed of random inputs (default 0)"};
+  const Flag shape = Flag::input_shape();
+  const Flag inputs = {"inputs", "NAMES", "cut the model, so that it starts at these values"};
+  const Flag outputs = {"outputs", "NAMES", "cut the model, so that it ends at these values"};
+  const Flag to = {"to", "NAME", "the format to write, if the extension does not say"};
+  const Flag seed = {"seed", "NUMBER", "the seed of what is random (default 0)"};
   const Flag notes = {"notes", "", "print ops' names and locations, and metadata"};
   const Flag composites = {"keep-composites", "", "write your own composite ops to ONNX as nodes"};
   return {
@@ -71,18 +86,26 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
        {output, format, notes, {"full", "", "print notes, and every element of large tensors"}},
        internal::print_command},
       {"convert",
-       "MODEL",
-       "Write it to -o, in the format that the extension names.",
-       {output, format, method, dim, composites},
-       internal::convert_command},
+       "MODEL [OUTPUT]",
+       "Write it to OUTPUT or -o, in the format that the extension names.",
+       {output, format, to, method, dim, shape, inputs, outputs, composites},
+       internal::convert_command,
+       1,
+       2},
       {"opt",
-       "MODEL",
-       "Optimise it, and write it to -o.",
+       "MODEL [OUTPUT]",
+       "Optimise it, and write it to OUTPUT or -o.",
        {output,
         format,
+        to,
         method,
         dim,
+        shape,
+        inputs,
+        outputs,
         {"passes", "LIST", "passes and pipelines, with commas (default: default)"},
+        {"skip", "NAMES", "passes and rules to leave out, with commas"},
+        {"exact", "", "keep every bit of the results, and assume nothing about sizes"},
         {"check", "", "run each change and the whole model before and after"},
         {"allow-lossy", "", "run the passes and rules that may change the numbers"},
         {"boundary", "KEY", "merge and fuse no ops that differ in this metadata; repeatable"},
@@ -91,7 +114,9 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
         {"print-after", "PASS", "the same, after it"},
         notes,
         composites},
-       internal::opt_command},
+       internal::opt_command,
+       1,
+       2},
       {"verify",
        "MODEL",
        "Check the model, and say nothing if it is valid.",
@@ -100,17 +125,26 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
       {"stats",
        "MODEL",
        "Count its ops, weights and work.",
-       {output, format, method, dim},
+       {output, format, method, dim, shape, inputs, outputs},
        internal::stats_command},
       {"dot",
        "MODEL",
        "Draw it, for Graphviz.",
-       {output, format, method, dim},
+       {output, format, method, dim, shape, inputs, outputs},
        internal::dot_command},
       {"run",
        "MODEL [[NAME=]FILE...]",
        "Run it on .npy or .pb files, or random inputs. With -o, write its outputs to that folder.",
-       {output, format, method, dim, seed},
+       {output,
+        format,
+        method,
+        dim,
+        shape,
+        inputs,
+        outputs,
+        seed,
+        {"max-memory", "BYTES", "stop if its tensors would take more, as in 512M"},
+        {"max-steps", "COUNT", "stop after that many ops and loop iterations"}},
        internal::run_model_command,
        1,
        kAny},
@@ -120,6 +154,9 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
        {format,
         method,
         dim,
+        shape,
+        inputs,
+        outputs,
         seed,
         {"tolerance", "ERROR", "as a fraction of the largest element (default: 1e-4 for f32)"},
         {"full", "", "list every layer"}},

@@ -1,6 +1,8 @@
 #ifndef COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_SUBCOMMANDS_H_
 #define COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_SUBCOMMANDS_H_
 
+#include <string>
+
 #include "absl/status/status.h"
 #include "coco/ir/command/invocation.h"
 
@@ -8,6 +10,9 @@ namespace coco::internal {
 
 // The subcommands that have files of their own.
 absl::Status stats_command(Invocation& invocation);
+// The second operand, or else -o.
+absl::StatusOr<std::string> model_to_write(Invocation& invocation);
+
 absl::Status opt_command(Invocation& invocation);
 absl::Status diff_command(Invocation& invocation);
 absl::Status run_model_command(Invocation& invocation);

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "absl/status/statusor.h"
+#include "coco/ir/cpu/internal/loops/narrow_types.h"
 #include "coco/ir/exec/kernel.h"
 
 namespace coco::internal {
@@ -41,10 +42,12 @@ absl::StatusOr<Converter> converter(DType from, DType to);
 const void* aligned_elements(const Tensor& tensor);
 
 // `tensor` itself, if it has that element type already.
-absl::StatusOr<Tensor> converted(const KernelContext& context, const Tensor& tensor, DType dtype);
+absl::StatusOr<Tensor> converted(const KernelContext& context, const Tensor& tensor, DType dtype,
+                                 Narrowing how = {});
 
 // Converts `tensor` to the result's element type, and makes it that result.
-absl::Status set_converted_result(KernelContext& context, size_t index, const Tensor& tensor);
+absl::Status set_converted_result(KernelContext& context, size_t index, const Tensor& tensor,
+                                  Narrowing how = {});
 
 }  // namespace coco::internal
 

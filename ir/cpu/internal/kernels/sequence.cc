@@ -116,17 +116,15 @@ absl::Status cpu_kernel<SequenceAt>(KernelContext& context) {
 template <>
 absl::Status cpu_kernel<SequenceInsert>(KernelContext& context) {
   COCO_ASSIGN_OR_RETURN(const int64_t index, position(context, 2, /*allows_end=*/true));
-  std::vector<Tensor> elements = context.datum(0).elements();
-  elements.insert(elements.begin() + index, context.input(1));
-  return set_sequence(context, std::move(elements));
+  context.set_result(0, context.take(0).inserted(index, context.input(1)));
+  return absl::OkStatus();
 }
 
 template <>
 absl::Status cpu_kernel<SequenceErase>(KernelContext& context) {
   COCO_ASSIGN_OR_RETURN(const int64_t index, position(context, 1, /*allows_end=*/false));
-  std::vector<Tensor> elements = context.datum(0).elements();
-  elements.erase(elements.begin() + index);
-  return set_sequence(context, std::move(elements));
+  context.set_result(0, context.take(0).erased(index));
+  return absl::OkStatus();
 }
 
 }  // namespace coco::internal

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <functional>
 
+#include "coco/ir/graph/internal/inference/tracked_integers.h"
 #include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/type_context.h"
 
@@ -45,8 +46,8 @@ std::optional<Shape> result_integers(const Op* op) {
   const auto hook = op->kind().mechanics.integers;
   if (!hook || op->num_results() != 1) return std::nullopt;
   const Type& type = op->result()->type();
-  constexpr DTypeSet kTracked = {DType::kI64, DType::kI32, DType::kBool};
-  if (!type.is_static() || type.rank() > 1 || !kTracked.contains(type.dtype())) return std::nullopt;
+  if (!type.is_static() || type.rank() > 1 || !internal::kTrackedTypes.contains(type.dtype()))
+    return std::nullopt;
   std::optional<Shape> dims = ask_context(
       op, [&](const TypeContext& context) { return hook(context, *internal::Access::record(op)); });
   if (!dims || product(type.shape()) != static_cast<int64_t>(dims->size())) return std::nullopt;

@@ -4,11 +4,12 @@
 
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/inference.h"
+#include "coco/ir/graph/internal/inference/tracked_integers.h"
+#include "coco/ir/graph/size_analysis.h"
 
 namespace coco {
 namespace {
 
-constexpr DTypeSet kListedTypes = {DType::kI64, DType::kI32, DType::kBool};
 // Bounds the time and the stack that one look at shape arithmetic takes.
 constexpr int kMostProducersFollowed = 96;
 
@@ -53,36 +54,41 @@ const Tensor* TypeContext::constant(size_t index) const {
   return op_ ? constant_of(op_->operand(index)) : tensors_[index];
 }
 
-std::optional<Shape> TypeContext::integers(size_t index) const {
-  // A list that is longer than this is data, and not worth tracking.
+std::optional<Shape> TypeContext::matrix_integers(size_t index) const {
+  if (!has(index) || !type(index).is_static()) return std::nullopt;
+  const Type& own = type(index);
+  const bool is_tracked = internal::is_tracked(own);
+  if (own.rank() > 1 && !is_tracked) return std::nullopt;
   constexpr int64_t kLongestUnknownList = 1024;
   constexpr int64_t kLongestList = 1 << 16;  // No op takes a longer one.
-  if (!has(index) || !type(index).is_static() || type(index).rank() > 1) return std::nullopt;
-  const int64_t count = product(type(index).shape()).value();
+  const int64_t count = product(own.shape()).value();
   if (count > kLongestList) return std::nullopt;
 
   std::optional<Shape> elements;
   if (const Tensor* tensor = constant(index)) {
-    dispatch<kListedTypes>(tensor->dtype(), [&](auto zero) {
+    dispatch<internal::kTrackedTypes>(tensor->dtype(), [&](auto zero) {
       const auto values = tensor->values<decltype(zero)>();
       elements.emplace(values.begin(), values.end());
     });
   }
   if (elements) return elements;
   if (count < 0 || count > kLongestUnknownList) return std::nullopt;
-  if (op_ && !types_only_ && kListedTypes.contains(type(index).dtype()) &&
-      op_->operand(index)->index() == 0) {
-    elements = integers_of(op_->operand(index)->producer());
+  if (sizes_) {
+    const Shape* known = sizes_->integers(op_->operand(index));
+    return known ? *known : Shape(count);
   }
+  if (op_ && !types_only_ && is_tracked && op_->operand(index)->index() == 0)
+    elements = integers_of(op_->operand(index)->producer());
   if (!elements || elements->size() != static_cast<size_t>(count)) return Shape(count);
   for (Dim& element : *elements) {
-    // The op would wrap around, which a Dim does not.
-    const bool may_wrap =
-        type(index).dtype() == DType::kI32 &&
-        !(always_at_most(INT32_MIN, element) && always_at_most(element, INT32_MAX));
-    if (may_wrap || element.is_overflow()) element = Dim();
+    if (internal::may_wrap(own.dtype(), element)) element = Dim();
   }
   return elements;
+}
+
+std::optional<Shape> TypeContext::integers(size_t index) const {
+  if (!has(index) || !type(index).has_rank() || type(index).rank() > 1) return std::nullopt;
+  return matrix_integers(index);
 }
 
 std::optional<Shape> TypeContext::integers_of(const Op* producer) const {

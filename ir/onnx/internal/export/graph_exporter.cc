@@ -25,6 +25,7 @@
 #include "coco/ir/onnx/internal/proto/types.h"
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/scan.h"
 
 namespace coco::internal::onnx {
 namespace {
@@ -322,6 +323,9 @@ class GraphExporter {
     // An op that gives only the later outputs.
     if (outputs.size() < node.num_outputs) outputs.insert(outputs.begin(), names_.make("unused"));
     outputs.resize(node.num_outputs);
+    for (size_t i = 0; node.absent_outputs != 0 && i < outputs.size(); ++i) {
+      if ((node.absent_outputs >> i & 1) != 0) outputs[i] = "";
+    }
     return write_node(scope, op, type, node, outputs);
   }
 
@@ -338,6 +342,13 @@ class GraphExporter {
     } else if (isa<Loop>(op)) {
       type = {"", "Loop"};
       node.attributes = {{"body", graph_marker()}};
+    } else if (const auto* scan = dyn_cast<Scan>(op)) {
+      if (opset_ < kFirstOpsetOfScan) return error("Scan needs opset ", kFirstOpsetOfScan);
+      type = {"", "Scan"};
+      node.attributes = op->any_attributes().list_changed();
+      node.take("num_scan_inputs");
+      node.attributes.emplace_back("num_scan_inputs", scan->attributes().num_scan_inputs);
+      node.attributes.emplace_back("body", graph_marker());
     } else if (!absl::StartsWith(op->kind().name, "coco.")) {
       type = split_name(op->kind().name, {});
       for (auto& attribute : op->any_attributes().list()) {

@@ -37,7 +37,7 @@ absl::Status carry_to(Holder* holder, const Fields& fields, Proto proto, absl::s
 size_t inputs_fed_by(const Op* holder) {
   const std::string& name = cast<Opaque>(holder)->attributes().name;
   if (name == "ai.onnx.If") return 0;
-  return name == "ai.onnx.Loop" ? holder->num_operands() : SIZE_MAX;
+  return name == "ai.onnx.Loop" || name == "ai.onnx.Scan" ? holder->num_operands() : SIZE_MAX;
 }
 
 // For the inputs and outputs of a model, which must come back exactly as they were declared.
@@ -164,7 +164,8 @@ absl::Status GraphImporter::add_input(const ValueOutline& input, size_t index) {
   COCO_ASSIGN_OR_RETURN(const Type declared, read_type(input.type));
   Type type;
   if (!is_outermost()) {
-    const std::optional<Type> guess = loops_.guess(*scope.outline, scope.block, declared);
+    std::optional<Type> guess = loops_.guess(*scope.outline, scope.block, declared);
+    if (nodes_.opset() >= kFirstOpsetOfScan && !guess) guess = scan_argument_type(scope.block);
     type = guess ? refine(without_shape(declared), *guess) : believed(declared);
   } else if (function_.function) {
     type = *function_.inputs[index];

@@ -1,10 +1,13 @@
 #include "coco/ir/onnx/internal/import/loop_invariants.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/onnx/internal/operators/operator_table.h"
 #include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/scan.h"
 
 namespace coco::internal::onnx {
 namespace {
@@ -67,6 +70,26 @@ bool LoopInvariants::confirm(const GraphOutline& body, const Block* block) {
   Failures& failures = failures_[&body];
   failures = {failures.count + 1, std::move(survivors)};
   return false;
+}
+
+// It needs no induction, since runtimes hold a state to its first shape.
+std::optional<Type> scan_argument_type(const Block* block) {
+  const auto* scan = cast<Opaque>(block->parent());
+  const size_t index = block->num_arguments();
+  if (scan->attributes().name != "ai.onnx.Scan" || index >= scan->num_operands() ||
+      !scan->operand(index))
+    return std::nullopt;
+  Node node{"", {}, scan->attributes().values};
+  uint64_t scanned = 0;
+  if (const Attribute count = node.take("num_scan_inputs"); count.get<int64_t>())
+    scanned = std::min<uint64_t>(*count.get<int64_t>(), scan->num_operands());
+  std::vector<int64_t> axes;
+  from_attribute(node.take("scan_input_axes"), axes).IgnoreError();
+  const size_t states = scan->num_operands() - scanned;
+  Type type = scan->operand(index)->type();
+  if (index >= states)
+    type = slice_type(type, entry_or_zero(axes, index - states)).value_or(Type());
+  return shared_with(type, type);
 }
 
 }  // namespace coco::internal::onnx

@@ -33,6 +33,9 @@ class LoopInvariants {
   absl::flat_hash_map<const GraphOutline*, Failures> failures_;
 };
 
+// For the next argument of `block`, as above. Nothing if its op is no Scan.
+std::optional<Type> scan_argument_type(const Block* block);
+
 }  // namespace coco::internal::onnx
 
 #endif  // COCO_IR_ONNX_INTERNAL_IMPORT_LOOP_INVARIANTS_H_

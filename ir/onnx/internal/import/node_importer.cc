@@ -15,8 +15,10 @@
 #include "coco/ir/onnx/internal/notes/hidden_sizes.h"
 #include "coco/ir/onnx/internal/notes/stated_defaults.h"
 #include "coco/ir/onnx/internal/operators/disputes.h"
+#include "coco/ir/onnx/internal/operators/foreign_types.h"
 #include "coco/ir/onnx/internal/proto/attributes.h"
 #include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/scan.h"
 
 namespace coco::internal::onnx {
 namespace {
@@ -71,6 +73,17 @@ void move_contents(Block* from, Block* to) {
   for (Value* output : from->outputs()) to->add_output(output);
   while (from->num_outputs() > 0) from->remove_output(from->num_outputs() - 1);
   while (from->num_arguments() > 0) from->remove_argument(from->num_arguments() - 1);
+}
+
+// Nothing unless the op is a Scan that coco models.
+std::optional<AnyAttributes> scan_attributes(const Op* opaque, int64_t opset) {
+  const Opaque::Attributes& carried = cast<Opaque>(opaque)->attributes();
+  if (carried.name != "ai.onnx.Scan" || opset < kFirstOpsetOfScan) return std::nullopt;
+  Node node{"", {}, carried.values};
+  if (node.take("body") != graph_marker() || opaque->num_blocks() != 1) return std::nullopt;
+  const absl::StatusOr<AnyAttributes> scan =
+      AnyAttributes::from_list(kind_of<Scan>(), node.attributes);
+  return scan.ok() && node.find("num_scan_inputs") ? std::optional(*scan) : std::nullopt;
 }
 
 // For an If whose else branch came first.
@@ -225,6 +238,7 @@ absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands o
         operands, {absl::StrCat(domain, ".", outline.op_type), std::move(node.attributes)});
     block->append(op);
     while (results.size() < outline.outputs.size()) results.push_back(op->add_result({}));
+    if (!callee) set_foreign_types(cast<Opaque>(op), context_.ops);
     if (absl::StrContains(outline.op_type, '.')) metadata.emplace_back(kOpTypeKey, outline.op_type);
     if (!outline.overload.empty()) metadata.emplace_back(kOverloadKey, outline.overload);
     const auto opset = opsets_.find(outline.domain);
@@ -258,11 +272,13 @@ Op* NodeImporter::model_control_flow(Op* opaque) {
   const bool is_if = node.name == "ai.onnx.If" && opaque->num_operands() == 1 &&
                      (is_swapped || has_graphs({"then_branch", "else_branch"}));
   const bool is_loop = node.name == "ai.onnx.Loop" && has_graphs({"body"});
-  if ((!is_if && !is_loop) || opset_ < kOldestOpset || opset_ > kNewestOpset) return opaque;
+  std::optional<AnyAttributes> attributes = scan_attributes(opaque, opset_);
+  if (is_if || is_loop) attributes = AnyAttributes(is_if ? kind_of<If>() : kind_of<Loop>());
+  if (!attributes || opset_ < kOldestOpset || opset_ > kNewestOpset) return opaque;
 
   OpManager& ops = opaque->manager();
   const std::vector<Value*> operands(opaque->operands().begin(), opaque->operands().end());
-  Op* op = ops.create(AnyAttributes(is_if ? kind_of<If>() : kind_of<Loop>()), operands);
+  Op* op = ops.create(*attributes, operands);
   opaque->parent()->append(op);
   const auto counterpart = [&](size_t index) { return op->block(is_swapped ? 1 - index : index); };
   for (size_t i = 0; i < op->num_blocks(); ++i) move_contents(opaque->block(i), counterpart(i));

@@ -68,7 +68,8 @@ class NodeImporter {
                               Results& results);
   // How the node that was last imported breaks the specification, if it is opaque for that.
   const absl::Status& breach() const { return breach_; }
-  // Puts an If or a Loop in the place of such an Opaque if it can, and returns whichever stands.
+  // Puts an If, a Loop or a Scan in the place of such an Opaque if it can, and returns whichever
+  // stands.
   Op* model_control_flow(Op* opaque);
 
  private:

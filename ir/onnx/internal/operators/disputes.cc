@@ -10,12 +10,17 @@
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/type_context.h"
+#include "coco/ir/ops/attention.h"
 #include "coco/ir/ops/conv.h"
+#include "coco/ir/ops/detection.h"
+#include "coco/ir/ops/image.h"
 #include "coco/ir/ops/normalization.h"
 #include "coco/ir/ops/pool.h"
 #include "coco/ir/ops/ranking.h"
+#include "coco/ir/ops/recurrent.h"
 #include "coco/ir/ops/reshape.h"
 #include "coco/ir/ops/resize.h"
+#include "coco/ir/ops/sampling.h"
 #include "coco/ir/ops/sequence.h"
 #include "coco/ir/ops/slicing.h"
 
@@ -118,6 +123,27 @@ bool may_sample_elsewhere(const Resize* op) {
          (is_nearest || agree(op->operand(Resize::kX)->type(), op->result()->type()));
 }
 
+// It has its own defaults for activations' parameters, and clips what the specification leaves
+// unclear.
+bool has_unusual_gates(const RecurrentAttributes& attributes) {
+  const auto takes_alpha = [](GateActivation f) { return f >= GateActivation::kLeakyReLU; };
+  return attributes.clip ||
+         std::any_of(attributes.activations.begin(), attributes.activations.end(), takes_alpha);
+}
+
+template <class... Layers>
+bool has_unusual_gates_as(const Op* op) {
+  return ((isa<Layers>(op) &&
+           has_unusual_gates(RecurrentAttributes::of(cast<Layers>(op)->attributes()))) ||
+          ...);
+}
+
+// The specification of these has changed within one opset, and so have its releases.
+bool hides_or_caps_scores(const Attention* op) {
+  return op->operand(Attention::kMask) || op->operand(Attention::kKeyLengths) ||
+         op->attributes().softcap > 0;
+}
+
 template <class... Types>
 bool is_disputed_as(const Op* op) {
   return ((isa<Types>(op) && is_disputed(cast<Types>(op))) || ...);
@@ -135,6 +161,15 @@ bool has_disputed_elements(const Op* op) {
   if (const auto* slice = dyn_cast<Slice>(op)) return may_come_to_be_disputed(slice);
   if (const auto* resize = dyn_cast<Resize>(op)) return may_sample_elsewhere(resize);
   if (const auto* top = dyn_cast<TopK>(op)) return !top->attributes().sorted;  // In any order.
+  if (const auto* attention = dyn_cast<Attention>(op)) return hides_or_caps_scores(attention);
+  // It takes the largest term of the samples, and not the largest sample.
+  if (const auto* roi = dyn_cast<RoiAlign>(op)) return roi->attributes().mode == RoiPooling::kMax;
+  // It counts indices in the shape that is given, and not in the one that the window implies.
+  if (isa<MaxUnpool>(op)) return op->operand(MaxUnpool::kShape);
+  // It may move a point inside the border before it looks for the pixels around it.
+  if (const auto* grid = dyn_cast<GridSample>(op))
+    return grid->attributes().mode != GridInterpolation::kLinear;
+  if (has_unusual_gates_as<RNN, GRU, LSTM>(op)) return true;
   // It adds nothing to a deviation of zero.
   return isa<MeanVarianceNorm>(op) || may_pad_by_less_than_zero(op);
 }

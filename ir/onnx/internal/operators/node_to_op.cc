@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "coco/ir/onnx/internal/proto/types.h"
+#include "coco/ir/ops/attention.h"
 
 // Each function here that gives a bool says whether the node is still one that coco models.
 namespace coco::internal::onnx {
@@ -23,6 +24,8 @@ Tensor list_to_tensor(const Attribute& value) {
 Tensor to_operand(const Node& node, const Change& change, const Attribute& value) {
   if (change.what == Change::kCountToOperand)
     return list_to_tensor<int64_t>(Attribute::List{value});
+  if (change.what == Change::kIndexToOperand)
+    return value.get<int64_t>() ? Tensor::scalar(*value.get<int64_t>()) : Tensor();
   if (change.what == Change::kListToOperand)
     return change.name == "scales" ? list_to_tensor<float>(value) : list_to_tensor<int64_t>(value);
   Tensor scalar;
@@ -61,6 +64,10 @@ bool respell(Node& node) {
     } else if (spelling->form == Spelling::kDivisor) {
       if (value != 0 && value != 1) return false;
       value = value == 1 ? "padding_included" : "padding_excluded";
+    } else if (spelling->form == Spelling::kScoreStage) {
+      const auto* number = value.get<int64_t>();
+      if (!number || *number < 0 || *number > static_cast<int>(ScoreStage::kSoftmax)) return false;
+      value = to_attribute(static_cast<ScoreStage>(*number));
     }
   }
   return true;
@@ -86,7 +93,7 @@ bool adapt_window(Node& node, const Operator& row, std::string& rank_suffix) {
   std::vector<int64_t> window;
   const Attribute* stated = node.find("kernel_shape");
   if (stated && !from_attribute(*stated, window).ok()) return false;
-  const Type& weight = node.input_type(1);
+  const Type& weight = node.weight_type();
   const Type& ranked = weight.has_rank() ? weight : node.input_type(0);
   if (!stated && !ranked.has_rank()) return false;
   rank_suffix = absl::StrCat(stated ? window.size() : ranked.rank() - 2, "D");
@@ -128,6 +135,15 @@ bool adapt_old_resize(Node& node) {
   return true;
 }
 
+// Before opset 20 its modes were named for two axes.
+bool adapt_old_grid_sample(Node& node) {
+  const Attribute mode = node.take("mode");
+  if (mode == "bicubic") node.attributes.emplace_back("mode", "cubic");
+  if (mode == "bilinear") node.attributes.emplace_back("mode", "linear");
+  if (mode == "nearest") node.attributes.emplace_back("mode", mode);
+  return mode.is_none() || node.find("mode");
+}
+
 bool adapt(Node& node, const Operator& row, int64_t opset, std::string& kind,
            std::string& rank_suffix) {
   switch (row.family) {
@@ -142,6 +158,15 @@ bool adapt(Node& node, const Operator& row, int64_t opset, std::string& kind,
       return opset >= 11 || adapt_old_resize(node);
     case Operator::kBatchNorm:
       return opset < 9 ? take_only(node, "spatial", 1) : take_only(node, "training_mode", 0);
+    case Operator::kDft:
+      if (opset < 20 && !node.has_input(2)) node.set_input(2, Tensor::scalar(int64_t{1}));
+      return true;
+    case Operator::kGridSample:
+      return opset >= 20 || adapt_old_grid_sample(node);
+    case Operator::kRoiAlign:
+      if (opset < 16)
+        node.attributes.emplace_back("coordinate_transformation_mode", "output_half_pixel");
+      return true;
     default:
       return true;
   }

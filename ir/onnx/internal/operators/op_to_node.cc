@@ -13,6 +13,7 @@
 #include "coco/core/status.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/onnx/internal/notes/stated_defaults.h"
+#include "coco/ir/ops/attention.h"
 
 namespace coco::internal::onnx {
 namespace {
@@ -37,13 +38,15 @@ void spell_for_onnx(Node& node) {
       value = find_name(enum_names(DType()), *value.get<std::string>()).value_or(0);
     } else if (spelling->form == Spelling::kDivisor) {
       value = value == "padding_included";
+    } else if (spelling->form == Spelling::kScoreStage) {
+      value = find_name(enum_names(ScoreStage()), *value.get<std::string>()).value_or(0);
     }
   }
 }
 
 // ONNX would infer it, but many of its readers expect it.
 void state_kernel_shape(Node& node) {
-  const Type& weight = node.input_type(1);
+  const Type& weight = node.weight_type();
   Attribute::List window;
   for (size_t axis = 2; weight.has_rank() && axis < weight.rank(); ++axis) {
     if (!weight.shape()[axis].is_static()) return;
@@ -123,7 +126,36 @@ absl::Status adapt_old_resize(Node& node, int64_t opset) {
   return error("this form of Resize needs opset 11");
 }
 
+absl::Status spell_old_grid_sample(Node& node) {
+  const Attribute* mode = node.find("mode");
+  if (mode && *mode != "nearest") state(node, "mode", "bi" + *mode->get<std::string>());
+  const Type& x = node.input_type(0);
+  if (!x.has_rank() || x.rank() == 4) return absl::OkStatus();
+  return error("GridSample of rank ", x.rank(), " needs opset 20");
+}
+
+// A runtime need not compute an output that is absent.
+void leave_out_unused_outputs(Node& node, const Op* op) {
+  constexpr uint32_t kKeysAndValues = 0b110;  // Both or neither, and both if there are past ones.
+  uint32_t needed = 0;
+  for (const Value* result : op->results()) {
+    if (result->has_uses() || !result->name().empty()) needed |= 1U << result->index();
+  }
+  const bool is_attention = node.op_type == "Attention";
+  if (is_attention && (node.has_input(Attention::kPastKey) || (needed & kKeysAndValues) != 0))
+    needed |= kKeysAndValues;
+  if (is_attention || node.op_type == "Unique" || needed == 0) needed |= 1;
+  while (needed >> (node.num_outputs - 1) == 0) --node.num_outputs;
+  node.absent_outputs = ~needed;
+}
+
 absl::Status adapt(Node& node, const Op* op, const Operator& row, int64_t opset) {
+  if (row.family == Operator::kOptionalOutputs) leave_out_unused_outputs(node, op);
+  if (row.family == Operator::kGridSample && opset < 20) return spell_old_grid_sample(node);
+  if (row.family == Operator::kDft && opset < 20 && !node.has_input(2)) state(node, "axis", -2);
+  if (row.family == Operator::kRoiAlign && opset < 16 &&
+      node.take("coordinate_transformation_mode") != "output_half_pixel")
+    return error("RoiAlign with half_pixel needs opset 16");
   if (row.family == Operator::kConv) state_kernel_shape(node);
   if (row.family == Operator::kPool && opset < 22) adapt_old_pool(node, op);
   if (row.family == Operator::kSoftmax && opset < 13) return adapt_old_softmax(node, op);

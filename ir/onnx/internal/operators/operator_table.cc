@@ -77,11 +77,37 @@ constexpr Operator kOperators[] = {
     {"SequenceEmpty", 11}, {"SequenceConstruct", 11}, {"SplitToSequence", 11},
     {"ConcatFromSequence", 11, "", O::kPlain, "axis"}, {"SequenceLength", 11}, {"SequenceAt", 11},
     {"SequenceInsert", 11}, {"SequenceErase", 11},
+
+    {"Optional", 15}, {"OptionalHasElement", 15}, {"OptionalGetElement", 15},
+
+    {"RNN", 7, "", O::kOptionalOutputs, "hidden_size"},
+    {"GRU", 7, "", O::kOptionalOutputs, "hidden_size"},
+    {"LSTM", 7, "", O::kOptionalOutputs, "hidden_size"},
+    {"Attention", 23, "", O::kOptionalOutputs}, {"RotaryEmbedding", 23}, {"TensorScatter", 24},
+
+    {"ConvInteger", 10, "", O::kConv}, {"QLinearConv", 10, "", O::kConv}, {"QLinearMatMul", 10},
+
+    {"NonMaxSuppression", 10}, {"RoiAlign", 10, "", O::kRoiAlign},
+    {"MaxRoiPool", 7, "", O::kPlain, "pooled_shape"},
+    {"GridSample", 16, "", O::kGridSample}, {"AffineGrid", 20}, {"DeformConv", 19, "", O::kConv},
+    {"Col2Im", 18}, {"MaxUnpool", 9, "", O::kPlain, "kernel_shape"}, {"CenterCropPad", 18},
+
+    {"DFT", 17, "", O::kDft}, {"STFT", 17}, {"HannWindow", 17}, {"HammingWindow", 17},
+    {"BlackmanWindow", 17}, {"MelWeightMatrix", 17},
+
+    {"RandomUniform", 7, "", O::kPlain, "shape"}, {"RandomNormal", 7, "", O::kPlain, "shape"},
+    {"RandomUniformLike"}, {"RandomNormalLike"}, {"Bernoulli", 15}, {"Multinomial"},
+
+    {"Compress", 9}, {"Unique", 11, "", O::kOptionalOutputs}, {"ReverseSequence", 10}, {"Det", 11},
+    {"BitCast", 26, "", O::kPlain, "to"},
 };
 
 // A prefix does not apply to an operator that has rows of its own above it.
 constexpr Change kChanges[] = {
     {"Arg*", 12, C::kNewAttribute, "select_last_index"},
+    {"Attention", 24, C::kNewOperand, "nonpad_kv_seqlen", 6},
+    {"Attention", 25, C::kNewAttribute, "left_window_size"},
+    {"Attention", 25, C::kNewAttribute, "right_window_size"},
     {"AveragePool", 10, C::kNewAttribute, "ceil_mode"},
     {"AveragePool", 19, C::kNewAttribute, "dilations"},
     {"Cast*", 19, C::kNewAttribute, "saturate"},
@@ -93,6 +119,7 @@ constexpr Change kChanges[] = {
     {"DequantizeLinear", 13, C::kNewAttribute, "axis"},
     {"DequantizeLinear", 21, C::kNewAttribute, "block_size"},
     {"DequantizeLinear", 23, C::kNewAttribute, "output_dtype"},
+    {"DFT", 20, C::kIndexToOperand, "axis", 2},
     {"Dropout", 12, C::kScalarToOperand, "ratio", 1},
     {"Dropout", 12, C::kNewOperand, "training_mode", 2},
     {"Dropout", 12, C::kNewAttribute, "seed"},
@@ -101,9 +128,11 @@ constexpr Change kChanges[] = {
     {"Gemm", 9, C::kIntegers},
     {"Gemm", 11, C::kOptionalOperand, "C", 2},
     {"Greater", 9, C::kIntegers},
+    {"GRU", 14, C::kNewAttribute, "layout"},
     {"Less", 9, C::kIntegers},
     {"LpPool", 18, C::kNewAttribute, "ceil_mode"},
     {"LpPool", 18, C::kNewAttribute, "dilations"},
+    {"LSTM", 14, C::kNewAttribute, "layout"},
     {"MatMul", 9, C::kIntegers},
     {"Max", 12, C::kIntegers},
     {"MaxPool", 10, C::kNewAttribute, "ceil_mode"},
@@ -132,6 +161,8 @@ constexpr Change kChanges[] = {
     {"Resize", 18, C::kNewAttribute, "axes"},
     {"Resize", 18, C::kNewAttribute, "keep_aspect_ratio_policy"},
     {"Resize", 19, C::kNewAttribute, "coordinate_transformation_mode", 0, "half_pixel_symmetric"},
+    {"RNN", 14, C::kNewAttribute, "layout"},
+    {"RoiAlign", 16, C::kNewAttribute, "coordinate_transformation_mode"},
     {"Scatter*", 16, C::kNewAttribute, "reduction"},
     {"Scatter*", 18, C::kNewAttribute, "reduction", 0, "max"},
     {"Scatter*", 18, C::kNewAttribute, "reduction", 0, "min"},
@@ -160,6 +191,9 @@ constexpr Spelling kSpellings[] = {
     {"mode", "mode", S::kUpperCase, "DepthToSpace"},
     {"to", "to", S::kDType}, {"dtype", "dtype", S::kDType}, {"stash_type", "stash_type", S::kDType},
     {"output_dtype", "output_dtype", S::kDType}, {"precision", "precision", S::kDType},
+    {"output_datatype", "output_datatype", S::kDType}, {"layout", "batch_first"},
+    {"softmax_precision", "softmax_precision", S::kDType},
+    {"qk_matmul_output_mode", "scores", S::kScoreStage},
 };
 // clang-format on
 

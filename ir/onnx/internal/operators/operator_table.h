@@ -16,6 +16,7 @@ namespace coco::internal::onnx {
 
 inline constexpr int kOldestOpset = 7;
 inline constexpr int kNewestOpset = 29;
+inline constexpr int kFirstOpsetOfScan = 9;  // That of opset 8 had a batch axis.
 
 // A node of the default domain, as one opset spells it.
 struct Node {
@@ -32,6 +33,8 @@ struct Node {
   bool has_input(size_t index) const { return index < inputs.size() && inputs[index].is_present(); }
   // Unknown if there is no such value.
   const Type& input_type(size_t index) const;
+  // Of a convolution.
+  const Type& weight_type() const { return input_type(op_type == "QLinearConv" ? 3 : 1); }
   void set_input(size_t index, Tensor literal);
   // Null if there is none.
   const Attribute* find(absl::string_view name) const;
@@ -42,11 +45,25 @@ struct Node {
   absl::InlinedVector<Input, 4> inputs;
   NamedAttributes attributes;
   size_t num_outputs = 1;
+  uint32_t absent_outputs = 0;  // A bit for each.
 };
 
 struct Operator {
   // What is peculiar about it, beyond its Changes and Spellings.
-  enum Family : uint8_t { kPlain, kConv, kPool, kSoftmax, kSplit, kResize, kBatchNorm, kDropout };
+  enum Family : uint8_t {
+    kPlain,
+    kConv,
+    kPool,
+    kSoftmax,
+    kSplit,
+    kResize,
+    kBatchNorm,
+    kDropout,
+    kDft,
+    kGridSample,
+    kRoiAlign,
+    kOptionalOutputs
+  };
 
   absl::string_view kind_name() const { return kind.empty() ? op_type : kind; }
   bool has_window() const { return family == kConv || family == kPool; }
@@ -73,6 +90,7 @@ struct Change {
     kIntegers,        // It took only floats.
     kListToOperand,   // The attribute `name` became `operand`.
     kCountToOperand,  // The same, for an integer that became a list of one.
+    kIndexToOperand,  // The same, for an integer that became a scalar.
     kScalarToOperand  // The same, for a float that took the first operand's element type.
   };
   bool moves_attribute() const { return what >= kListToOperand; }
@@ -92,7 +110,7 @@ absl::Status check_changes(const Node& node, absl::Span<const Change* const> cha
 
 // An attribute that coco names or stores in another way.
 struct Spelling {
-  enum Form : uint8_t { kSame, kUpperCase, kDType, kDivisor };
+  enum Form : uint8_t { kSame, kUpperCase, kDType, kDivisor, kScoreStage };
 
   absl::string_view onnx;
   absl::string_view coco;

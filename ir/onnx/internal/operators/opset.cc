@@ -7,12 +7,14 @@
 #include "coco/ir/onnx/internal/operators/op_to_node.h"
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/scan.h"
 
 namespace coco {
 namespace {
 
 // These are not in the table of operators. A user's op is a node of its own domain.
-bool fits_any_opset(const OpKind& kind) {
+bool fits_without_row(const OpKind& kind, int64_t opset) {
+  if (kind == kind_of<Scan>()) return opset >= internal::onnx::kFirstOpsetOfScan;
   if (!absl::StartsWith(kind.name, "coco.")) return !kind.is_composite() && kind.num_blocks == 0;
   return kind == kind_of<Constant>() || kind == kind_of<Opaque>() || kind == kind_of<Call>() ||
          kind == kind_of<If>() || kind == kind_of<Loop>();
@@ -27,13 +29,13 @@ std::optional<int64_t> onnx_opset(const Graph& graph) {
 }
 
 bool fits_onnx_opset(const Op* op, int64_t opset) {
-  if (fits_any_opset(op->kind()) || internal::onnx::op_to_node(op, nullptr, opset).ok())
+  if (fits_without_row(op->kind(), opset) || internal::onnx::op_to_node(op, nullptr, opset).ok())
     return true;
   return op->prev() && internal::onnx::extras_of(op->prev(), opset) == op;
 }
 
 bool fits_onnx_opset(const OpKind& kind, int64_t opset) {
-  return fits_any_opset(kind) || internal::onnx::operator_for(kind.short_name(), opset);
+  return fits_without_row(kind, opset) || internal::onnx::operator_for(kind.short_name(), opset);
 }
 
 }  // namespace coco

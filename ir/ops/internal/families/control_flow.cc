@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "coco/ir/graph/block.h"
+#include "coco/ir/ops/scan.h"
 
 namespace coco {
 namespace {
@@ -70,6 +71,37 @@ Type stacked(const Type& step) {
   Shape shape = {Dim()};
   for (const Dim& dim : step.shape()) shape.push_back(dim.is_static() ? dim : Dim());
   return Type(step.dtype(), std::move(shape));
+}
+
+absl::Status check_scan_lists(absl::string_view side, Sizes axes, Sizes directions, size_t count) {
+  if ((!axes.empty() && axes.size() != count) ||
+      (!directions.empty() && directions.size() != count))
+    return error("a list for the ", side, " has another length, expected ", count, " or none");
+  const auto is_direction = [](int64_t number) { return number == 0 || number == 1; };
+  if (std::all_of(directions.begin(), directions.end(), is_direction)) return absl::OkStatus();
+  return error("a direction of the ", side, " is neither 0 nor 1");
+}
+
+// Holds the block's arguments to the operands, and gives the number of steps.
+absl::StatusOr<Dim> scanned_length(const TypeContext& context, Sizes axes, size_t states) {
+  Dim length;
+  for (size_t i = 0; i < context.num_operands(); ++i) {
+    Type fed = context.type(i);
+    if (i >= states && fed.has_rank()) {
+      const int64_t axis = internal::entry_or_zero(axes, i - states);
+      COCO_ASSIGN_OR_RETURN(fed, internal::slice_type(fed, axis));
+      const Shape& shape = context.type(i).shape();
+      const std::optional<Dim> shared = unify(length, shape[*resolve_axis(axis, shape.size())]);
+      if (!shared) return context.mismatch(i, length.to_string(), " slices like the others");
+      length = *shared;
+    }
+    const Type& declared = context.block(0)->argument(i)->type();
+    if (!upholds(fed, declared)) {
+      return error("argument ", i, " of the block is ", declared.to_string(), ", expected ",
+                   fed.to_string());
+    }
+  }
+  return length;
 }
 
 }  // namespace
@@ -147,6 +179,56 @@ absl::StatusOr<std::vector<Type>> Loop::infer(const TypeContext& context) {
                    ", expected a tensor to stack");
     }
     results.push_back(stacked(step));
+  }
+  return results;
+}
+
+absl::StatusOr<Type> internal::slice_type(const Type& type, int64_t axis) {
+  if (!type.has_rank()) return type;
+  Shape shape = type.shape();
+  COCO_ASSIGN_OR_RETURN(const size_t along, resolve_axis(axis, shape.size()));
+  shape.erase(shape.begin() + along);
+  return Type(type.dtype(), std::move(shape));
+}
+
+absl::StatusOr<std::vector<Type>> Scan::infer(const TypeContext& context,
+                                              const Attributes& attributes) {
+  const Block* body = context.block(0);
+  const auto count = static_cast<int64_t>(context.num_operands());
+  if (attributes.num_scan_inputs < 1 || attributes.num_scan_inputs > count)
+    return error("num_scan_inputs is ", attributes.num_scan_inputs, ", expected 1 to ", count);
+  const size_t states = count - attributes.num_scan_inputs;
+  if (body->num_arguments() != context.num_operands() || body->num_outputs() < states) {
+    return error("the block has ", count_of(body->num_arguments(), "argument"), " and ",
+                 count_of(body->num_outputs(), "output"), ", expected ", count, " and at least ",
+                 states);
+  }
+  COCO_RETURN_IF_ERROR(check_scan_lists("inputs", attributes.scan_input_axes,
+                                        attributes.scan_input_directions, count - states));
+  COCO_RETURN_IF_ERROR(check_scan_lists("outputs", attributes.scan_output_axes,
+                                        attributes.scan_output_directions,
+                                        body->num_outputs() - states));
+  COCO_ASSIGN_OR_RETURN(const Dim length,
+                        scanned_length(context, attributes.scan_input_axes, states));
+
+  std::vector<Type> results;
+  for (size_t i = 0; i < body->num_outputs(); ++i) {
+    const Type& step = body->output(i)->type();
+    const Type expected = Type::unranked(i < states ? context.type(i).dtype() : DType::kUnknown);
+    if (!agree(step, expected)) {
+      return error("output ", i, " of the block is ", step.to_string(), ", expected ",
+                   expected.to_string());
+    }
+    results.push_back(i < states ? context.type(i) : stacked(step));
+    if (i < states || !step.has_rank()) continue;
+    Shape shape = results.back().shape();
+    COCO_ASSIGN_OR_RETURN(
+        const size_t axis,
+        resolve_axis(internal::entry_or_zero(attributes.scan_output_axes, i - states),
+                     shape.size()));
+    shape.erase(shape.begin());
+    shape.insert(shape.begin() + axis, length);
+    results.back() = Type(step.dtype(), std::move(shape));
   }
   return results;
 }

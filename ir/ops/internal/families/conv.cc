@@ -4,43 +4,14 @@
 
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/ops/internal/operands/axes.h"
+#include "coco/ir/ops/internal/operands/convolution.h"
 
 namespace coco::internal {
-namespace {
-
-absl::Status check_bias(const TypeContext& context, const Dim& channels) {
-  if (!context.has(Conv2D::kBias)) return absl::OkStatus();
-  COCO_ASSIGN_OR_RETURN(const Shape bias, context.shape(Conv2D::kBias, 1));
-  if (!never_equal(bias[0], channels)) return absl::OkStatus();
-  return context.mismatch(Conv2D::kBias, "[", channels.to_string(),
-                          "], one for each output channel");
-}
-
-}  // namespace
 
 absl::StatusOr<Type> infer_conv(const TypeContext& context, const Sliding& sliding, int64_t group) {
-  COCO_RETURN_IF_ERROR(sliding.validate());
-  if (group < 1) return error("group is ", group, ", expected at least 1");
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kFloatTypes));
-  COCO_ASSIGN_OR_RETURN(Shape shape, context.shape(Conv2D::kInput, sliding.rank() + 2));
-  COCO_ASSIGN_OR_RETURN(const Shape weight, context.shape(Conv2D::kWeight, sliding.rank() + 2));
-
-  if (const Dim channels = weight[1] * group;
-      channels.is_overflow() || never_equal(shape[1], channels)) {
-    return context.mismatch(Conv2D::kInput, channels.to_string(), " channels for weight ",
-                            to_string(weight), " and group ", group);
-  }
-  if (weight[0].is_static() && weight[0].value() % group != 0) {
-    return context.mismatch(Conv2D::kWeight, "its output channels to be a multiple of group ",
-                            group);
-  }
-  shape[1] = weight[0];
-  COCO_RETURN_IF_ERROR(check_bias(context, shape[1]));
-  for (size_t axis = 0; axis < sliding.rank(); ++axis) {
-    if (weight[axis + 2] == 0) return context.mismatch(Conv2D::kWeight, "a window of at least 1");
-    COCO_ASSIGN_OR_RETURN(shape[axis + 2],
-                          sliding.positions(axis, shape[axis + 2], weight[axis + 2]));
-  }
+  COCO_ASSIGN_OR_RETURN(Shape shape,
+                        convolved_shape(context, sliding, group, Conv2D::kWeight, Conv2D::kBias));
   return Type(dtype, std::move(shape));
 }
 
@@ -66,7 +37,7 @@ absl::StatusOr<Type> infer_conv_transpose(const TypeContext& context, const Slid
                             group);
   }
   shape[1] = weight[1] * group;
-  COCO_RETURN_IF_ERROR(check_bias(context, shape[1]));
+  COCO_RETURN_IF_ERROR(check_bias(context, Conv2D::kBias, shape[1]));
   for (size_t axis = 0; axis < rank; ++axis) {
     if (weight[axis + 2] == 0) return context.mismatch(Conv2D::kWeight, "a window of at least 1");
     Dim& size = shape[axis + 2];
@@ -92,16 +63,8 @@ namespace coco {
 
 namespace {
 
-// With unknown sizes if the weight has no rank.
-Shape weight_shape(const Op* conv, size_t spatial_axes) {
-  const Type& type = conv->operand(Conv2D::kWeight)->type();
-  return type.has_rank() ? type.shape() : Shape(spatial_axes + 2);
-}
-
-// Each element of `source` meets one weight of each index after the first.
-Work convolution_work(const Value* source, const Shape& weight) {
-  return {source->type().num_elements() * product(absl::MakeSpan(weight).subspan(1))};
-}
+using internal::convolution_work;
+using internal::weight_shape;
 
 AxisMap convolution_axes(size_t spatial_axes, size_t weight_axis, bool is_grouped) {
   using Axis = AxisMap::Axis;
@@ -122,7 +85,7 @@ std::optional<AxisMap> Conv<Rank>::axis_map() const {
 
 template <size_t Rank>
 std::optional<SlidingWindow> Conv<Rank>::sliding_window() const {
-  const Shape weight = weight_shape(this, Rank);
+  const Shape weight = weight_shape(this->operand(kWeight), Rank);
   SlidingWindow window =
       internal::Sliding(this->attributes()).describe(absl::MakeSpan(weight).subspan(2));
   window.filler = 0;
@@ -136,7 +99,7 @@ std::optional<Weights> Conv<Rank>::weights() const {
 
 template <size_t Rank>
 std::optional<Work> Conv<Rank>::work() const {
-  return convolution_work(this->result(), weight_shape(this, Rank));
+  return convolution_work(this->result(), weight_shape(this->operand(kWeight), Rank));
 }
 
 template <size_t Rank>
@@ -146,7 +109,7 @@ std::optional<AxisMap> ConvTranspose<Rank>::axis_map() const {
 
 template <size_t Rank>
 std::optional<SlidingWindow> ConvTranspose<Rank>::sliding_window() const {
-  const Shape weight = weight_shape(this, Rank);
+  const Shape weight = weight_shape(this->operand(kWeight), Rank);
   SlidingWindow window =
       internal::Sliding(this->attributes()).describe(absl::MakeSpan(weight).subspan(2));
   window.is_transposed = true;
@@ -164,7 +127,7 @@ std::optional<Weights> ConvTranspose<Rank>::weights() const {
 
 template <size_t Rank>
 std::optional<Work> ConvTranspose<Rank>::work() const {
-  return convolution_work(this->operand(kInput), weight_shape(this, Rank));
+  return convolution_work(this->operand(kInput), weight_shape(this->operand(kWeight), Rank));
 }
 
 template struct Conv<1>;

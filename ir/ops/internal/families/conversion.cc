@@ -10,7 +10,7 @@ namespace coco {
 namespace {
 
 std::optional<Shape> cast_integers(const TypeContext& context, DType to) {
-  std::optional<Shape> elements = context.integers(0);
+  std::optional<Shape> elements = context.matrix_integers(0);
   if (!elements) return elements;
   // Exporters write the 0 and the 1 of an integer Range as floats.
   if (const Tensor* x = context.constant(0); x && kFloatTypes.contains(x->dtype())) {

@@ -78,16 +78,18 @@ absl::StatusOr<Type> Gather::infer(const TypeContext& context, const Attributes&
   return Type(x.dtype(), std::move(shape));
 }
 
-std::optional<Shape> Gather::integers(const TypeContext& context) {
-  const std::optional<Shape> all = context.integers(kX);
-  std::optional<Shape> elements = context.integers(kIndices);
-  if (!all || !elements) return std::nullopt;
-  const auto size = static_cast<int64_t>(all->size());
-  for (Dim& element : *elements) {
-    const int64_t index = element.is_static() ? element.value() : size;
-    element = index >= -size && index < size ? (*all)[index < 0 ? index + size : index] : Dim();
+std::optional<Shape> Gather::integers(const TypeContext& context, const Attributes& attributes) {
+  const std::optional<Shape> all = context.matrix_integers(kX);
+  const std::optional<Shape> indices = context.matrix_integers(kIndices);
+  if (!all || !indices) return std::nullopt;
+  const Shape& shape = context.type(kX).shape();
+  const size_t axis = *resolve_axis(attributes.axis, shape.size());
+  std::vector<int64_t> picks;
+  for (const Dim& index : *indices) {
+    const int64_t pick = index.is_static() ? index.value() : shape[axis].value();
+    picks.push_back(pick < 0 ? pick + shape[axis].value() : pick);
   }
-  return elements;
+  return internal::take_along(*all, shape, axis, picks);
 }
 
 absl::StatusOr<Type> GatherElements::infer(const TypeContext& context,

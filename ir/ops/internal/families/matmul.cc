@@ -9,22 +9,25 @@
 namespace coco {
 namespace {
 
-absl::Status check_inner(const TypeContext& context, const Dim& of_a, const Dim& of_b) {
+absl::Status check_inner(const TypeContext& context, size_t b, const Dim& of_a, const Dim& of_b) {
   if (!never_equal(of_a, of_b)) return absl::OkStatus();
-  return context.mismatch(1, "an inner dimension of ", of_a.to_string(), " to match a, which is ",
+  return context.mismatch(b, "an inner dimension of ", of_a.to_string(), " to match a, which is ",
                           context.type(0).to_string());
 }
 
-absl::StatusOr<Type> product_type(const TypeContext& context, DType dtype) {
-  for (const size_t operand : {0, 1}) {
+}  // namespace
+
+absl::StatusOr<Type> internal::infer_product(const TypeContext& context, size_t second,
+                                             DType dtype) {
+  for (const size_t operand : {size_t{0}, second}) {
     if (!context.type(operand).has_rank()) return Type::unranked(dtype);
     if (context.type(operand).rank() == 0) return context.mismatch(operand, "rank 1 or more");
   }
   const absl::Span<const Dim> a = context.type(0).shape();
-  const absl::Span<const Dim> b = context.type(1).shape();
+  const absl::Span<const Dim> b = context.type(second).shape();
   const size_t a_batch = std::max<size_t>(a.size(), 2) - 2;
   const size_t b_batch = std::max<size_t>(b.size(), 2) - 2;
-  COCO_RETURN_IF_ERROR(check_inner(context, a.back(), b[b_batch]));
+  COCO_RETURN_IF_ERROR(check_inner(context, second, a.back(), b[b_batch]));
 
   COCO_ASSIGN_OR_RETURN(Shape result, broadcast(a.first(a_batch), b.first(b_batch)));
   if (a.size() > 1) result.push_back(a[a_batch]);
@@ -32,15 +35,13 @@ absl::StatusOr<Type> product_type(const TypeContext& context, DType dtype) {
   return Type(dtype, std::move(result));
 }
 
-}  // namespace
-
 absl::StatusOr<Type> Gemm::infer(const TypeContext& context, const Attributes& attributes) {
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(internal::kWideNumberTypes));
   COCO_ASSIGN_OR_RETURN(Shape a, context.shape(kA, 2));
   COCO_ASSIGN_OR_RETURN(Shape b, context.shape(kB, 2));
   if (attributes.trans_a) std::swap(a[0], a[1]);
   if (attributes.trans_b) std::swap(b[0], b[1]);
-  COCO_RETURN_IF_ERROR(check_inner(context, a[1], b[0]));
+  COCO_RETURN_IF_ERROR(check_inner(context, kB, a[1], b[0]));
 
   Shape result = {a[0], b[1]};
   COCO_RETURN_IF_ERROR(internal::check_stretches(context, kC, result));
@@ -49,7 +50,7 @@ absl::StatusOr<Type> Gemm::infer(const TypeContext& context, const Attributes& a
 
 absl::StatusOr<Type> MatMul::infer(const TypeContext& context) {
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(internal::kWideNumberTypes));
-  return product_type(context, dtype);
+  return internal::infer_product(context, 1, dtype);
 }
 
 absl::StatusOr<Type> MatMulInteger::infer(const TypeContext& context) {
@@ -64,20 +65,20 @@ absl::StatusOr<Type> MatMulInteger::infer(const TypeContext& context) {
       shape.remove_suffix(1);
     COCO_RETURN_IF_ERROR(internal::check_stretches(context, zero_point, shape));
   }
-  return product_type(context, DType::kI32);
+  return internal::infer_product(context, kB, DType::kI32);
 }
 
 namespace {
 
 using Axis = AxisMap::Axis;
 
-std::optional<Work> product_work(const Op* op, bool is_transposed) {
+}  // namespace
+
+std::optional<Work> internal::product_work(const Op* op, bool is_transposed) {
   const Type& a = op->operand(0)->type();
   const Dim inner = a.has_rank() ? a.shape()[is_transposed ? 0 : a.rank() - 1] : Dim();
   return Work{op->result()->type().num_elements() * inner};
 }
-
-}  // namespace
 
 std::optional<AxisMap> Gemm::axis_map() const {
   std::optional<AxisMap> map = AxisMap::aligned(this, 3);
@@ -94,7 +95,9 @@ std::optional<Weights> Gemm::weights() const {
   return weights;
 }
 
-std::optional<Work> Gemm::work() const { return product_work(this, attributes().trans_a); }
+std::optional<Work> Gemm::work() const {
+  return internal::product_work(this, attributes().trans_a);
+}
 
 std::optional<AxisMap> MatMul::axis_map() const {
   const Type& a = operand(0)->type();
@@ -119,10 +122,12 @@ std::optional<Weights> MatMul::weights() const {
   return Weights{1, std::nullopt, b.rank() - 1, result()->type().rank() - 1};
 }
 
-std::optional<Work> MatMul::work() const { return product_work(this, /*is_transposed=*/false); }
+std::optional<Work> MatMul::work() const {
+  return internal::product_work(this, /*is_transposed=*/false);
+}
 
 std::optional<Work> MatMulInteger::work() const {
-  return product_work(this, /*is_transposed=*/false);
+  return internal::product_work(this, /*is_transposed=*/false);
 }
 
 }  // namespace coco

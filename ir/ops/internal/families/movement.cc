@@ -46,12 +46,22 @@ absl::StatusOr<Type> Concat::infer(const TypeContext& context, const Attributes&
   return Type(dtype, std::move(result));
 }
 
-std::optional<Shape> Concat::integers(const TypeContext& context) {
-  Shape elements;
+std::optional<Shape> Concat::integers(const TypeContext& context, const Attributes& attributes) {
+  std::vector<Shape> parts;
   for (size_t i = 0; i < context.num_operands(); ++i) {
-    const std::optional<Shape> part = context.integers(i);
+    std::optional<Shape> part = context.matrix_integers(i);
     if (!part) return std::nullopt;
-    elements.insert(elements.end(), part->begin(), part->end());
+    parts.push_back(*std::move(part));
+  }
+  const Shape& first = context.type(0).shape();
+  const bool joins_rows = first.size() == 2 && (attributes.axis == 1 || attributes.axis == -1);
+  const int64_t rows = joins_rows ? first[0].value() : 1;
+  Shape elements;
+  for (int64_t row = 0; row < rows; ++row) {
+    for (const Shape& part : parts) {
+      const int64_t width = static_cast<int64_t>(part.size()) / rows;
+      elements.insert(elements.end(), part.begin() + row * width, part.begin() + (row + 1) * width);
+    }
   }
   return elements;
 }
@@ -89,6 +99,19 @@ absl::StatusOr<Type> Transpose::infer(const TypeContext& context, const Attribut
   Shape shape;
   for (const size_t axis : axes) shape.push_back(input[axis]);
   return Type(x.dtype(), std::move(shape));
+}
+
+std::optional<Shape> Transpose::integers(const TypeContext& context, const Attributes& attributes) {
+  std::optional<Shape> elements = context.matrix_integers(0);
+  if (!elements || context.type(0).rank() < 2 || attributes.perm == std::vector<int64_t>{0, 1})
+    return elements;
+  const Shape& shape = context.type(0).shape();
+  Shape columns;
+  for (int64_t i = 0; i < shape[1].value(); ++i) {
+    const Shape column = internal::take_along(*elements, shape, 1, {i});
+    columns.insert(columns.end(), column.begin(), column.end());
+  }
+  return columns;
 }
 
 absl::StatusOr<Type> Expand::infer(const TypeContext& context) {

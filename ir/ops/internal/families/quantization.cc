@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "coco/ir/graph/interfaces.h"
+#include "coco/ir/ops/internal/operands/parameter_operands.h"
 
 namespace coco {
 namespace {
@@ -16,8 +17,7 @@ constexpr DTypeSet kQuantizedTypes = {
     DType::kF8E4M3FNUZ, DType::kF8E5M2, DType::kF8E5M2FNUZ};
 
 absl::Status check_choice(absl::string_view name, DType dtype, DTypeSet allowed) {
-  if (dtype == DType::kUnknown || allowed.contains(dtype)) return absl::OkStatus();
-  return error(name, " is ", to_string(dtype), ", expected ", allowed.to_string());
+  return dtype == DType::kUnknown ? absl::OkStatus() : internal::check_dtype(name, dtype, allowed);
 }
 
 bool may_be_single(const Type& type) {

@@ -167,10 +167,18 @@ absl::StatusOr<std::vector<Type>> Dropout::infer(const TypeContext& context) {
   return std::vector<Type>{x.with_dtype(dtype), x.with_dtype(DType::kBool)};
 }
 
-std::optional<Shape> Reshape::integers(const TypeContext& context) { return context.integers(0); }
-std::optional<Shape> Squeeze::integers(const TypeContext& context) { return context.integers(0); }
-std::optional<Shape> Unsqueeze::integers(const TypeContext& context) { return context.integers(0); }
-std::optional<Shape> Identity::integers(const TypeContext& context) { return context.integers(0); }
+std::optional<Shape> Reshape::integers(const TypeContext& context) {
+  return context.matrix_integers(0);
+}
+std::optional<Shape> Squeeze::integers(const TypeContext& context) {
+  return context.matrix_integers(0);
+}
+std::optional<Shape> Unsqueeze::integers(const TypeContext& context) {
+  return context.matrix_integers(0);
+}
+std::optional<Shape> Identity::integers(const TypeContext& context) {
+  return context.matrix_integers(0);
+}
 
 std::optional<AxisMap> Squeeze::axis_map() const {
   if (!operand(kAxes)) return std::nullopt;

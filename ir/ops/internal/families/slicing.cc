@@ -76,20 +76,24 @@ absl::StatusOr<Type> Slice::infer(const TypeContext& context) {
 }
 
 std::optional<Shape> Slice::integers(const TypeContext& context) {
-  const auto only = [&](size_t index) {
-    const std::optional<Shape> list = context.has(index) ? context.integers(index) : Shape{1};
-    return list && list->size() == 1 ? list->front() : Dim();
-  };
-  const Dim start = only(kStarts);
-  const Dim step = only(kSteps);
-  const std::optional<Shape> all = context.integers(kX);
-  if (!all || !start.is_static() || step == 0) return std::nullopt;
-  const auto size = static_cast<int64_t>(all->size());
-  const Dim count = slice_size(size, start, only(kEnds), step);
-  if (!count.is_static()) return std::nullopt;
-  Shape elements;
-  for (int64_t i = 0; i < count.value(); ++i) {
-    elements.push_back((*all)[internal::slice_start(start.value(), size) + i * step.value()]);
+  std::optional<Shape> elements = context.matrix_integers(kX);
+  const std::optional<Shape> starts = context.integers(kStarts);
+  const std::optional<Shape> ends = context.integers(kEnds);
+  if (!elements || !starts || !ends) return std::nullopt;
+  Shape shape = context.type(kX).shape();
+  const auto axes = internal::axes_operand(context, kAxes, shape.size());
+  const auto steps = context.has(kSteps) ? context.integers(kSteps) : Shape(starts->size(), 1);
+  if (!axes.ok() || !*axes || !steps) return std::nullopt;
+  for (size_t i = 0; i < starts->size(); ++i) {
+    const size_t axis = (**axes)[i];
+    const Dim count = slice_size(shape[axis], (*starts)[i], (*ends)[i], (*steps)[i]);
+    if (!(*starts)[i].is_static() || !count.is_static()) return std::nullopt;
+    std::vector<int64_t> picks(count.value());
+    for (int64_t k = 0; k < count.value(); ++k)
+      picks[k] = internal::slice_start((*starts)[i].value(), shape[axis].value()) +
+                 k * (*steps)[i].value();
+    elements = internal::take_along(*elements, shape, axis, picks);
+    shape[axis] = count;
   }
   return elements;
 }

@@ -8,7 +8,8 @@
 namespace coco::internal {
 
 absl::Status check_at_least(absl::string_view name, Sizes values, int64_t least) {
-  if (*std::min_element(values.begin(), values.end()) >= least) return absl::OkStatus();
+  if (values.empty() || *std::min_element(values.begin(), values.end()) >= least)
+    return absl::OkStatus();
   return error(name, " is [", absl::StrJoin(values, ", "), "], expected at least ", least);
 }
 

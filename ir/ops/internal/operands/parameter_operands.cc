@@ -35,6 +35,34 @@ absl::Status check_one_element(const TypeContext& context, size_t index, DTypeSe
   return context.dtype(allowed, {index}).status();
 }
 
+absl::StatusOr<Dim> integer_operand(const TypeContext& context, size_t index) {
+  COCO_RETURN_IF_ERROR(check_one_element(context, index, kIndexTypes));
+  const Type& type = context.type(index);
+  if (type.has_rank() && type.rank() > 1) return context.mismatch(index, "rank 0 or 1");
+  return context.integers(index).value_or(Shape(1))[0];
+}
+
+absl::StatusOr<Dim> integer_operand(const TypeContext& context, size_t index, int64_t least) {
+  COCO_ASSIGN_OR_RETURN(const Dim value, integer_operand(context, index));
+  if (!always_at_most(value, least - 1)) return value;
+  return error(context.name(index), " is ", value.to_string(), ", expected at least ", least);
+}
+
+absl::Status check_shape(const TypeContext& context, size_t index, const Shape& expected) {
+  if (!context.has(index)) return absl::OkStatus();
+  COCO_ASSIGN_OR_RETURN(const Shape shape, context.shape(index, expected.size()));
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (expected[axis].is_overflow() || never_equal(shape[axis], expected[axis]))
+      return context.mismatch(index, "the shape ", to_string(expected));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status check_dtype(absl::string_view name, DType dtype, DTypeSet allowed) {
+  if (allowed.contains(dtype)) return absl::OkStatus();
+  return error(name, " is ", to_string(dtype), ", expected ", allowed.to_string());
+}
+
 std::vector<double> numbers_in(const Tensor& tensor) {
   std::vector<double> numbers;
   dispatch<kComputableTypes>(tensor.dtype(), [&](auto zero) {
@@ -54,6 +82,21 @@ std::optional<Shape> repeated(const Dim& element, const std::optional<Shape>& sh
   const Dim count = shape ? product(*shape) : Dim();
   if (!count.is_static() || count.value() < 0 || count.value() > kLongestList) return std::nullopt;
   return Shape(count.value(), element);
+}
+
+Shape take_along(const Shape& elements, const Shape& shape, size_t axis, Sizes picks) {
+  const int64_t size = shape[axis].value();
+  const int64_t rows = axis == 1 ? shape[0].value() : 1;
+  const int64_t width = axis + 1 < shape.size() ? shape[1].value() : 1;
+  Shape taken;
+  for (int64_t row = 0; row < rows; ++row) {
+    for (const int64_t pick : picks) {
+      for (int64_t i = 0; i < width; ++i)
+        taken.push_back(pick >= 0 && pick < size ? elements[(row * size + pick) * width + i]
+                                                 : Dim());
+    }
+  }
+  return taken;
 }
 
 }  // namespace coco::internal

@@ -24,6 +24,16 @@ absl::StatusOr<std::optional<Shape>> sizes_operand(const TypeContext& context, s
 // Fails unless the operand is absent, or may be one element of an allowed type.
 absl::Status check_one_element(const TypeContext& context, size_t index, DTypeSet allowed);
 
+// The value of an operand that must be one i32 or i64, of rank 0 or 1. It may be unknown.
+absl::StatusOr<Dim> integer_operand(const TypeContext& context, size_t index);
+// The same for one that must be at least `least`.
+absl::StatusOr<Dim> integer_operand(const TypeContext& context, size_t index, int64_t least);
+
+// Fails unless the operand is absent, or may have that shape.
+absl::Status check_shape(const TypeContext& context, size_t index, const Shape& expected);
+// Fails unless the attribute `name` is one of `allowed`.
+absl::Status check_dtype(absl::string_view name, DType dtype, DTypeSet allowed);
+
 // The elements of a tensor of one of kComputableTypes, and none of any other.
 std::vector<double> numbers_in(const Tensor& tensor);
 // `number` rounded towards zero, as a size. Fails if it is negative, too large or a NaN.
@@ -32,6 +42,10 @@ absl::StatusOr<Dim> size_from(double number, absl::string_view what);
 // For `integers` hooks: the elements of a tensor of `shape` that is filled with one, if they are
 // few.
 std::optional<Shape> repeated(const Dim& element, const std::optional<Shape>& shape);
+
+// The slices at `picks` along an axis of a list or a matrix of that shape. One that is out of range
+// is unknown.
+Shape take_along(const Shape& elements, const Shape& shape, size_t axis, Sizes picks);
 
 }  // namespace coco::internal
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/reshape.h"
 
@@ -29,6 +30,22 @@ const Value* reshape_to(Rewriter& rewriter, const Value* x, const Shape& shape) 
     return nullptr;
   }
   return rewriter.apply<Reshape>({x, integers_constant(rewriter, spelled)});
+}
+
+bool replace_with_integers(Rewriter& rewriter, const Type& type, const Integers& numbers) {
+  Tensor tensor;
+  dispatch<kComputableTypes>(type.dtype(), [&](auto zero) {
+    using T = decltype(zero);
+    if constexpr (std::is_integral_v<T>) {
+      const absl::InlinedVector<T, 8> values(numbers.begin(), numbers.end());
+      if (std::equal(values.begin(), values.end(), numbers.begin(),
+                     [](int64_t a, int64_t b) { return a == b; })) {
+        tensor = Tensor::of<T>(*as_numbers(type.shape()), values);
+      }
+    }
+  });
+  return tensor ? rewriter.replace_with(rewriter.constant(tensor))
+                : rewriter.decline("its result overflows");
 }
 
 bool replace_with_op(Rewriter& rewriter, const AnyAttributes& attributes, Values operands) {

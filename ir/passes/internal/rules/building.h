@@ -17,6 +17,9 @@ const Value* integers_constant(Rewriter& rewriter, const Integers& values);
 // its symbols are one, or are all the same as `x`'s on their axes.
 const Value* reshape_to(Rewriter& rewriter, const Value* x, const Shape& shape);
 
+// Replaces the root by a constant of that static type, unless a number does not fit it.
+bool replace_with_integers(Rewriter& rewriter, const Type& type, const Integers& numbers);
+
 // Replaces the root by the results of one new op.
 bool replace_with_op(Rewriter& rewriter, const AnyAttributes& attributes, Values operands);
 

@@ -38,6 +38,12 @@ std::optional<int64_t> steps_to_compute(const Op* op) {
   return steps.value();
 }
 
+bool converts_narrow_elements(const Op* op) {
+  return isa<Cast, CastLike, QuantizeLinear>(op) &&
+         !(kComputableTypes.contains(op->operand(0)->type().dtype()) &&
+           (kComputableTypes | DTypeSet{DType::kUnknown}).contains(op->result()->type().dtype()));
+}
+
 // fold-constants:
 //        Add([1,2], [3,4])
 //     => [4,6]
@@ -47,7 +53,14 @@ bool fold_constants(const Op* op, Rewriter& rewriter) {
   for (const Value* operand : op->operands()) {
     if (operand && !rewriter.constant_of(operand)) return false;
   }
+  if (converts_narrow_elements(op))
+    return rewriter.decline(
+        "weights of a narrow type stay so, and runtimes round to one differently");
+  if (op->num_results() > 0 && op->result()->type().kind() == Type::Kind::kOptional)
+    return rewriter.decline("a constant cannot hold its result");
   const PassOptions& options = rewriter.options();
+  if (options.exact && !has_one_rounding(op))
+    return rewriter.decline("another runtime may round it differently");
   if (!options.backend) {
     rewriter.warn(
         "constants are not folded, since PassOptions::backend is not set; cpu::backend() gives "
@@ -94,20 +107,7 @@ bool fold_constants(const Op* op, Rewriter& rewriter) {
 bool fold_shape_arithmetic(const Op* op, Rewriter& rewriter) {
   const std::optional<Integers> numbers = as_numbers(result_integers(op));
   if (!numbers) return rewriter.decline("its result is not known to be fixed integers");
-  const Type& type = op->result()->type();
-  Tensor tensor;
-  dispatch<kComputableTypes>(type.dtype(), [&](auto zero) {
-    using T = decltype(zero);
-    if constexpr (std::is_integral_v<T>) {
-      const absl::InlinedVector<T, 8> values(numbers->begin(), numbers->end());
-      if (std::equal(values.begin(), values.end(), numbers->begin(),
-                     [](int64_t a, int64_t b) { return a == b; })) {
-        tensor = Tensor::of<T>(*as_numbers(type.shape()), values);
-      }
-    }
-  });
-  return tensor ? rewriter.replace_with(rewriter.constant(tensor))
-                : rewriter.decline("its result overflows");
+  return replace_with_integers(rewriter, op->result()->type(), *numbers);
 }
 
 // fold-reshape-operand:

@@ -5,9 +5,11 @@
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/creation.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/recurrent.h"
 #include "coco/ir/ops/reshape.h"
 #include "coco/ir/ops/slicing.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
@@ -131,6 +133,41 @@ bool empty_in_concat(const Concat* op, Rewriter& rewriter) {
              : rewriter.decline("only an empty operand gives one of the sizes");
 }
 
+// Whether `value` holds nothing but zeros, however its shape is computed.
+bool holds_only_zeros(Rewriter& rewriter, const Value* value) {
+  constexpr int kMostMoves = 8;
+  const auto only_moves = [](const OpKind& kind) {
+    return kind.has(kPure | kKeepsValues) && !kind.mechanics.arity.is_variadic;
+  };
+  for (int i = 0; i < kMostMoves && value->index() == 0; ++i) {
+    if (const auto* filled = rewriter.shared_producer<ConstantOfShape>(value)) {
+      const Tensor& filler = filled->attributes().value;
+      return !filler || filler.bytes().find_first_not_of('\0') == absl::string_view::npos;
+    }
+    const Op* move = rewriter.shared_producer_if(value, only_moves);
+    if (!move) break;
+    value = move->operand(0);
+  }
+  return is_all(value, 0);
+}
+
+// zero-state:
+//        LSTM(x, w, r, b, _, zeros, zeros)
+//     => LSTM(x, w, r, b)
+bool zero_state(const Op* op, Rewriter& rewriter) {
+  std::vector<const Value*> operands(op->operands().begin(), op->operands().end());
+  bool has_dropped = false;
+  for (size_t i = LSTM::kInitialHidden; i <= LSTM::kInitialCell && i < operands.size(); ++i) {
+    if (!operands[i] ||
+        !rewriter.try_match([&] { return holds_only_zeros(rewriter, operands[i]); }))
+      continue;
+    operands[i] = nullptr;
+    has_dropped = true;
+  }
+  return has_dropped ? replace_with_op(rewriter, op->any_attributes(), operands)
+                     : rewriter.decline("no initial state is known to be all zeros");
+}
+
 // `x op neutral`, or the other way round if the op commutes.
 bool drop_neutral(const Op* op, Rewriter& rewriter, double neutral) {
   for (size_t side = 0; side < (op->kind().has(kCommutative) ? 2U : 1U); ++side) {
@@ -169,7 +206,8 @@ std::vector<Rule> no_op_rules() {
       Rule::of("repeated-not", kExact, repeated_not),
       Rule::of("empty-in-concat", kExact, empty_in_concat),
       Rule::of_any<Mul, Div, And>("times-one", kExact, times_one),
-      // Not exact, since -0.0 + 0.0 is 0.0.
+      // Neither is exact, since a zero may be -0.0, and -0.0 + 0.0 is 0.0.
+      Rule::of_any<RNN, GRU, LSTM>("zero-state", Contract::kRounding, zero_state),
       Rule::of_any<Add, Sub, Or>("plus-zero", Contract::kRounding, adds_zero),
   };
 }

@@ -8,7 +8,9 @@
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/creation.h"
 #include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/pool.h"
 #include "coco/ir/ops/reduction.h"
@@ -76,6 +78,20 @@ const char* why_open(const Op* op, const Kernel& kernel, const Tensor& result) {
   const bool meets_any = std::any_of(op->operands().begin(), op->operands().end(), is_special) ||
                          has_special_floats(result, counts_infinities);
   return meets_any ? "runtimes differ on NaN and on infinities" : nullptr;
+}
+
+bool has_one_rounding(const Op* op) {
+  const auto is_inexact = [](const Value* value) {
+    return value && !(kIntegerTypes | DTypeSet{DType::kBool}).contains(value->type().dtype());
+  };
+  const bool has_floats = std::any_of(op->operands().begin(), op->operands().end(), is_inexact) ||
+                          std::any_of(op->results().begin(), op->results().end(), is_inexact);
+  // A runtime may keep the result of f16 arithmetic in f32 for the next op.
+  const bool is_ieee =
+      isa<Add, Sub, Mul, Div, Sqrt, Cast>(op) && op->result()->type().dtype() != DType::kF16;
+  return !has_floats || op->kind().has(kKeepsValues) || is_ieee ||
+         isa<Neg, Abs, Floor, Ceil, Equal, Less, Greater, Where, ConstantOfShape, ShapeOf, Size>(
+             op);
 }
 
 }  // namespace coco::builtin

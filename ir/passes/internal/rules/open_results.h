@@ -11,6 +11,9 @@ namespace coco::builtin {
 // operands. Null if any must.
 const char* why_open(const Op* op, const Kernel& kernel, const Tensor& result);
 
+// Whether implementations agree on every bit of what the op gives, and not just within rounding.
+bool has_one_rounding(const Op* op);
+
 }  // namespace coco::builtin
 
 #endif  // COCO_IR_PASSES_INTERNAL_RULES_OPEN_RESULTS_H_

@@ -180,7 +180,7 @@ class Driver {
     const auto [entry, is_new] = candidates_.try_emplace(kind.identity());
     for (size_t i = 0; is_new && i < rules_.size(); ++i) {
       const Rule& rule = rules_[i];
-      if (!is_for(rule, kind)) continue;
+      if (!is_for(rule, kind) || context_.leaves_out(rule.name, rule.contract)) continue;
       entry->second.push_back({&rule, &context_.tally(rule.name)});
       if (rule.contract == Contract::kLossy && !context_.options().allow_lossy)
         context_.warn("the rule " + rule.name +
@@ -212,7 +212,9 @@ absl::Status apply_rules(Graph& graph, absl::Span<const Rule> rules, PassContext
 absl::StatusOr<bool> apply_rule(Graph& graph, const Rule& rule, Op* op, PassContext& context) {
   check_root("apply_rule", graph, op);
   internal::Transaction transaction(graph, context);
-  if (!is_for(rule, op->kind()) || !transaction.allows(rule)) return false;
+  if (!is_for(rule, op->kind()) || !transaction.allows(rule) ||
+      context.leaves_out(rule.name, rule.contract))
+    return false;
   return transaction.attempt(rule, op, context.tally(rule.name));
 }
 
@@ -222,6 +224,7 @@ std::string explain(Graph& graph, const Rule& rule, Op* op, const PassOptions& o
   internal::Transaction transaction(graph, context);
   if (!is_for(rule, op->kind()))
     return absl::StrCat("the rule is not for ", op->kind().short_name());
+  if (context.leaves_out(rule.name, rule.contract)) return "the rule is skipped, or is not exact";
   return transaction.allows(rule) ? transaction.explain(rule, op)
                                   : "the rule is lossy, and those are not allowed";
 }

@@ -19,6 +19,12 @@ std::string origin_of(const Value* value) {
 
 }  // namespace
 
+const SizeAnalysis& Rewriter::sizes() {
+  if (!sizes_) sizes_.emplace(graph_, /*sizes_fit_i32=*/!options().exact);
+  sizes_asked_at_ = root_;
+  return *sizes_;
+}
+
 const Op* Rewriter::find_producer(const Value* value, absl::Span<const OpKind* const> kinds,
                                   bool may_be_shared) {
   const Op* op = value ? value->producer() : nullptr;

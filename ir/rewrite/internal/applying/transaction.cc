@@ -229,8 +229,9 @@ bool Transaction::meets_conditions() {
 
 bool Transaction::passes_check(const Rule& rule, Tally& tally) {
   const PassOptions& options = context_.options();
-  const Proposal proposal{rewriter_.root_, rewriter_.seen_, rewriter_.created_,
-                          rewriter_.replacements_};
+  const Proposal proposal{
+      rewriter_.root_, rewriter_.seen_, rewriter_.created_, rewriter_.replacements_,
+      rewriter_.sizes_asked_at_ == rewriter_.root_ ? &*rewriter_.sizes_ : nullptr};
   Verdict verdict =
       check(options.backend ? extract_region(proposal) : nullptr, rule.contract, options);
   if (options.after_check) options.after_check(rule.name);
@@ -270,6 +271,7 @@ void Transaction::commit() {
     if (Access::type(value) != Access::type(result) && runs_with(value, root))
       value->set_type(refine(value->type(), result->type()));
     has_revealed_ = has_revealed_ || !looks_the_same(result, value);
+    if (rewriter_.sizes_) rewriter_.sizes_->replace(result, value);
     result->replace_all_uses_with(value);
   }
 

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "coco/ir/compare/internal/pairing.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/internal/inference/tracked_integers.h"
 #include "coco/ir/graph/internal/structure/copier.h"
 
 namespace coco::internal {
@@ -16,32 +17,40 @@ class Extractor {
   explicit Extractor(const Proposal& proposal)
       : graph_(std::make_unique<Graph>("reproducer")),
         copier_(graph_->manager(), [this](const Value* value) { return stand_in(value); }),
-        members_(proposal.seen.begin(), proposal.seen.end()) {}
+        members_(proposal.seen.begin(), proposal.seen.end()),
+        sizes_(proposal.sizes) {}
 
   void add_output(std::string name, const Value* value) {
     graph_->add_output(std::move(name), copier_.mapped(value));
   }
   // Ahead of the outputs and in order, so that a long run of new ops does not recurse.
   void add_op(const Op* op) { graph_->body()->append(copier_.copy(op)); }
-  std::unique_ptr<Graph> finish() && { return std::move(graph_); }
+  std::unique_ptr<Graph> finish() && {
+    return sizes_ && shape_ops_ > kMostShapeOps ? nullptr : std::move(graph_);
+  }
 
  private:
   // Bounds the region, and the recursion.
   static constexpr int kMostShapeOps = 256;
 
+  const Type& type_of(const Value* value) const {
+    return sizes_ ? sizes_->type(value) : value->type();
+  }
+
   bool belongs(const Value* value) {
     const Op* op = value->producer();
     if (!op) return false;
     if (members_.contains(op) || isa<Constant>(op)) return true;
-    const Type& type = value->type();
-    const bool is_shape = op->kind().has_shape_arithmetic() && type.is_static() &&
-                          type.rank() <= 1 && !kFloatTypes.contains(type.dtype());
+    const Type& type = type_of(value);
+    const bool is_list =
+        type.is_static() && type.rank() <= 1 && !kFloatTypes.contains(type.dtype());
+    const bool is_shape = op->kind().has_shape_arithmetic() && (is_list || is_tracked(type));
     return is_shape && shape_ops_++ < kMostShapeOps;
   }
 
   Value* stand_in(const Value* value) {
     if (!belongs(value))
-      return graph_->add_input(absl::StrCat("x", graph_->num_inputs()), value->type());
+      return graph_->add_input(absl::StrCat("x", graph_->num_inputs()), type_of(value));
     Op* copy = copier_.copy(value->producer());
     graph_->body()->append(copy);
     return copy->result(value->index());
@@ -50,6 +59,7 @@ class Extractor {
   std::unique_ptr<Graph> graph_;
   Copier copier_;
   absl::flat_hash_set<const Op*> members_;
+  const SizeAnalysis* sizes_;
   int shape_ops_ = 0;
 };
 

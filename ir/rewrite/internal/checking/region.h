@@ -13,13 +13,15 @@ struct Proposal {
   absl::Span<const Op* const> seen;
   absl::Span<Op* const> created;
   Values replacements;
+  const SizeAnalysis* sizes;  // Null unless the rule has relied on it.
 };
 
 // A region is both sides of a change in a graph of their own. Its outputs are those from before,
 // and then as many from after.
 
 // That of a rewrite, with the real constants and the shape arithmetic that they
-// read. Whatever else they read is an input.
+// read. Whatever else they read is an input. Null if the rule has relied on too much of that
+// arithmetic.
 std::unique_ptr<Graph> extract_region(const Proposal& proposal);
 
 // That of a whole graph, with the outputs that it has kept. Null if its inputs have changed.
