@@ -180,6 +180,9 @@ LIBRARIES = {
     },
     "cpu": {
         "folders": ["ir/cpu"],
+        # They let plain loops use vector instructions, and none changes a result. The last keeps
+        # each product and sum apart, as they are on a machine that cannot fuse them.
+        "copts": ["-ftree-vectorize", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off"],
         "deps": [
             "//:core",
             "//:exec",

@@ -127,7 +127,8 @@ TEST_F(StoredOps, OrTheCasesOfKernelsIncludeEveryBuiltInOpAndAttribute) {
   }
   for (const OpKind* kind : ops.kinds()) {
     // No such line can hold these. The goldens of test/golden do.
-    if (*kind == kind_of<Call>() || kind->num_blocks > 0 || kind->short_name() == "Optional") continue;
+    if (*kind == kind_of<Call>() || kind->num_blocks > 0 || kind->short_name() == "Optional")
+      continue;
     EXPECT_EQ(pinned.count(kind->name), 1) << kind->name;
     for (const std::string& name : internal::split_names(kind->attributes)) {
       EXPECT_EQ(pinned.count(absl::StrCat(kind->name, ".", name)), 1) << kind->name << " " << name;

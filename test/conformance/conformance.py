@@ -24,18 +24,23 @@ from onnx import numpy_helper
 
 from judge import checker_error
 
-LEAST_PASSES = 950
+LEAST_PASSES = 1515
 CASES = Path(onnx.__file__).parent / "backend/test/data/node"
 DTYPES = (  # As coco prints them, in ONNX's order.
     "? f32 u8 i8 u16 i16 i32 i64 string bool f16 f64 u32 u64 c64 c128 bf16 f8e4m3fn f8e4m3fnuz "
     "f8e5m2 f8e5m2fnuz u4 i4 f4e2m1 f8e8m0 u2 i2"
 )
-# They expect what onnx 1.21 computed. ONNX Runtime, and ONNX's reference since, align the corners
-# of the rounded size.
-OUTDATED = (
-    "test_resize_downsample_scales_cubic_align_corners",
-    "test_resize_downsample_scales_linear_align_corners",
+# ONNX Runtime judges these, since it does not give what they expect either.
+OUTDATED = re.compile(
+    r"resize_downsample_scales_(cubic|linear)_align_corners$"  # It aligns the rounded size.
+    r"|attention_.*_qk_matmul_(bias(_\dd_mask)?(_causal)?|softcap)$"  # The cap precedes the mask.
+    r"|qlinearmatmul_\dD_int8"  # They wrap around, where the specification saturates.
+    r"|maxunpool_export_with_output_shape"  # Its indices count in the shape that is given.
 )
+# No two generators draw the same numbers, so these are held to their types alone.
+RANDOM = re.compile("bernoulli")
+# They expect the rounding errors of f32, where the answer is 0.
+NOISY = re.compile("dft_inverse")
 
 Datum = Any  # An array, a list of them, or None.
 
@@ -98,7 +103,7 @@ def datum_from_runner(text: str) -> Datum:
     return None if first == "none" else numpy_helper.to_array(onnx.load_tensor(first))
 
 
-def same(want: Datum, got: Datum) -> bool:
+def same(want: Datum, got: Datum, atol: float = 1e-7) -> bool:
     """Compares with the tolerances of ONNX's own runner."""
     if isinstance(want, list):
         return isinstance(got, list) and len(want) == len(got) and all(map(same, want, got))
@@ -109,7 +114,7 @@ def same(want: Datum, got: Datum) -> bool:
     if "float" not in want.dtype.name:
         return bool(np.array_equal(want, got))
     rtol = 2**-6 if want.dtype.name == "bfloat16" else 1e-3
-    return bool(np.allclose(got.astype(float), want.astype(float), rtol, 1e-7, equal_nan=True))
+    return bool(np.allclose(got.astype(float), want.astype(float), rtol, atol, equal_nan=True))
 
 
 def may_have_type(datum: Datum, text: str) -> bool:
@@ -198,14 +203,20 @@ def findings_of(case: Path, runner: Runner, folder: Path) -> list[tuple[str, str
         [load_datum(case / f"test_data_set_0/{stem}_{i}.pb", v.type) for i, v in enumerate(values)]
         for stem, values in (("input", model.graph.input), ("output", model.graph.output))
     )
-    if case.name in OUTDATED:
+    if OUTDATED.search(case.name):
         expected = run_elsewhere(model, inputs)
     files = [datum_for_runner(x, folder / f"input_{i}") for i, x in enumerate(inputs)]
     reply = runner.ask([str(case / "model.onnx"), str(folder), *files])
 
     if reply.outcome == "ran":
-        is_right = same(expected, [datum_from_runner(text) for text in reply.data])
-        findings = [("passed", "") if is_right else ("wrong", "the outputs differ")]
+        found = [datum_from_runner(text) for text in reply.data]
+        is_random = RANDOM.search(case.name)
+        atol = 1.0 if is_random else 1e-5 if NOISY.search(case.name) else 1e-7
+        is_right = len(found) == len(expected) and all(
+            same(want, got, atol) for want, got in zip(expected, found, strict=True)
+        )
+        outcome = "random" if is_random else "passed"
+        findings = [(outcome, "") if is_right else ("wrong", "the outputs differ")]
     else:
         findings = [("wrong" if reply.outcome == "failed" else reply.outcome, reply.message)]
     if not all(map(may_have_type, expected, reply.types)):
@@ -233,7 +244,9 @@ def main() -> int:
                 if finding in faults or (options.verbose and finding == "unsupported"):
                     print(f"{case.name}: {finding}: {reason}")
 
-    totals = ", ".join(f"{counts[name]} {name}" for name in ("passed", "unsupported", *faults))
+    totals = ", ".join(
+        f"{counts[name]} {name}" for name in ("passed", "random", "unsupported", *faults)
+    )
     print(f"onnx {onnx.__version__}, {len(cases)} cases: {totals}")
     has_too_few = not options.names and counts["passed"] < LEAST_PASSES
     if has_too_few:

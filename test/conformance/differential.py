@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Tries `coco opt` and `coco run` on random models and on traps.txt, with ONNX Runtime as judge."""
+"""Tries `coco opt` and `coco run` on random models, on traps.txt and on the kernels' cases.
+
+ONNX Runtime is the judge.
+"""
 
 import argparse
 import sys
@@ -11,6 +14,9 @@ import onnx
 from random_models import Generator
 
 from judge import Feeds, Trial
+
+sys.path.append(str(Path(__file__).parent.parent / "cpu"))
+import make_cases
 
 
 def feeds_for(model: onnx.ModelProto) -> list[Feeds]:
@@ -45,6 +51,21 @@ def trap_problems(coco: str, settings: dict[str, str], graph: str) -> Iterator[s
         yield trial.run_problem()
 
 
+def kernel_problems(coco: str, model: onnx.ModelProto, feeds: Feeds) -> Iterator[str | None]:
+    """In the model's own opset, and in the oldest in which ONNX Runtime runs it."""
+    newest = model.opset_import[0].version
+    for opsets in (range(7, newest), [newest]):
+        for model.opset_import[0].version in opsets:
+            try:
+                trial = Trial(coco, model, [feeds])
+            except Exception:  # Its errors have no narrower base.
+                continue
+            if trial.runs:
+                problem = trial.opt_problem() or trial.run_problem()
+                yield problem and f"in opset {model.opset_import[0].version}: {problem}"
+                break
+
+
 def seed_problems(coco: str, seed: int, shows: bool) -> Iterator[str | None]:
     generator = Generator(seed)
     model = generator.model()
@@ -69,6 +90,8 @@ def main() -> int:
         title, graph = trap.split("\n", 1)
         name, *words = title.split()
         cases[name] = trap_problems(options.coco, dict(w.split("=") for w in words), graph)
+    for i, (op, inputs) in enumerate(make_cases.cases() if options.show is None else []):
+        cases[f"{op} (case {i})"] = kernel_problems(options.coco, *make_cases.model_of(op, inputs))
     failures = 0
     for name, problems in cases.items():
         if problem := next(filter(None, problems), None):

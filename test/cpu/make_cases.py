@@ -33,7 +33,13 @@ LATER_RESULTS = {
     **{f"MaxPoolIndices{rank}D": ("MaxPool", [], 1) for rank in (1, 2, 3)},
 }
 # For ops that ONNX Runtime lacks in later opsets, which only add element types.
-OLDER_OPSETS = {"GlobalLpPool": 21, "LpNormalization": 21, "MaxRoiPool": 21, "MaxUnpool": 21, "RoiAlign": 21}
+OLDER_OPSETS = {
+    "GlobalLpPool": 21,
+    "LpNormalization": 21,
+    "MaxRoiPool": 21,
+    "MaxUnpool": 21,
+    "RoiAlign": 21,
+}
 
 _random = np.random.default_rng(0)
 
@@ -73,7 +79,8 @@ def _attribute(name: str, text: str) -> tuple[str, Any]:
     return ONNX_ATTRIBUTES.get(name, name), value
 
 
-def _run(head: str, inputs: list[Any]) -> list[Any]:
+def model_of(head: str, inputs: list[Any]) -> tuple[onnx.ModelProto, dict[str, Any]]:
+    """Returns a model of one node, and its inputs."""
     op, *attributes = head.split()
     op, extra_inputs, later = LATER_RESULTS.get(op, (op, [], 0))
     for ours, theirs in ONNX_OPS.items():
@@ -101,27 +108,29 @@ def _run(head: str, inputs: list[Any]) -> list[Any]:
         opset_imports=[onnx.helper.make_opsetid("", OLDER_OPSETS.get(op, 24))],
         ir_version=11,
     )
-    return list(onnxruntime.InferenceSession(model.SerializeToString()).run(None, feeds))
+    return model, feeds
 
 
-def _cases(lines: list[str]) -> Iterator[str]:
-    yield "# Written by make_cases.py from make_cases.txt. Do not edit."
-    for line in lines:
+def cases() -> Iterator[tuple[str, list[Any]]]:
+    """Gives each op with its attributes, and its inputs."""
+    for line in Path(__file__).with_suffix(".txt").read_text().splitlines():
         if not line or line.startswith("#"):
             continue
         head, *texts = line.split(" | ")
         names, _, attributes = head.partition(" ")
         inputs = [None if text == "_" else _tensor(text) for text in texts]
         for name in names.split(","):
-            op = f"{name} {attributes}".strip()
-            left = " | ".join([op, *("_" if x is None else _text(x) for x in inputs)])
-            yield f"{left} -> {' | '.join(map(_text, _run(op, inputs)))}"
+            yield f"{name} {attributes}".strip(), inputs
 
 
 def main() -> None:
-    folder = Path(__file__).parent
-    lines = (folder / "make_cases.txt").read_text().splitlines()
-    (folder / "cases/onnxruntime.txt").write_text("\n".join(_cases(lines)) + "\n")
+    lines = ["# Written by make_cases.py from make_cases.txt. Do not edit."]
+    for op, inputs in cases():
+        model, feeds = model_of(op, inputs)
+        results = onnxruntime.InferenceSession(model.SerializeToString()).run(None, feeds)
+        left = " | ".join([op, *("_" if x is None else _text(x) for x in inputs)])
+        lines.append(f"{left} -> {' | '.join(map(_text, results))}")
+    (Path(__file__).parent / "cases/onnxruntime.txt").write_text("\n".join(lines) + "\n")
 
 
 if __name__ == "__main__":

@@ -49,9 +49,7 @@ class Subject {
     inputs.resize(op->num_operands());
   }
 
-  Tensors run(const Tensors& operands) const {
-    return run_op(attributes_, operands);
-  }
+  Tensors run(const Tensors& operands) const { return run_op(attributes_, operands); }
 
  private:
   Graph graph_;
@@ -164,12 +162,11 @@ TEST(TraitsTest, AFillerAroundTheInputStandsForPadding) {
     Tensors inputs = subject.inputs;
     inputs[0] = cpu::run<Pad>({}, {x, ints(window->padding),
                                    Tensor::scalar(static_cast<float>(*window->filler)), ints(axes)})
-                    ->front().tensor();
+                    ->front()
+                    .tensor();
     const AnyAttributes unpadded =
         *subject.op->any_attributes().with({{window->padding_attribute, 0}});
-    EXPECT_PRED2(
-        is_close, subject.results[0],
-        run_op(unpadded, inputs)[0]);
+    EXPECT_PRED2(is_close, subject.results[0], run_op(unpadded, inputs)[0]);
     return true;
   });
   EXPECT_THAT(checked, testing::IsSupersetOf({"AvgPool2D", "Conv2D", "MaxPool2D"}));

@@ -382,6 +382,21 @@ def reshape_by_own_sizes_miss(x: f32[?, 3, ?]):
     "stays reshape-by-own-sizes"
     return Reshape(x, Concat(Shape(x, start=2), tensor([-1], i64))), Reshape(x, Concat(tensor([-1], i64), Shape(x, end=1)))
 
+def batched_transpose(x: f32[N, 3, T, 4]):
+    "fires batched-transpose"
+    steps = Shape(x, start=2, end=3)
+    joined = Reshape(x, Concat(tensor([-1], i64), steps, tensor([4], i64)))
+    return Reshape(Transpose(joined, perm=[0, 2, 1]), Concat(Shape(x, end=2), tensor([4], i64), steps))
+
+def batched_transpose_miss(x: f32[2, 3, 4, 5], y: f32[N, H, 4, 5]):
+    "stays batched-transpose"
+    other_axes = Reshape(Transpose(Reshape(x, [-1, 4, 5]), perm=[0, 2, 1]), [3, 2, 5, 4])
+    other_tail = Reshape(Transpose(Reshape(x, [-1, 5, 4]), perm=[0, 2, 1]), [2, 3, 5, 4])
+    moved_batch = Reshape(Transpose(Reshape(x, [-1, 4, 5]), perm=[1, 0, 2]), [2, 3, 4, 5])
+    # With N and H at 0, this is [0, 5, 5, 4].
+    parted = Concat(Shape(y, end=2), tensor([5, 4], i64))
+    return other_axes, other_tail, moved_batch, Reshape(Transpose(Reshape(y, [-1, 4, 5]), perm=[0, 2, 1]), parted)
+
 def zero_state(x: f32[S, 2, 1], cell: f32[1, 2, 1]):
     "fires zero-state"
     zeros = Slice(ConstantOfShape([2, 2, 1]), [0], [1])

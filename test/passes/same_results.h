@@ -47,9 +47,11 @@ inline int expect_same_results(const Graph& before, const Graph& after, const Ba
 }
 
 // The passes that are not made of rules, by the names that their changes are counted under.
-inline const std::map<std::string, std::string> kPassesByHand = {
-    {"equal-ops", "cse"},           {"equal-constants", "cse"},
-    {"dead-code", "dce"},       {"expand-composite", "expand"}, {"inline-function", "inline"}};
+inline const std::map<std::string, std::string> kPassesByHand = {{"equal-ops", "cse"},
+                                                                 {"equal-constants", "cse"},
+                                                                 {"dead-code", "dce"},
+                                                                 {"expand-composite", "expand"},
+                                                                 {"inline-function", "inline"}};
 
 // The built-in passes, and one more for each rule alone, under the name that its changes are
 // counted by.

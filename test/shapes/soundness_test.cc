@@ -21,7 +21,9 @@ class RandomGraph {
  public:
   explicit RandomGraph(uint64_t seed, bool has_names = true) : random_(seed) {
     for (const char* text : {"f32[a]", "f32[a,b]", "f32[b,1,4]", "f32[2,a,b]", "f32[3]"}) {
-      const auto size_of = [&](absl::string_view name) { return has_names ? Dim::symbol(name) : Dim(); };
+      const auto size_of = [&](absl::string_view name) {
+        return has_names ? Dim::symbol(name) : Dim();
+      };
       tensors_.push_back(graph.add_input("", type(text).substitute(size_of)));
     }
     for (int i = 0; i < 16; ++i) {
@@ -70,7 +72,8 @@ class RandomGraph {
   // The list, or its reverse.
   Value* by_way_of_a_matrix(Value* values) {
     Value* column = make("Unsqueeze", {values, list(1)});
-    Value* rows = make("Transpose", {make("Concat", {make("Neg", {column}), column}, {{"axis", 1}})});
+    Value* rows =
+        make("Transpose", {make("Concat", {make("Neg", {column}), column}, {{"axis", 1}})});
     if (below(2)) rows = make("Slice", {rows, list(-1), list(-9), list(1), list(-1)});
     return make("Reshape", {make("Gather", {rows, list(-1)}), list(-1)});
   }
@@ -182,10 +185,12 @@ TEST(Soundness, SymbolicTypesHoldAtEverySize) {
   EXPECT_GT(checked, 5000);
 }
 
-// Runs op by op, with each input's sizes chosen apart. Each identity takes the size at which it is first seen.
+// Runs op by op, with each input's sizes chosen apart. Each identity takes the size at which it is
+// first seen.
 class IdentityCheck {
  public:
-  IdentityCheck(const Graph& graph, int& checked) : graph_(graph), sizes_(graph), checked_(checked) {}
+  IdentityCheck(const Graph& graph, int& checked)
+      : graph_(graph), sizes_(graph), checked_(checked) {}
 
   void run(const Backend& backend, std::mt19937_64& random) {
     for (const Value* input : graph_.body()->arguments()) {
@@ -205,8 +210,11 @@ class IdentityCheck {
         inputs.push_back(data_[operand]);
         is_ready &= !operand || inputs.back();
       }
-      const auto results = is_ready ? run_kernel(*backend.find(op->kind()), op->any_attributes(), inputs, {1 << 12}) : error("");
-      for (size_t i = 0; results.ok() && i < op->num_results(); ++i) note(op->result(i), (*results)[i]);
+      const auto results =
+          is_ready ? run_kernel(*backend.find(op->kind()), op->any_attributes(), inputs, {1 << 12})
+                   : error("");
+      for (size_t i = 0; results.ok() && i < op->num_results(); ++i)
+        note(op->result(i), (*results)[i]);
     }
   }
 
@@ -216,7 +224,8 @@ class IdentityCheck {
     const Type& claimed = sizes_.type(value);
     if (!datum.is_tensor() || !claimed.has_rank()) return;
     ASSERT_EQ(claimed.rank(), datum.tensor().rank());
-    for (size_t axis = 0; axis < claimed.rank(); ++axis) expect(claimed.shape()[axis], datum.tensor().shape()[axis]);
+    for (size_t axis = 0; axis < claimed.rank(); ++axis)
+      expect(claimed.shape()[axis], datum.tensor().shape()[axis]);
     const Shape* elements = sizes_.integers(value);
     for (size_t i = 0; elements && i < elements->size(); ++i) {
       if ((*elements)[i].is_known()) expect((*elements)[i], datum.tensor().values<int64_t>()[i]);
@@ -227,8 +236,10 @@ class IdentityCheck {
   }
 
   void expect(const Dim& claimed, int64_t found) {
-    if (const auto name = claimed.symbol_name(); name && bound_.emplace(*name, found).second) return;
-    const Dim size = claimed.substitute([&](absl::string_view name) { return bound_.contains(name) ? Dim(bound_[name]) : Dim(); });
+    if (const auto name = claimed.symbol_name(); name && bound_.emplace(*name, found).second)
+      return;
+    const Dim size = claimed.substitute(
+        [&](absl::string_view name) { return bound_.contains(name) ? Dim(bound_[name]) : Dim(); });
     if (!size.is_static()) return;
     EXPECT_EQ(size.value(), found) << claimed.to_string() << " in " << to_string(graph_);
     checked_ += claimed.is_symbolic() ? 1 : 0;

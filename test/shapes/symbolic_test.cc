@@ -67,11 +67,16 @@ TEST(Symbolic, FollowsShapeArithmetic) {
       {"%t = Constant(value=f32[]{2}); %u = CastLike(%t, %n); %y = Range(%zero, %n, %u)",
        "i64[(S+1)//2]"},
       {"%t = Concat(%s, %c2); %k = Concat(%c2, %c2); %m = Reshape(%t, %k); %u = Transpose(%m);"
-       "%v = Reshape(%u, %m1); %y = ConstantOfShape(%v)", "f32[B,8,S,2]"},
-      {"%t = Concat(%s, %c2); %k = Concat(%c2, %c2); %m = Reshape(%t, %k); %u = Slice(%m, %m1, %min, %c1, %m1);"
-       "%v = Gather(%u, %one, axis=1); %y = ConstantOfShape(%v)", "f32[B,8]"},
-      {"%t = Unsqueeze(%s, %c1); %u = Gather(%t, %c1); %k = Concat(%t, %t, axis=1); %r = Concat(%u, %u, axis=-1);"
-       "%m = Concat(%r, %k); %v = Reshape(%m, %m1); %y = ConstantOfShape(%v)", "f32[S,S,B,B,S,S,8,8]"},
+       "%v = Reshape(%u, %m1); %y = ConstantOfShape(%v)",
+       "f32[B,8,S,2]"},
+      {"%t = Concat(%s, %c2); %k = Concat(%c2, %c2); %m = Reshape(%t, %k); %u = Slice(%m, %m1, "
+       "%min, %c1, %m1);"
+       "%v = Gather(%u, %one, axis=1); %y = ConstantOfShape(%v)",
+       "f32[B,8]"},
+      {"%t = Unsqueeze(%s, %c1); %u = Gather(%t, %c1); %k = Concat(%t, %t, axis=1); %r = "
+       "Concat(%u, %u, axis=-1);"
+       "%m = Concat(%r, %k); %v = Reshape(%m, %m1); %y = ConstantOfShape(%v)",
+       "f32[S,S,B,B,S,S,8,8]"},
       {"%t = Expand(%n, %c2); %y = ConstantOfShape(%t)", "f32[S,S]"},
       {"%t = ConstantOfShape(%c2, value=i64[1]{3}); %y = ConstantOfShape(%t)", "f32[3,3]"},
       {"%t = Concat(%b, %c1, %c1); %y = Expand(%table, %t)", "f32[B,512,8]"},

@@ -11,6 +11,7 @@ namespace coco::builtin {
 
 absl::Status merge_common_subexpressions(Graph& graph, PassContext& context);
 
+Rule batched_transpose_rule();
 std::vector<Rule> folding_rules();
 std::vector<Rule> size_rules();
 std::vector<Rule> no_op_rules();

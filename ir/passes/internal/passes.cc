@@ -66,8 +66,10 @@ PassManager builtin_passes() {
       .add(Pass::of_rules("recognize", builtin::recognition_rules()))
       .add(Pass::of_rules("fuse", join({builtin::matrix_rules(), builtin::affine_rules(),
                                         builtin::padding_rules()})))
-      .add(Pass::of_rules("chains", join({builtin::chain_rules(), builtin::arithmetic_rules(),
-                                          builtin::piece_rules()})));
+      .add(Pass::of_rules("chains", join({builtin::chain_rules(),
+                                          builtin::arithmetic_rules(),
+                                          builtin::piece_rules(),
+                                          {builtin::batched_transpose_rule()}})));
   // Patterns are recognised and fused before chains blur their edges.
   manager.add_pipeline("simplify",
                        {"dce", "no-ops", "fold", "shapes", "cse", "recognize", "fuse", "chains"},

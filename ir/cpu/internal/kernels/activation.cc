@@ -108,7 +108,7 @@ absl::Status cpu_kernel<Swish>(KernelContext& context) {
 
 template <>
 absl::Status cpu_kernel<Mish>(KernelContext& context) {
-  return map_elements<Mish>(context, [](auto x) { return x * std::tanh(softplus(x)); });
+  return map_elements<Mish>(context, [](auto x) { return x * hyperbolic_tangent(softplus(x)); });
 }
 
 template <>
@@ -134,7 +134,7 @@ absl::Status cpu_kernel<Gelu>(KernelContext& context) {
   return map_elements<Gelu>(context, [](auto x) {
     using T = decltype(x);
     const T inner = x + static_cast<T>(kGeluCubicFactor) * x * x * x;
-    return x / 2 * (1 + std::tanh(inner * static_cast<T>(kSqrtOfTwoOverPi)));
+    return x / 2 * (1 + hyperbolic_tangent(inner * static_cast<T>(kSqrtOfTwoOverPi)));
   });
 }
 

@@ -119,7 +119,6 @@ absl::Status attend(KernelContext& context) {
   COCO_ASSIGN_OR_RETURN(T* const y, arrays.result<T>(0));
   COCO_ASSIGN_OR_RETURN(T* const shown, arrays.result<T>(3));
   if (num_elements(shape) == 0) return arrays.finish();
-  COCO_ASSIGN_OR_RETURN(T* const transposed, arrays.zeros<T>({keys.size, count}));
   COCO_ASSIGN_OR_RETURN(T* const scores, arrays.zeros<T>({queries.length, count}));
 
   const Heads results(context.result_shape(0), shape[1]);
@@ -135,11 +134,10 @@ absl::Status attend(KernelContext& context) {
     const int64_t length = lengths ? lengths[n] : count;
     if (length < 0 || length > count)
       return error("a key length is ", length, ", expected 0 to ", count);
-    transpose_matrix(count, keys.size, key + keys.offset(n, shared), transposed);
     std::fill_n(scores, queries.length * count, 0);
-    multiply_add<T>(queries.length, keys.size, count,
-                    {query + queries.offset(n, head), queries.row_stride()}, {transposed, count},
-                    {scores, count});
+    multiply_add_transposed<T>(queries.length, keys.size, count,
+                               {query + queries.offset(n, head), queries.row_stride()},
+                               {key + keys.offset(n, shared), keys.size}, {scores, count});
     for (int64_t row = 0; row < queries.length; ++row) {
       const int64_t place = row + (lengths ? length - queries.length : past);
       const int64_t masked = n * mask_strides[0] + head * mask_strides[1] + row * mask_strides[2];

@@ -25,16 +25,24 @@ void for_each_patch_element(const WindowAxes& axes, int64_t channels, IndexRange
   int64_t row_offset = 0;
   for_each_index({channels, depth.taps, height.taps, width.taps}, [&](Sizes row) {
     const IndexRange inside = width.positions_on_input(row[3]);
-    for (int64_t line = columns.begin / width.positions; line * width.positions < columns.end;
-         ++line) {
-      const int64_t z = depth.at(line / height.positions, row[1]);
-      const int64_t y = height.at(line % height.positions, row[2]);
+    int64_t line = columns.begin / width.positions;
+    int64_t plane = line / height.positions;
+    for (; line * width.positions < columns.end; ++line) {
+      if (line == (plane + 1) * height.positions) ++plane;
+      const int64_t z = depth.at(plane, row[1]);
+      const int64_t y = height.at(line - plane * height.positions, row[2]);
       if (z < 0 || z >= depth.input || y < 0 || y >= height.input) continue;
       const int64_t image = ((row[0] * depth.input + z) * height.input + y) * width.input;
       const int64_t first = line * width.positions - columns.begin;
       const int64_t end = std::min(inside.end, columns.size() - first);
-      for (int64_t x = std::max(inside.begin, -first); x < end; ++x) {
-        f(row_offset + first + x, image + width.at(x, row[3]));
+      const int64_t begin = std::max(inside.begin, -first);
+      if (begin >= end) continue;
+      const int64_t patch = row_offset + first + begin;
+      const int64_t pixel = image + width.at(begin, row[3]);
+      if (const int64_t stride = width.stride; stride == 1) {  // Apart, for vector instructions.
+        for (int64_t x = 0; x < end - begin; ++x) f(patch + x, pixel + x);
+      } else {
+        for (int64_t x = 0; x < end - begin; ++x) f(patch + x, pixel + x * stride);
       }
     }
     row_offset += columns.size();

@@ -1,6 +1,8 @@
 #include "coco/ir/cpu/internal/kernels/conversion.h"
 
+#include <algorithm>
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 #include "coco/ir/cpu/internal/cpu_kernel.h"
@@ -12,9 +14,13 @@ namespace {
 
 template <class From, class To>
 void convert_run(const void* from, int64_t step, int64_t count, void* to) {
-  for (int64_t i = 0; i < count; ++i) {
-    static_cast<To*>(to)[i] = convert_element<To>(static_cast<const From*>(from)[i * step]);
+  const auto* source = static_cast<const From*>(from);
+  auto* target = static_cast<To*>(to);
+  if (std::is_same_v<From, float> && step == 0 && count > 0) {  // The usual case of broadcasting.
+    std::fill_n(target, count, convert_element<To>(*source));
+    return;
   }
+  for (int64_t i = 0; i < count; ++i) target[i] = convert_element<To>(source[i * step]);
 }
 
 }  // namespace

@@ -101,7 +101,8 @@ absl::Status cpu_kernel<Pow>(KernelContext& context) {
   const auto both = std::make_index_sequence<2>();
   const DType exponent_type = context.input(1).dtype();
   if (kFloatTypes.contains(context.input(0).dtype()) || kFloatTypes.contains(exponent_type)) {
-    return map_as<double>(context, [](double a, double b) { return std::pow(a, b); }, both);
+    const auto power = [](double a, double b) { return b == 2 ? a * a : std::pow(a, b); };
+    return map_as<double>(context, power, both);
   }
   bool divides_by_zero = false;
   const auto power = [&](int64_t base, int64_t exponent) -> int64_t {

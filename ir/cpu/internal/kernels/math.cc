@@ -4,6 +4,7 @@
 
 #include "coco/ir/cpu/internal/cpu_kernel.h"
 #include "coco/ir/cpu/internal/loops/map_elements.h"
+#include "coco/ir/cpu/internal/loops/scalar_arithmetic.h"
 
 namespace coco::internal {
 
@@ -19,7 +20,7 @@ absl::Status cpu_kernel<Erf>(KernelContext& context) {
 
 template <>
 absl::Status cpu_kernel<Tanh>(KernelContext& context) {
-  return map_elements<Tanh>(context, [](auto x) { return std::tanh(x); });
+  return map_elements<Tanh>(context, [](auto x) { return hyperbolic_tangent(x); });
 }
 
 template <>

@@ -23,21 +23,22 @@ absl::Status gemm(const KernelContext& context, const Arrays<T>& arrays) {
                                                  attributes.beta, ", expected values of ",
                                                  to_string(context.result_type().dtype())));
   }
-  const T* factors[] = {arrays.input(Gemm::kA), arrays.input(Gemm::kB)};
-  Tensor owners[2];
-  for (const size_t i : {Gemm::kA, Gemm::kB}) {
-    if (!(i == Gemm::kA ? attributes.trans_a : attributes.trans_b)) continue;
-    const Sizes stored = context.input(i).shape();
-    COCO_ASSIGN_OR_RETURN(T* const copy, scratch<T>(context, stored, owners[i]));
-    transpose_matrix(stored[0], stored[1], factors[i], copy);
-    factors[i] = copy;
+  const T* a = arrays.input(Gemm::kA);
+  Tensor owner;
+  if (attributes.trans_a) {
+    const Sizes stored = context.input(Gemm::kA).shape();
+    COCO_ASSIGN_OR_RETURN(T* const copy, scratch<T>(context, stored, owner));
+    transpose_matrix(stored[0], stored[1], a, copy);
+    a = copy;
   }
   const auto shape = context.result_shape();
   const int64_t m = shape[0];
   const int64_t k = context.input(Gemm::kA).shape()[attributes.trans_a ? 0 : 1];
   const int64_t n = shape[1];
   std::fill_n(arrays.result, m * n, 0);
-  multiply_add<T>(m, k, n, {factors[0], k}, {factors[1], n}, {arrays.result, n});
+  const auto multiply = attributes.trans_b ? multiply_add_transposed<T> : multiply_add<T>;
+  multiply(m, k, n, {a, k}, {arrays.input(Gemm::kB), attributes.trans_b ? k : n},
+           {arrays.result, n});
 
   // As in BLAS, c is not read if beta is 0.
   const T* c = beta == 0 ? nullptr : arrays.input(Gemm::kC);

@@ -7,6 +7,7 @@
 
 #include "coco/ir/cpu/internal/cpu_kernel.h"
 #include "coco/ir/cpu/internal/loops/matrix_product.h"
+#include "coco/ir/cpu/internal/loops/scalar_arithmetic.h"
 #include "coco/ir/cpu/internal/loops/widening.h"
 #include "coco/ir/cpu/internal/loops/workspace.h"
 
@@ -20,7 +21,7 @@ struct GateFunction {
       case GateActivation::kReLU:
         return std::max(x, T{0});
       case GateActivation::kTanh:
-        return std::tanh(x);
+        return hyperbolic_tangent(x);
       case GateActivation::kSigmoid:
         return 1 / (1 + std::exp(-x));
       case GateActivation::kSoftsign:
@@ -38,7 +39,7 @@ struct GateFunction {
       case GateActivation::kAffine:
         return alpha * x + beta;
       default:
-        return alpha * std::tanh(beta * x);
+        return alpha * hyperbolic_tangent(beta * x);
     }
   }
 
@@ -77,8 +78,8 @@ template <class T>
 struct Cell {
   // Adds to `count` gates of `to`, from `first` on, their part of state * recurrence + its bias.
   void recur(const T* state, int64_t first, int64_t count, T* to) const {
-    multiply_add<T>(1, size, count * size, {state, size}, {recurrence + first * size, width},
-                    {to, width});
+    multiply_add_transposed<T>(1, size, count * size, {state, size},
+                               {recurrence + first * size * size, size}, {to, width});
     for (int64_t i = 0; bias && i < count * size; ++i) to[i] += bias[first * size + i];
   }
   T activate(size_t function, T x) const { return functions[function](std::clamp(x, -clip, clip)); }
@@ -87,7 +88,7 @@ struct Cell {
   int64_t width;  // G * H.
   T clip;
   const GateFunction* functions;
-  const T* recurrence;  // Transposed.
+  const T* recurrence;
   const T* bias;
   const T* peepholes;
   T* spare;  // Room for H elements.
@@ -157,6 +158,7 @@ class Recurrence {
     COCO_RETURN_IF_ERROR(prepare());
     COCO_ASSIGN_OR_RETURN(const T* bias, arrays_.template input<T>(LSTM::kBias));
     COCO_ASSIGN_OR_RETURN(const T* peepholes, arrays_.template input<T>(LSTM::kPeepholes));
+    COCO_ASSIGN_OR_RETURN(const T* recurrence, arrays_.template input<T>(LSTM::kRecurrence));
     const std::vector<GateFunction> functions = gate_functions(attributes_, usual);
     for (int64_t d = 0; d < directions_; ++d) {
       Cell<T> cell{};
@@ -166,7 +168,7 @@ class Recurrence {
       cell.functions = &functions[d * usual.size()];
       cell.bias = bias ? bias + (2 * d + 1) * width_ : nullptr;
       cell.peepholes = peepholes ? peepholes + 3 * d * size_ : nullptr;
-      COCO_ASSIGN_OR_RETURN(cell.recurrence, transposed(LSTM::kRecurrence, d));
+      cell.recurrence = recurrence + d * width_ * size_;
       COCO_ASSIGN_OR_RETURN(cell.spare, arrays_.template zeros<T>({size_}));
       COCO_ASSIGN_OR_RETURN(T* const gates, project(d, bias ? bias + 2 * d * width_ : nullptr));
       for (int64_t n = 0; n < batch_; ++n) run_sequence(d, n, gates, cell, advance);
@@ -192,22 +194,15 @@ class Recurrence {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<T*> transposed(size_t operand, int64_t direction) {
-    const int64_t columns = context_.input(operand).shape()[2];
-    COCO_ASSIGN_OR_RETURN(const T* weights, arrays_.template input<T>(operand));
-    COCO_ASSIGN_OR_RETURN(T* const result, arrays_.template zeros<T>({columns, width_}));
-    transpose_matrix(width_, columns, weights + direction * width_ * columns, result);
-    return result;
-  }
-
   // x * weight + bias, for every step at once.
   absl::StatusOr<T*> project(int64_t direction, const T* bias) {
     const int64_t inner = context_.input(LSTM::kX).shape()[2];
-    COCO_ASSIGN_OR_RETURN(const T* weight, transposed(LSTM::kWeight, direction));
+    COCO_ASSIGN_OR_RETURN(const T* weight, arrays_.template input<T>(LSTM::kWeight));
     COCO_ASSIGN_OR_RETURN(T* const gates, arrays_.template zeros<T>({time_, batch_, width_}));
     for (int64_t i = 0; bias && i < time_ * batch_; ++i)
       std::copy_n(bias, width_, gates + i * width_);
-    multiply_add<T>(time_ * batch_, inner, width_, {x_, inner}, {weight, width_}, {gates, width_});
+    multiply_add_transposed<T>(time_ * batch_, inner, width_, {x_, inner},
+                               {weight + direction * width_ * inner, inner}, {gates, width_});
     return gates;
   }
 

@@ -18,6 +18,11 @@ template <class T>
 void multiply_add(int64_t m, int64_t k, int64_t n, MatrixRows<const T> a, MatrixRows<const T> b,
                   MatrixRows<T> c);
 
+// The same for b [n, k], which is how layers store their weights.
+template <class T>
+void multiply_add_transposed(int64_t m, int64_t k, int64_t n, MatrixRows<const T> a,
+                             MatrixRows<const T> b, MatrixRows<T> c);
+
 // to [columns, rows] = the transpose of from [rows, columns]
 template <class T>
 void transpose_matrix(int64_t rows, int64_t columns, const T* from, T* to) {

@@ -2,6 +2,7 @@
 #ifndef COCO_IR_CPU_INTERNAL_LOOPS_SCALAR_ARITHMETIC_H_
 #define COCO_IR_CPU_INTERNAL_LOOPS_SCALAR_ARITHMETIC_H_
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
@@ -15,6 +16,14 @@ using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
 // What a long sum of T is kept in.
 template <class T>
 using Accumulator = std::conditional_t<std::is_integral_v<T>, T, double>;
+
+// Through exp in f64, which is as accurate as tanhf, and several times as fast.
+inline float hyperbolic_tangent(float x) {
+  if (std::abs(x) < 0x1p-13F) return x;
+  const double e = std::exp(2.0 * std::clamp(x, -20.0F, 20.0F));
+  return static_cast<float>((e - 1) / (e + 1));
+}
+inline double hyperbolic_tangent(double x) { return std::tanh(x); }
 
 template <class T>
 T wrapping_add(T a, T b) {

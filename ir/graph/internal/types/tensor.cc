@@ -1,5 +1,7 @@
 #include "coco/ir/graph/tensor.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -60,6 +62,16 @@ absl::Status check_contents(const Type& type, int64_t elements, absl::string_vie
   return absl::OkStatus();
 }
 
+// Filling a large tensor otherwise spends more time in page faults than in computing. It is a hint.
+void ask_for_huge_pages([[maybe_unused]] char* data, [[maybe_unused]] size_t size) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{2} << 20;
+  if (size < 2 * kHugePage) return;
+  const size_t skipped = -reinterpret_cast<uintptr_t>(data) % kHugePage;
+  madvise(data + skipped, (size - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
 }  // namespace
 
 Tensor::Storage::~Storage() { std::free(owned.load(std::memory_order_relaxed)); }
@@ -81,6 +93,7 @@ absl::StatusOr<Tensor> Tensor::allocate(DType dtype, Sizes shape, void** data) {
     return absl::ResourceExhaustedError(
         absl::StrCat("out of memory for ", storage->type.to_string(), " (", size, " bytes)"));
   }
+  ask_for_huge_pages(static_cast<char*>(*data), size);
   storage->owned.store(*data, std::memory_order_relaxed);
   storage->bytes = {static_cast<const char*>(*data), size};
   return Tensor(std::move(storage));

@@ -1,0 +1,106 @@
+// A Transpose between a Reshape that joins the leading axes and one that parts them again.
+#include <algorithm>
+#include <numeric>
+
+#include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/shapes.h"
+#include "coco/ir/graph/type_context.h"
+#include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/reshape.h"
+#include "coco/ir/passes/internal/builtin_rules.h"
+#include "coco/ir/passes/internal/rules/building.h"
+
+namespace coco::builtin {
+namespace {
+
+Shape permuted(const Shape& shape, const Integers& perm) {
+  Shape result;
+  for (const int64_t axis : perm) result.push_back(shape[axis]);
+  return result;
+}
+
+// Whether the operand `wanted` reshapes `from` to `to`, where no size is 0. A -1 takes what is
+// left.
+bool spells(const Shape& wanted, const Shape& from, const Shape& to) {
+  if (wanted.size() != to.size()) return false;
+  for (size_t axis = 0; axis < to.size(); ++axis) {
+    const Dim& size = wanted[axis] == 0 && axis < from.size() ? from[axis] : wanted[axis];
+    if (size != -1 && !certainly_equal(size, to[axis])) return false;
+  }
+  return true;
+}
+
+// What `op` makes of `from`, with each symbol at `size_of` it. Nothing if it fails.
+std::optional<Shape> reshaped(const Reshape* op, const Shape& from, Shape wanted,
+                              absl::FunctionRef<Dim(absl::string_view)> size_of) {
+  for (Dim& size : wanted) size = size.substitute(size_of);
+  const std::optional<Integers> numbers = as_numbers(wanted);
+  if (!numbers) return std::nullopt;
+  const Tensor shape = Tensor::of<int64_t>({static_cast<int64_t>(numbers->size())}, *numbers);
+  const Type x(DType::kF32, from);
+  const auto type = Reshape::infer(
+      TypeContext(kind_of<Reshape>(), {&x, &shape.type()}, {nullptr, &shape}), op->attributes());
+  return type.ok() ? std::optional(type->shape()) : std::nullopt;
+}
+
+// batched-transpose:
+//        Reshape(Transpose(Reshape(x: [N,3,T,4], [-1,T,4]), perm=[0,2,1]), [N,3,4,T])
+//     => Transpose(x, perm=[0,1,3,2])
+bool batched_transpose(const Reshape* part, Rewriter& rewriter) {
+  const auto* transpose = rewriter.producer<Transpose>(part->operand(Reshape::kX));
+  const auto* join = transpose ? rewriter.shared_producer<Reshape>(transpose->operand(0)) : nullptr;
+  if (!join) return false;
+  const Value* x = join->operand(Reshape::kX);
+  const Integers& inner = transpose->attributes().perm;
+  if (inner.empty() || inner[0] != 0 || !x->type().has_rank() || x->type().rank() < inner.size())
+    return rewriter.decline("it does not transpose a batch of the input's last axes");
+
+  const Shape shape = rewriter.sizes().type(x).shape();
+  const auto batch_axes = static_cast<int64_t>(shape.size() - inner.size()) + 1;
+  Integers perm(batch_axes);
+  std::iota(perm.begin(), perm.end(), 0);
+  for (size_t i = 1; i < inner.size(); ++i) perm.push_back(inner[i] + batch_axes - 1);
+  Shape joined(shape.begin() + batch_axes - 1, shape.end());
+  joined[0] = product(absl::MakeConstSpan(shape).first(batch_axes));
+  const auto operand_of = [&](const Reshape* op) {
+    const Shape* followed = rewriter.sizes().integers(op->operand(Reshape::kShape));
+    return followed ? *followed : operand_integers(op, Reshape::kShape).value_or(Shape());
+  };
+  const Shape first = operand_of(join);
+  const Shape second = operand_of(part);
+  if (!spells(first, shape, joined) ||
+      !spells(second, permuted(joined, inner), permuted(shape, perm)))
+    return rewriter.decline("the Reshapes do not join and part the same leading axes");
+
+  // A size of 0 means something else to a Reshape, so each choice of empty axes is tried.
+  constexpr size_t kMostSymbols = 5;
+  constexpr int64_t kDistinctSizes[kMostSymbols] = {101, 103, 107, 109, 113};
+  std::vector<std::string> symbols;
+  for (const Dim& size : shape) {
+    size.substitute([&](absl::string_view name) {
+      if (std::count(symbols.begin(), symbols.end(), name) == 0) symbols.emplace_back(name);
+      return Dim();
+    });
+  }
+  if (symbols.size() > kMostSymbols) return rewriter.decline("too many sizes may be 0");
+  for (size_t empty = 0; empty < size_t{1} << symbols.size(); ++empty) {
+    const auto size_of = [&](absl::string_view name) {
+      const size_t i = std::find(symbols.begin(), symbols.end(), name) - symbols.begin();
+      return i == symbols.size() ? Dim() : (empty >> i & 1) != 0 ? 0 : kDistinctSizes[i];
+    };
+    const Shape input = Type(DType::kF32, shape).substitute(size_of).shape();
+    const std::optional<Shape> batch = reshaped(join, input, first, size_of);
+    const auto result = batch ? reshaped(part, permuted(*batch, inner), second, size_of) : batch;
+    if (result && *result != permuted(input, perm))
+      return rewriter.decline("an empty input would get another shape");
+  }
+  return rewriter.replace_with(rewriter.apply<Transpose>({x}, {perm}));
+}
+
+}  // namespace
+
+Rule batched_transpose_rule() {
+  return Rule::of("batched-transpose", Contract::kExact, batched_transpose);
+}
+
+}  // namespace coco::builtin
