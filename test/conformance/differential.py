@@ -37,7 +37,7 @@ def feeds_for(model: onnx.ModelProto) -> list[Feeds]:
 
 
 def trap_problems(coco: str, settings: dict[str, str], graph: str) -> Iterator[str | None]:
-    opsets = f'["": {settings["opset"]}, "local": 1]'
+    opsets = f'["": {settings["opset"]}, "local": 1, "com.microsoft": 1]'
     header = f"<ir_version: {settings.get('ir', 10)}, opset_import: {opsets}>"
     model = onnx.parser.parse_model(header + graph)
     trial = Trial(coco, model, feeds_for(model))

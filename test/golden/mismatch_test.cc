@@ -27,7 +27,7 @@ TEST(OptTest, NamesAUsersWrongRuleAndSavesAReproducer) {
   EXPECT_THAT(err.str(), HasSubstr("<stdin>:1:26: the rule drop-relu changes the numbers of ReLU"));
   EXPECT_THAT(out.str(), HasSubstr("       1        1  ReLU"));
   EXPECT_EQ(coco({"run", path + ".mismatch0.coco"}), 0);
-  EXPECT_THAT(out.str(), HasSubstr("output_1: f32[4]"));
+  EXPECT_THAT(out.str(), HasSubstr("output_1 (after0): f32[4]"));
 }
 
 }  // namespace

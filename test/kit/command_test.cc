@@ -141,7 +141,7 @@ TEST_F(OwnCommandTest, APassRunsOnceAndMayChangeTheSignature) {
   const std::string source = "def f(unused: f32[2], x: f32[3]): return Tanh(ReLU(x)), x";
   EXPECT_THAT(optimize("tap", source), HasSubstr("whole model: the outputs agree"));
   EXPECT_EQ(runs, 1);
-  EXPECT_THAT(run({"run", folder_ / "out.coco"}), HasSubstr("output_2: f32[3]"));
+  EXPECT_THAT(run({"run", folder_ / "out.coco"}), HasSubstr("output_2 (tap): f32[3]"));
   EXPECT_THAT(optimize("ports", source),
               testing::AllOf(HasSubstr("whole model: not compared"), testing::EndsWith("[0]")));
   EXPECT_THAT(run({"print", folder_ / "out.coco"}), HasSubstr("(%x: f32[3], %extra: f32[1])"));

@@ -87,7 +87,7 @@ TEST_F(OddModels, AnOpsetThatIsTooNewIsOpaqueWithAWarning) {
 
 TEST_F(OddModels, AnOpaqueOpTakesItsOpsetIntoANewGraph) {
   const std::unique_ptr<Graph> graph =
-      read(model(node("t = Det x") + node("y = Det t") + x_to_y_, 11));
+      read(model(node("t = StringNormalizer x") + node("y = StringNormalizer t") + x_to_y_, 11));
   graph->set_metadata({});
   EXPECT_EQ(onnx_opset(*read(written(*graph))), 11);
   EXPECT_THAT(written(*graph, {21}), HasSubstr("known only in opset 11"));

@@ -355,7 +355,8 @@ def equal_unnamed_shapes(x: f32[?, ?]):
 
 def equal_unnamed_shapes_miss(x: f32[?], y: f32[?]):
     "stays equal-shapes"
-    return Shape(x), Shape(y), Shape(x + y), Cast(Cast(Shape(x) * 4, to="i32"), to="i64") / 4
+    size = Shape(x)
+    return size, Shape(y), Shape(x + y), Div(Cast(Cast(size * 4, to="i32"), to="i64"), 4)
 
 def fold_sizes(x: f32[?, ?]):
     "fires fold-sizes"

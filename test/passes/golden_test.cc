@@ -17,7 +17,7 @@
 namespace coco::test {
 namespace {
 
-// Script has no control flow or Call, so these rules have their cases here.
+// Script has no control flow, Call or infinity, so these rules have their cases here.
 const std::map<std::string, const char*> kWrittenAsGraphs = {
     {"fold-if", R"(graph decided(%x: f32[2]) {
       %c = Constant(value=bool[]{true})
@@ -37,6 +37,15 @@ const std::map<std::string, const char*> kWrittenAsGraphs = {
         %1 = Constant(value=bool[]{true})
         return %1
       }
+      return %y
+    })"},
+    {"unchosen-infinity", R"(graph buckets(%x: i64[2]) {
+      %c = Constant(value=bool[2]{true, false})
+      %logs = Constant(value=f32[2]{-inf, 2})
+      %whole = Cast(%logs, to="i64")
+      %eight = Constant(value=i64[]{8})
+      %sum = Add(%eight, %whole)
+      %y = Where(%c, %x, %sum)
       return %y
     })"},
     {"inline-function", R"(graph caller(%x: f32[4]) {

@@ -30,9 +30,10 @@ TEST(RulesTest, EachFiresOnItsCaseAndStaysAwayFromItsNearMiss) {
   const PassManager manager = test::one_pass_for_each_rule();
   const PassOptions options = checked();
 
-  // Script has no If: see below.
-  std::set<std::string> covered = {"fires fold-if", "stays fold-if", "fires fold-if-of-bools",
-                                   "stays fold-if-of-bools"};
+  // Script has no If and no infinity: see below.
+  std::set<std::string> covered = {"fires fold-if",           "stays fold-if",
+                                   "fires fold-if-of-bools",  "stays fold-if-of-bools",
+                                   "fires unchosen-infinity", "stays unchosen-infinity"};
   for (const auto& function : unit.functions()) {
     SCOPED_TRACE(function->qualname().str());
     covered.insert(function->doc_string());
@@ -93,6 +94,17 @@ TEST(RulesTest, AnIfWithAKnownConditionBecomesItsBranch) {
     return y = %y
   })"),
             "graph(%x: f32[N,3]) {\n  %a = Neg(%x) : f32[N,3]\n  return y = %a\n}\n");
+}
+
+TEST(RulesTest, TheCastOfAnInfinityIsFoldedOnlyIfNothingReadsIt) {
+  const auto choice = [](const char* condition, const char* floats) {
+    return optimised(absl::StrCat(
+        "graph(%x: i64[2]) {\n%c = Constant(value=bool[2]", condition, ")\n%f = Constant(value=",
+        floats, ")\n%i = Cast(%f, to=\"i64\")\n%y = Where(%c, %x, %i)\nreturn %y\n}"));
+  };
+  EXPECT_THAT(choice("{true, false}", "f32[2]{-inf, 2}"), HasSubstr("i64[2]{0, 2}"));
+  EXPECT_THAT(choice("{false, true}", "f32[2]{-inf, 2}"), HasSubstr("Cast("));
+  EXPECT_THAT(choice("{true, false}", "f32[1]{nan}"), HasSubstr("Cast("));
 }
 
 TEST(RulesTest, AnIfThatOnlyGivesTrueOrFalseIsItsCondition) {

@@ -255,7 +255,7 @@ class IdentityCheck {
 TEST(Soundness, SizesWithOneIdentityAreEqual) {
   const Backend backend = cpu::backend();
   int checked = 0;
-  for (uint64_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
+  for (uint64_t seed = 0; seed < 500 && !HasFailure(); ++seed) {
     const RandomGraph graph(seed, /*has_names=*/false);
     if (!verify(graph.graph).ok()) continue;
     std::mt19937_64 random(seed);

@@ -37,8 +37,9 @@ std::string general_help(const CommandOptions& options) {
   for (const Subcommand* subcommand : visible_subcommands(options)) {
     absl::StrAppendFormat(&text, "  %-8s %s\n", subcommand->name, subcommand->summary);
   }
-  return absl::StrCat(text, "\nA model's format follows its extension, and - is standard input.\n",
-                      "For a command's options, run '", options.name, " COMMAND --help'.\n");
+  return absl::StrCat(
+      text, "\nA model's format follows its extension, and - is standard input or output.\n",
+      "For a command's options, run '", options.name, " COMMAND --help'.\n");
 }
 
 std::string help(const std::string& program, const Subcommand& subcommand,
@@ -49,7 +50,7 @@ std::string help(const std::string& program, const Subcommand& subcommand,
   for (const Flag& flag : flags) {
     const std::string usage = absl::StrCat(flag.short_form, flag.short_form.empty() ? "    " : ", ",
                                            "--", flag.name, " ", flag.value);
-    absl::StrAppendFormat(&text, "  %-20s %s\n", usage, flag.help);
+    absl::StrAppendFormat(&text, "  %-28s %s\n", usage, flag.help);
   }
   return text;
 }

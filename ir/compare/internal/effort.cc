@@ -26,15 +26,20 @@ double effort_of(const Graph& graph) {
   return effort;
 }
 
-bool is_small_enough_to_check(const Graph& graph, int versions) {
-  constexpr double kMostEffort = 0x1p37;
-  constexpr double kMostRandomElements = 0x1p25;
+double random_elements_of(const Graph& graph) {
   double random_elements = 0;
   for (const Value* input : graph.body()->arguments()) {
     if (!graph.input_default(input->index()))
       random_elements += number_of(input->type().num_elements());
   }
-  return random_elements <= kMostRandomElements && effort_of(graph) <= versions * kMostEffort;
+  return random_elements;
+}
+
+bool is_small_enough_to_check(const Graph& graph, int versions) {
+  constexpr double kMostEffort = 0x1p37;
+  constexpr double kMostRandomElements = 0x1p25;
+  return random_elements_of(graph) <= kMostRandomElements &&
+         effort_of(graph) <= versions * kMostEffort;
 }
 
 }  // namespace coco::internal

@@ -44,19 +44,19 @@ absl::Status MemoryMeter::run(const RunOptions& options, RunState& state,
         std::min(options.max_tensor_bytes, options.max_memory - state.allocated);
     return step(left);
   };
-  const auto past_limit = [&](absl::string_view detail) {
-    return absl::ResourceExhaustedError(absl::StrCat(
-        "the run passed its limit of ", options.max_memory, " bytes of memory", detail));
+  const auto past_limit = [&] {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the run passed its limit of ", options.max_memory, " bytes of memory"));
   };
   if (state.allocated > options.max_memory) state.allocated = count(each_held);
-  if (state.allocated > options.max_memory) return past_limit("");
+  if (state.allocated > options.max_memory) return past_limit();
   absl::Status status = attempt();
   if (!absl::IsResourceExhausted(status)) return status;
   state.allocated = count(each_held);
   status = attempt();
   if (!absl::IsResourceExhausted(status) || left.max_tensor_bytes == options.max_tensor_bytes)
     return status;
-  return past_limit(absl::StrCat(": ", status.message(), " that were left"));
+  return past_limit();
 }
 
 }  // namespace coco::internal

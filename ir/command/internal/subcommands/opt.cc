@@ -147,7 +147,7 @@ void add_metadata_keys(const Graph& graph, std::set<std::string>& keys) {
 }
 
 absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
-                                    const SymbolTable& symbols, std::ostream& out) {
+                                    const SymbolTable& symbols, std::ostream& out, bool folds) {
   const Console& console = invocation.console();
   PassOptions options{std::make_shared<Backend>(invocation.options().backend)};
   options.symbols = &symbols;
@@ -156,6 +156,10 @@ absl::StatusOr<PassReport> optimize(Invocation& invocation, Graph& graph,
   options.boundary_keys = invocation.values("boundary");
   options.exact = invocation.has("exact");
   options.skipped = invocation.listed("skip");
+  for (const Pass& pass : invocation.options().passes.passes()) {
+    if (!folds && (pass.name == "fold" || pass.name == "shapes"))
+      options.skipped.push_back(pass.name);
+  }
   options.time_rules = invocation.has("stats");
   if (const std::optional<int64_t> opset = onnx_opset(graph)) {
     options.accepts = [opset](const Op* op) { return fits_onnx_opset(op, *opset); };
@@ -219,13 +223,24 @@ absl::Status opt_command(Invocation& invocation) {
   std::ostream& out = output == "-" ? console.err : console.out;
   OpTable table;
   PassReport report;
-  COCO_RETURN_IF_ERROR(entry.edit([&](Graph& graph, const SymbolTable& symbols) -> absl::Status {
-    COCO_RETURN_IF_ERROR(bind_dims(invocation, graph));
-    table.count(graph, OpTable::kBefore);
-    COCO_ASSIGN_OR_RETURN(report, optimize(invocation, graph, symbols, out));
-    table.count(graph, OpTable::kAfter);
-    return absl::OkStatus();
-  }));
+  bool has_branches = false;
+  const auto attempt = [&](bool folds) {
+    return entry.edit([&](Graph& graph, const SymbolTable& symbols) -> absl::Status {
+      COCO_RETURN_IF_ERROR(bind_dims(invocation, graph));
+      walk(graph.body(), [&](const Op* op) { has_branches |= isa<If>(op); });
+      table = OpTable();
+      table.count(graph, OpTable::kBefore);
+      COCO_ASSIGN_OR_RETURN(report, optimize(invocation, graph, symbols, out, folds));
+      table.count(graph, OpTable::kAfter);
+      return absl::OkStatus();
+    });
+  };
+  // Folding may reveal sizes that a branch does not suit, though no input takes that branch.
+  if (const absl::Status status = attempt(/*folds=*/true); !status.ok()) {
+    if (!has_branches || !attempt(/*folds=*/false).ok()) return status;
+    report.warnings.push_back(absl::StrCat(
+        "the passes fold and shapes are left out, since with them: ", status.message()));
+  }
   COCO_ASSIGN_OR_RETURN(
       const std::string whole,
       checks ? check_whole_model(original, entry, invocation.options(), report.lossy_steps > 0)

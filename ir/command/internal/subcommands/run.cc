@@ -145,7 +145,8 @@ absl::StatusOr<GivenInputs> inputs_to_run(Invocation& invocation, FunctionSchema
   const auto files = absl::MakeSpan(invocation.operands()).subspan(1);
   if (!files.empty()) return read_inputs(invocation, schema, files);
   COCO_ASSIGN_OR_RETURN(const RandomInputOptions options, random_options(invocation, schema));
-  COCO_RETURN_IF_ERROR(check_random_inputs(schema, options, max_memory));
+  if (invocation.has("max-memory"))
+    COCO_RETURN_IF_ERROR(check_random_inputs(schema, options, max_memory));
   return make_up_inputs(schema, options);
 }
 

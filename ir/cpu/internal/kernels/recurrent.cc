@@ -17,13 +17,15 @@ namespace {
 struct GateFunction {
   template <class T>
   T operator()(T x) const {
+    if (kind == GateActivation::kSigmoid) return 1 / (1 + std::exp(-x));
+    return kind == GateActivation::kTanh ? hyperbolic_tangent(x) : unusual(x);
+  }
+
+  template <class T>
+  [[gnu::noinline]] T unusual(T x) const {
     switch (kind) {
       case GateActivation::kReLU:
         return std::max(x, T{0});
-      case GateActivation::kTanh:
-        return hyperbolic_tangent(x);
-      case GateActivation::kSigmoid:
-        return 1 / (1 + std::exp(-x));
       case GateActivation::kSoftsign:
         return x / (1 + std::abs(x));
       case GateActivation::kSoftplus:

@@ -165,22 +165,25 @@ class GraphExporter {
                    is_carried ? shown_type(input) : input->type(), input->metadata(), kOwn);
   }
 
+  // An output comes from its own graph, and in a function from a node.
+  bool may_be_output(const Scope& scope, const Value* value) const {
+    if (value->block() != scope.block) return false;
+    const Op* holder = scope.block->parent();
+    // ONNX Runtime's Scan gives only what a node has written.
+    if (isa<Scan>(holder)) return value->producer() && !isa<Constant>(value->producer());
+    // It counts a Loop's iterations in one buffer, which an output may not share.
+    if (isa<Loop>(holder) && value == scope.block->argument(0)) return false;
+    return value->producer() || !is_function(scope);
+  }
+
   absl::Status write_output(Scope& scope, size_t index) {
     const Value* value = scope.block->output(index);
     COCO_ASSIGN_OR_RETURN(const absl::string_view source, read(value));
     absl::string_view& name = scope.output_names[index];
     if (name.empty()) {
-      // An output comes from its own graph, in a function from a node, and has one position.
-      const Op* producer = value->producer();
-      // ONNX Runtime counts a Loop's iterations in one buffer, which an output may not share.
-      const bool is_counter = !is_outermost(scope) && isa<Loop>(scope.block->parent()) &&
-                              value == scope.block->argument(0);
-      const bool is_own =
-          producer ? producer->parent() == scope.block
-                   : value->argument_of() == scope.block && !is_function(scope) && !is_counter;
       const bool may_repeat = is_outermost(scope) && repeats_outputs_;
       const bool is_free = may_repeat || !scope.taken_outputs.contains(source);
-      name = is_own && is_free ? source : names_.make(source);
+      name = may_be_output(scope, value) && is_free ? source : names_.make(source);
       scope.taken_outputs.insert(name);
     }
     if (name != source) COCO_RETURN_IF_ERROR(write_copy(scope, value->type(), source, name));

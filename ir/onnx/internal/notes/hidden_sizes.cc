@@ -15,6 +15,7 @@
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/creation.h"
+#include "coco/ir/ops/reshape.h"
 
 namespace coco::internal::onnx {
 namespace {
@@ -28,19 +29,32 @@ bool is_ill_suited(const Op* op) {
   return why && absl::StartsWith(*why, kIllSuited);
 }
 
-// Before opset 11, ONNX's inference demands that they be equal.
+// Before opset 11, ONNX's inference demands that they be equal, and takes a fixed size for both.
 bool has_branches_of_two_shapes(const If* op) {
   for (size_t i = 0; i < op->num_results(); ++i) {
     const Type& a = op->block(If::kThen)->output(i)->type();
     const Type& b = op->block(If::kElse)->output(i)->type();
-    const auto may_be_equal = [](const Dim& x, const Dim& y) { return !never_equal(x, y); };
+    const auto are_alike = [](const Dim& x, const Dim& y) {
+      return x.is_static() == y.is_static() && !never_equal(x, y);
+    };
     if (a.has_rank() && b.has_rank() &&
         !std::equal(a.shape().begin(), a.shape().end(), b.shape().begin(), b.shape().end(),
-                    may_be_equal)) {
+                    are_alike)) {
       return true;
     }
   }
   return false;
+}
+
+// Without such an Identity, a rank that is only declared would be lent to the operand's other
+// users.
+void pin_copies_of_unknown_rank(Graph& graph) {
+  for (Value* output : graph.body()->outputs()) {
+    Op* copy = output->producer();
+    if (isa<Identity>(copy) && output->type().is_tensor() && !output->type().has_rank() &&
+        !copy->operand(0)->has_one_use())
+      inherit_metadata(copy, {{kPinnedKey, "only the output is declared to have a rank"}});
+  }
 }
 
 // Leaves out the branches that folding will remove.
@@ -78,6 +92,7 @@ OpSelection all_that_leads_to(std::vector<const Op*> waiting) {
 }  // namespace
 
 void hide_contradictory_sizes(Graph& graph, int64_t opset) {
+  pin_copies_of_unknown_rank(graph);
   std::vector<Op*> contradictions;
   find_contradictions(graph.body(), opset, contradictions);
   if (contradictions.empty()) return;

@@ -137,6 +137,7 @@ bool adapt_old_resize(Node& node) {
 
 // Before opset 20 its modes were named for two axes.
 bool adapt_old_grid_sample(Node& node) {
+  if (node.input_type(0).has_rank() && node.input_type(0).rank() != 4) return false;
   const Attribute mode = node.take("mode");
   if (mode == "bicubic") node.attributes.emplace_back("mode", "cubic");
   if (mode == "bilinear") node.attributes.emplace_back("mode", "linear");

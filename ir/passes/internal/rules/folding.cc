@@ -1,5 +1,6 @@
 // Doing now what is known now: constants, shapes, types and conditions.
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 
@@ -9,6 +10,7 @@
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/elementwise.h"
 #include "coco/ir/ops/indexing.h"
 #include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/quantization.h"
@@ -150,6 +152,58 @@ bool decided_where(const Where* op, Rewriter& rewriter) {
   return rewriter.replace_with(op->operand(chosen));
 }
 
+// What `value` is with other elements in the constant that a Cast and a few steps of arithmetic
+// make it from. Null unless it is made so, and `change` gives a tensor.
+const Value* recast(Rewriter& rewriter, const Value* value, int steps_left,
+                    absl::FunctionRef<Tensor(const Tensor&)> change) {
+  if (const auto* cast = rewriter.producer<Cast>(value)) {
+    const Tensor* x = rewriter.constant_of(cast->operand(0));
+    const Tensor changed = x ? change(*x) : Tensor();
+    return changed ? rewriter.apply<Cast>({rewriter.constant(changed)}, cast->attributes())
+                   : nullptr;
+  }
+  const Op* step = steps_left > 0 ? rewriter.any_producer<Add, Sub, Mul, Min, Max>(value) : nullptr;
+  if (!step || step->num_operands() != 2) return nullptr;
+  std::vector<const Value*> operands(step->operands().begin(), step->operands().end());
+  const Value*& inner = operands[constant_of(operands[0]) ? 1 : 0];
+  inner = recast(rewriter, inner, steps_left - 1, change);
+  return inner ? rewriter.create(step->any_attributes(), operands)->result() : nullptr;
+}
+
+// The cast of an infinity or a NaN is never folded, even though nothing may read it.
+//
+// unchosen-infinity:
+//        Where([true,false], x, Cast([-inf,2.0], to=i64) + 8)
+//     => Where([true,false], x, Cast([0.0,2.0], to=i64) + 8)
+bool unchosen_infinity(const Where* op, Rewriter& rewriter) {
+  constexpr int kMostSteps = 8;
+  const Tensor* condition = rewriter.constant_of(op->operand(Where::kCondition));
+  if (!condition || !same_shape(condition->type(), op->result()->type()))
+    return rewriter.decline("the condition is not a constant of the result's shape");
+  std::vector<const Value*> operands(op->operands().begin(), op->operands().end());
+  for (const size_t side : {Where::kX, Where::kY}) {
+    const auto without_unchosen = [&](const Tensor& x) {
+      Tensor changed;
+      if (!same_shape(x.type(), condition->type())) return changed;
+      dispatch<kFloatTypes>(x.dtype(), [&](auto zero) {
+        using T = decltype(zero);
+        std::vector<T> numbers(x.values<T>().begin(), x.values<T>().end());
+        for (size_t i = 0; i < numbers.size(); ++i) {
+          const bool is_chosen = condition->values<bool>()[i] == (side == Where::kX);
+          if (!is_chosen && !std::isfinite(static_cast<double>(numbers[i]))) numbers[i] = zero;
+        }
+        changed = Tensor::of<T>(x.shape(), numbers);
+      });
+      return changed == x ? Tensor() : changed;
+    };
+    if (const Value* changed = recast(rewriter, operands[side], kMostSteps, without_unchosen)) {
+      operands[side] = changed;
+      return replace_with_op(rewriter, op->any_attributes(), operands);
+    }
+  }
+  return rewriter.decline("it leaves out no cast of an infinity or a NaN");
+}
+
 // fold-if:
 //        If(true) { f(x) } { g(x) }
 //     => f(x)
@@ -277,6 +331,7 @@ std::vector<Rule> folding_rules() {
       Rule::of("fold-reshape-operand", kExact, fold_reshape_operand),
       Rule::of("fold-cast-like", kExact, fold_cast_like),
       Rule::of("decided-where", kExact, decided_where),
+      Rule::of("unchosen-infinity", kExact, unchosen_infinity),
       Rule::of("fold-if", kExact, fold_if),
       Rule::of("fold-if-of-bools", kExact, fold_if_of_bools),
       Rule::of("fold-sequence-at", kExact, fold_sequence_at),

@@ -232,8 +232,9 @@ bool Transaction::passes_check(const Rule& rule, Tally& tally) {
   const Proposal proposal{
       rewriter_.root_, rewriter_.seen_, rewriter_.created_, rewriter_.replacements_,
       rewriter_.sizes_asked_at_ == rewriter_.root_ ? &*rewriter_.sizes_ : nullptr};
-  Verdict verdict =
-      check(options.backend ? extract_region(proposal) : nullptr, rule.contract, options);
+  std::shared_ptr<Graph> region = options.backend ? extract_region(proposal) : nullptr;
+  if (region && !check_budget_.admits(rule.name, proposal.root, *region)) region = nullptr;
+  Verdict verdict = check(region, rule.contract, options);
   if (options.after_check) options.after_check(rule.name);
   if (verdict.kind == Verdict::kAgrees && !is_folding(proposal)) ++tally.checked;
   if (verdict.kind != Verdict::kDiffers) return true;

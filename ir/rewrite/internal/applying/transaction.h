@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "coco/ir/rewrite/internal/checking/check_budget.h"
 #include "coco/ir/rewrite/rewriter.h"
 
 namespace coco::internal {
@@ -50,6 +51,7 @@ class Transaction {
   Graph& graph_;
   PassContext& context_;
   Rewriter rewriter_;
+  CheckBudget check_budget_;
   std::vector<Handle<Op>> created_;
   std::vector<Handle<Op>> affected_;
   std::vector<Handle<Op>> producers_;
