@@ -3,11 +3,13 @@
 import re
 import subprocess
 import tempfile
+import traceback
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
+import onnx.reference
 import onnxruntime
 
 Feeds = dict[str, np.ndarray]
@@ -58,6 +60,15 @@ def difference(want: Result, got: Result) -> str | None:
     return None if is_same else f"found {got.ravel()[:8]}, expected {want.ravel()[:8]}"
 
 
+def _joins_unlike(model: onnx.ModelProto, feeds: Feeds) -> bool:
+    """Whether ONNX's reference refuses a Concat. ONNX Runtime may then leave elements unwritten."""
+    try:
+        onnx.reference.ReferenceEvaluator(model).run(None, feeds)
+    except Exception as error:  # Its errors have no narrower base.
+        return "all the input array" in "".join(traceback.format_exception(error))
+    return False
+
+
 class Trial:
     """A model, with those of the feeds on which ONNX Runtime runs it."""
 
@@ -90,7 +101,10 @@ class Trial:
             results = [session.run(None, feed) for feed, _ in self.runs]
         except Exception as failure:
             return f"the result does not run: {failure}"
-        return difference([expected for _, expected in self.runs], results)
+        for (feed, expected), found in zip(self.runs, results, strict=True):
+            if (problem := difference(expected, found)) and not _joins_unlike(self.model, feed):
+                return problem
+        return None
 
     def run_problem(self) -> str | None:
         for feed, expected in self.runs:
