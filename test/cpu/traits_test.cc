@@ -75,6 +75,7 @@ std::set<std::string> kinds_checked_by(Check check) {
                       kComputableTypes.contains(x.dtype()));
       };
       if (!c.error.empty() || !std::all_of(c.inputs.begin(), c.inputs.end(), is_usable)) continue;
+      if (!kComputableTypes.contains(c.results[0].dtype())) continue;
       SCOPED_TRACE(line.substr(0, 200));
       if (check(Subject(c))) kinds.emplace(c.attributes.kind().short_name());
     }

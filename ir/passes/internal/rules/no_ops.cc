@@ -1,6 +1,7 @@
 // Ops that give back an operand.
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/activation.h"
@@ -137,7 +138,7 @@ bool empty_in_concat(const Concat* op, Rewriter& rewriter) {
 bool holds_only_zeros(Rewriter& rewriter, const Value* value) {
   constexpr int kMostMoves = 8;
   const auto only_moves = [](const OpKind& kind) {
-    return kind.has(kPure | kKeepsValues) && !kind.mechanics.arity.is_variadic;
+    return kind.has(kPure | kKeepsValues) && !absl::EndsWith(kind.operands, "...");
   };
   for (int i = 0; i < kMostMoves && value->index() == 0; ++i) {
     if (const auto* filled = rewriter.shared_producer<ConstantOfShape>(value)) {
