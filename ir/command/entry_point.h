@@ -26,7 +26,6 @@ class EntryPoint {
   bool is_method() const { return !function_; }
 
   absl::StatusOr<FunctionSchema> schema() const;
-  // It takes an argument for each in the schema.
   absl::StatusOr<StackValue> run(Stack arguments, const RunOptions& options = {}) const;
   // Those of its graph, any of which may be empty.
   absl::StatusOr<std::vector<std::string>> output_names() const;

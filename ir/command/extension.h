@@ -15,12 +15,15 @@ class Invocation;  // In invocation.h.
 class Module;
 
 struct Flag {
-  // Those that Invocation and EntryPoint read.
+  // Those that Invocation and EntryPoint read. They know them by name, so yours need other names.
   static Flag output();
   static Flag format();
   static Flag method();
   static Flag dim();
   static Flag input_shape();
+  static Flag inputs();
+  static Flag outputs();
+  static Flag to();
 
   std::string name;   // "budget", for --budget.
   std::string value;  // What help calls its value. It is empty for a switch.

@@ -25,7 +25,8 @@ absl::Status copy_ops(absl::Span<const Op* const> ops, Mapping& mapping, Block* 
 
 // The part of `graph` that computes the values named `outputs` from those named `inputs`, as
 // find_value() finds them. Other inputs of `graph` that it needs follow those. It fails if an inner
-// value is among the inputs, and no output needs it.
+// value is among the inputs, and no output needs it. Types that followed from the elements of
+// such a value are inferred again.
 //
 //   x -> Conv2D -> a -> ReLU -> b -> Softmax -> y      extract(graph, {"a"}, {"b"}): a -> ReLU -> b
 absl::StatusOr<std::unique_ptr<Graph>> extract(const Graph& graph,

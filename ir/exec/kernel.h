@@ -31,7 +31,8 @@ struct RunOptions {
   // For random ops that have no seed of their own.
   uint64_t seed = 0;
   // The bytes of all the tensors that the run has made and still holds, so not of inputs or
-  // weights. A kernel's working tensors are each held to what is left.
+  // weights. A kernel's working tensors are each held to what is left. One that runs out may be
+  // called again, once what has been freed is counted.
   int64_t max_memory = std::numeric_limits<int64_t>::max();
 };
 
@@ -45,8 +46,9 @@ namespace internal {
 // What the kernels of one run share.
 struct RunState {
   bool owns_inputs = false;  // Whether a kernel may take them.
-  uint64_t draws = 0;        // Calls of KernelContext::next_seed.
-  int64_t allocated = 0;     // Bytes.
+  bool has_taken_input = false;
+  uint64_t draws = 0;     // Calls of KernelContext::next_seed.
+  int64_t allocated = 0;  // Bytes.
 };
 
 // Runs the op's type rule on the inputs, then the kernel, and holds the results to the rule.

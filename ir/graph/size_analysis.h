@@ -2,6 +2,7 @@
 #define COCO_IR_GRAPH_SIZE_ANALYSIS_H_
 
 #include <optional>
+#include <vector>
 
 #include "coco/ir/graph/side_table.h"
 
@@ -24,7 +25,7 @@ class SizeAnalysis {
   const Type& type(const Value* value) const;
   // The elements, some perhaps unknown, of a result of shape arithmetic. Null for any other value.
   const Shape* integers(const Value* value) const;
-  // The first value that holds the same integers, if it is visible to `value`. Otherwise null.
+  // The last value before `value`, and visible to it, that holds the same integers. Otherwise null.
   const Value* twin(const Value* value) const;
 
   // `replacement` is about to take the place of `value`, and what is known of one holds of both.
@@ -35,11 +36,14 @@ class SizeAnalysis {
   struct Facts {
     std::optional<Type> type;
     std::optional<Shape> integers;
-    Handle<const Value> twin;
+    size_t holder = 0;  // Each is an index into holders_.
+    size_t twin = 0;
   };
 
   const OpManager& ops_;
   ValueMap<Facts> facts_;
+  // Values whose integers are all known, or what has replaced them. The first is null.
+  std::vector<Handle<const Value>> holders_{1};
 };
 
 }  // namespace coco

@@ -20,7 +20,10 @@ struct Concat : internal::PureOp<Concat> {
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
   static std::optional<Shape> integers(const TypeContext& context, const Attributes& attributes);
-  static std::optional<Shape> integers(const TypeContext& context) { return integers(context, {}); }
+  // Of lists alone, for which the axis is no question.
+  static std::optional<Shape> integers(const TypeContext& context) {
+    return context.integers(0) ? integers(context, {}) : std::nullopt;
+  }
 
   using Interfaces = Implements<AxisMap>;
   std::optional<AxisMap> axis_map() const;

@@ -19,7 +19,7 @@ Result = np.ndarray | list["Result"]
 # specification: a window wider than its input, an empty piece of another shape, a list as a matrix.
 _REFUSALS = re.compile(
     r"since it is opaque|the window spans|Gemm .*expected rank 2"
-    r"|Concat .*\[(\d+,)*0[,\]].*(like the others|expected rank)"
+    r"|Concat .*(\[(\d+,)*0[,\]].*(like the others|expected rank)|expected 0 on axis)"
 )
 
 onnxruntime.set_default_logger_severity(4)

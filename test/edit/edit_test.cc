@@ -122,6 +122,19 @@ TEST_F(EditTest, ExtractsAnOpForOneResultWhenAnotherIsGiven) {
   EXPECT_EQ(part->output(0)->producer()->operand(1), part->input(0));
 }
 
+TEST_F(EditTest, ExtractingForgetsTheElementsOfItsNewInputs) {
+  const auto graph = parsed(R"(graph(%x: f32[12], %z: f32[3,4]) {
+    %s = Shape(%z)
+    %y = Reshape(%x, %s)
+    %k = Constant(value=f32[1]{2})
+    %r = Resize(%x, _, %k)
+    return %y, %r
+  })");
+  ASSERT_OK_AND_ASSIGN(const auto part, extract(*graph, {"s", "k"}, {"y", "r"}));
+  EXPECT_THAT(part->output(0), HasType("f32[?,?]"));
+  EXPECT_THAT(part->output(1), HasType("f32[?]"));
+}
+
 TEST_F(EditTest, JoiningBindsSymbolsAndRefusesWhatDoesNotFit) {
   const auto first = parsed(
       "graph(%p: f32[2,4]) meta {\"v\": \"1\"} {\n %0 = ReLU(%p)\n return r = %0, p = %p\n}");

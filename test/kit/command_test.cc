@@ -62,6 +62,26 @@ absl::Status write_chain(coco::Invocation& invocation, const coco::Module& modul
   return invocation.write(path, text);
 }
 
+TEST_F(OwnCommandTest, ASubcommandCanCutAndSizeItsModel) {
+  const auto describe = [](coco::Invocation& invocation) -> absl::Status {
+    COCO_ASSIGN_OR_RETURN(const auto entry, coco::EntryPoint::read(invocation));
+    COCO_ASSIGN_OR_RETURN(const std::vector<std::string> names, entry.output_names());
+    EXPECT_EQ(names, invocation.listed("outputs"));
+    COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
+    COCO_RETURN_IF_ERROR(coco::bind_dims(invocation, *graph));
+    return invocation.write_output(graph->output(0)->type().to_string());
+  };
+  options_.subcommands.push_back(
+      {"type",
+       "MODEL",
+       "",
+       {coco::Flag::inputs(), coco::Flag::outputs(), coco::Flag::input_shape(), coco::Flag::to()},
+       describe});
+  EXPECT_EQ(run({"type", "-", "--inputs=a", "--outputs=b, a", "--input-shape=a=3"},
+                "graph(%x: f32[?]) {\n%a = ReLU(%x)\n%b = Concat(%a, %a)\nreturn %b\n}"),
+            "f32[6][0]");
+}
+
 TEST_F(OwnCommandTest, AFormatServesEverySubcommand) {
   options_.formats.push_back({"chain", read_chain, write_chain});
   EXPECT_THAT(run({"opt", "-", "--format=chain", "-o", folder_ / "a.CHAIN"}, "ReLU ReLU Tanh"),

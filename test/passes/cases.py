@@ -398,6 +398,12 @@ def batched_transpose_miss(x: f32[2, 3, 4, 5], y: f32[N, H, 4, 5]):
     parted = Concat(Shape(y, end=2), tensor([5, 4], i64))
     return other_axes, other_tail, moved_batch, Reshape(Transpose(Reshape(y, [-1, 4, 5]), perm=[0, 2, 1]), parted)
 
+def batched_transpose_of_a_slice_miss(n: f32[N], x: f32[2, 200, 3, 4]):
+    "stays batched-transpose"
+    rest = Slice(x, Shape(n), [200], [1])
+    parted = Concat(tensor([-1], i64), Shape(rest, start=1, end=2), tensor([4, 3], i64))
+    return Reshape(Transpose(Reshape(rest, [-1, 3, 4]), perm=[0, 2, 1]), parted)
+
 def zero_state(x: f32[S, 2, 1], cell: f32[1, 2, 1]):
     "fires zero-state"
     zeros = Slice(ConstantOfShape([2, 2, 1]), [0], [1])
@@ -408,7 +414,9 @@ def zero_state_miss(x: f32[S, 2, 1]):
     "stays zero-state"
     w = tensor([[[0.5]]], f32)
     padded = Pad(full([1, 1, 1], 0, f32), [0, 1, 0, 0, 0, 0], 1.0)
-    return RNN(x, w, w, None, None, padded, hidden_size=1)[0], RNN(x, w, w, full([1, 2], 0, f32), hidden_size=1)[0]
+    lowest = ReduceMax(ConstantOfShape([0, 1, 2, 1]), [0], keepdims=False)
+    from_lowest = RNN(x, w, w, None, None, lowest, hidden_size=1)[0]
+    return from_lowest, RNN(x, w, w, None, None, padded, hidden_size=1)[0], RNN(x, w, w, full([1, 2], 0, f32), hidden_size=1)[0]
 
 def equal_ops(x: f32[4]):
     "fires equal-ops"

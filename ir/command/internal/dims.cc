@@ -12,7 +12,6 @@
 #include "absl/strings/str_split.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/ir/command/entry_point.h"
-#include "coco/ir/edit/ports.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/internal/inference/refinement.h"
 #include "coco/ir/graph/known_values.h"
@@ -100,9 +99,11 @@ absl::Status add_input_shape(const std::string& name, const Shape& shape, size_t
                              const Type& declared, GivenSizes& given) {
   if (declared.is_known() && !declared.is_tensor())
     return error("input ", quote(name), " is ", declared.to_string(), ", expected a tensor");
-  if (declared.has_rank() && declared.rank() != shape.size())
+  // A model may have built a fixed size into anything, so that one cannot be changed.
+  const Type fixed = declared.substitute([](absl::string_view /*symbol*/) { return Dim(); });
+  if (!agree(fixed, Type(declared.dtype(), shape)))
     return error("input ", quote(name), " is ", declared.to_string(), ", but --input-shape gives ",
-                 count_of(shape.size(), "size"));
+                 to_string(shape));
   for (size_t axis = 0; declared.has_rank() && axis < shape.size(); ++axis) {
     const auto symbol = declared.shape()[axis].symbol_name();
     if (!symbol) continue;
@@ -158,11 +159,7 @@ absl::Status coco::bind_dims(Invocation& invocation, Graph& graph) {
     for (size_t axis = 0; types[index].has_rank() && axis < shape.size(); ++axis) {
       if (types[index].shape()[axis].symbol_name()) shape[axis] = types[index].shape()[axis];
     }
-    if (agree(types[index], type)) {
-      graph.input(index)->set_type(Type(type.dtype(), shape));
-    } else {
-      COCO_RETURN_IF_ERROR(set_input_shape(graph, names[index], shape));
-    }
+    graph.input(index)->set_type(Type(type.dtype(), shape));
   }
   absl::Status status = bind_symbols(graph, given.symbols);
   bool has_if = false;

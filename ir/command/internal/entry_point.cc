@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/ir/edit/copy.h"
+#include "coco/ir/edit/find.h"
 #include "coco/ir/graph/internal/structure/cloner.h"
 #include "coco/ir/ops/inliner.h"
 
@@ -89,14 +90,20 @@ absl::StatusOr<EntryPoint> EntryPoint::read(Invocation& invocation, size_t opera
 
 absl::StatusOr<EntryPoint> EntryPoint::cut(Invocation& invocation) const {
   COCO_ASSIGN_OR_RETURN(const std::unique_ptr<Graph> whole, flat_graph());
-  std::vector<std::string> outputs = invocation.listed("outputs");
+  // A name may have a comma in it.
+  const auto names_in = [&](const char* flag) {
+    const std::vector<std::string> given = invocation.values(flag);
+    const auto is_name = [&](const std::string& text) { return find_value(*whole, text).ok(); };
+    return std::all_of(given.begin(), given.end(), is_name) ? given : invocation.listed(flag);
+  };
+  std::vector<std::string> outputs = names_in("outputs");
   for (size_t i = 0; !invocation.has("outputs") && i < whole->num_outputs(); ++i) {
     if (whole->output_name(i).empty())
       whole->body()->set_output_name(i, absl::StrCat("output_", i));
     outputs.emplace_back(whole->output_name(i));
   }
   COCO_ASSIGN_OR_RETURN(std::shared_ptr<const Graph> part,
-                        extract(*whole, invocation.listed("inputs"), outputs));
+                        extract(*whole, names_in("inputs"), outputs));
   // It keeps its name, by which --method finds it again.
   const std::string name = name_.substr(name_.rfind('.') + 1);
   Module module(part->name(), invocation.unit_options());
@@ -135,9 +142,10 @@ absl::StatusOr<FunctionSchema> EntryPoint::schema() const {
 
 absl::StatusOr<StackValue> EntryPoint::run(Stack arguments, const RunOptions& options) const {
   COCO_ASSIGN_OR_RETURN(const FunctionSchema signature, schema());
-  if (arguments.size() != signature.arguments.size())
-    return error("found ", internal::count_of(arguments.size(), "argument"), ", expected ",
-                 signature.arguments.size());
+  COCO_RETURN_IF_ERROR(
+      internal::match_arguments(name_, signature.arguments, arguments.size(), {}).status());
+  while (arguments.size() < signature.arguments.size())
+    arguments.push_back(*signature.arguments[arguments.size()].default_value);
   COCO_RETURN_IF_ERROR(function_ ? function_->run(arguments, options)
                                  : module_.method(name_)->run(arguments, options));
   return std::move(arguments.back());

@@ -25,6 +25,13 @@ Flag Flag::dim() { return {"dim", "NAME=SIZE", "a size for a symbol; repeatable"
 Flag Flag::input_shape() {
   return {"input-shape", "NAME=SIZES", "the shape of an input, as in x=1,3,48,192; repeatable"};
 }
+Flag Flag::inputs() {
+  return {"inputs", "NAMES", "cut the model, so that it starts at these values"};
+}
+Flag Flag::outputs() {
+  return {"outputs", "NAMES", "cut the model, so that it ends at these values"};
+}
+Flag Flag::to() { return {"to", "NAME", "the format to write, if the extension does not say"}; }
 
 absl::Status Invocation::parse(absl::Span<const std::string> arguments,
                                absl::Span<const Flag> flags) {
@@ -55,7 +62,8 @@ absl::Status Invocation::parse(absl::Span<const std::string> arguments,
     } else if (!found->value.empty() && i + 1 < arguments.size()) {
       value = arguments[++i];
     }
-    if (value.empty() && !found->value.empty()) return misuse(given, " needs a ", found->value);
+    if (value.empty() && !found->value.empty())
+      return misuse(given, " needs a value: ", found->value);
     flags_.emplace_back(found->name, std::move(value));
   }
   return absl::OkStatus();

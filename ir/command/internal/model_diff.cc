@@ -1,5 +1,6 @@
 #include "coco/ir/command/internal/model_diff.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -75,16 +76,22 @@ absl::StatusOr<ModelDiff> diff_models(const FlatModel& a, const FlatModel& b,
                                       const DiffOptions& options) {
   const FunctionSchema schema = schema_for_both(a, b, random);
   bool has_free_sizes = false;
+  ptrdiff_t most_free_axes = 0;
   for (const Argument& argument : schema.arguments) {
     const auto size_of = [&](absl::string_view symbol) {
       return random.sizes.count(std::string(symbol)) > 0 ? Dim(1) : Dim();
     };
-    has_free_sizes |=
-        !argument.default_value && !argument.type.graph_type().substitute(size_of).is_static();
+    const Type type = argument.type.graph_type().substitute(size_of);
+    if (argument.default_value || type.is_static()) continue;
+    has_free_sizes = true;
+    if (type.has_rank())
+      most_free_axes =
+          std::max(most_free_axes, std::count(type.shape().begin(), type.shape().end(), Dim()));
   }
   absl::Status first_failure;
   for (const int64_t size : {3, 1, 64}) {
     random.other_size = size;
+    if (size > 3 && most_free_axes > 3) break;  // The inputs would be vast.
     COCO_ASSIGN_OR_RETURN(const GivenInputs inputs, make_up_inputs(schema, random));
     absl::StatusOr<ModelDiff> result = diff_models(a, b, backend, inputs, options);
     if (result.ok() || !has_free_sizes || absl::IsUnimplemented(result.status())) return result;

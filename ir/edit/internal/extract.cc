@@ -3,6 +3,8 @@
 
 #include "coco/ir/edit/copy.h"
 #include "coco/ir/edit/internal/name_index.h"
+#include "coco/ir/edit/internal/retyping.h"
+#include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/internal/structure/copier.h"
 #include "coco/ir/graph/reads.h"
@@ -81,7 +83,14 @@ absl::StatusOr<std::unique_ptr<Graph>> extract(const Graph& graph,
     }
   }
   for (size_t i = 0; i < sinks.size(); ++i) part->add_output(outputs[i], copier.mapped(sinks[i]));
-  COCO_RETURN_IF_ERROR(verify(*part));
+  // Types may have been inferred from elements that are now the caller's to choose.
+  internal::Retyper retyper(part->manager());
+  for (const Value* source : sources) {
+    const bool may_be_sizes = source->producer() && !kFloatTypes.contains(source->type().dtype());
+    if (may_be_sizes || constant_of(source)) retyper.mark(input_for[source]);
+  }
+  for (Op* op : part->body()->ops()) COCO_RETURN_IF_ERROR(retyper.update(op));
+  COCO_RETURN_IF_ERROR(retyper.keep_if(verify(*part)));
   return part;
 }
 

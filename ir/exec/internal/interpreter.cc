@@ -196,14 +196,8 @@ class Interpreter {
     outer_.pop_back();
     const Instruction& instruction = *frame_.next;
     if (!frame_.loop) return finish(instruction);
-    if (meter_) {
-      for (size_t i = data_.size() - frame_.loop->stacks.size(); i < data_.size(); ++i) {
-        // A stack's buffer grows by doubling.
-        if (data_[i].is_tensor()) state_.allocated += 2 * footprint(data_[i].tensor());
-      }
-      COCO_RETURN_IF_ERROR(run_metered([](const RunOptions&) { return absl::OkStatus(); }));
-    }
-    COCO_RETURN_IF_ERROR(frame_.loop->end_step(data_, options_));
+    const auto reserve = [&](int64_t bytes) { return reserve_memory(bytes); };
+    COCO_RETURN_IF_ERROR(frame_.loop->end_step(data_, options_, reserve));
     return iterate(instruction);
   }
 
@@ -222,27 +216,47 @@ class Interpreter {
 
   [[gnu::noinline]] absl::Status run_metered(
       absl::FunctionRef<absl::Status(const RunOptions&)> step) {
-    return meter_->run(options_, state_, step, [&](MemoryMeter::Visit visit) {
-      const auto visit_stacks = [&](const Frame& frame) {
-        if (!frame.loop) return;
-        for (const Steps& steps : frame.loop->stacks) visit(steps.buffer());
-      };
-      std::for_each(registers_.begin(), registers_.end(), visit);
-      std::for_each(data_.begin(), data_.end(), visit);
-      std::for_each(outer_.begin(), outer_.end(), visit_stacks);
-      visit_stacks(frame_);
-    });
+    // A sequence that grows in place is counted only for what it gains.
+    const bool has_sequence = !data_.empty() && data_[0].is_sequence();
+    const void* const list = has_sequence ? &data_[0].elements() : nullptr;
+    const int64_t before = has_sequence ? footprint(data_[0].elements()) : 0;
+    COCO_RETURN_IF_ERROR(
+        meter_->run(options_, state_, step, [&](auto visit) { visit_held(visit); }));
+    for (const Datum& result : results_) {
+      if (result.is_sequence())
+        state_.allocated +=
+            footprint(result.elements()) - (&result.elements() == list ? before : 0);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status reserve_memory(int64_t bytes) {
+    if (!meter_) return absl::OkStatus();
+    return meter_->reserve(bytes, options_, state_, [&](auto visit) { visit_held(visit); });
+  }
+
+  void visit_held(MemoryMeter::Visit visit) const {
+    const auto visit_stacks = [&](const Frame& frame) {
+      if (!frame.loop) return;
+      for (const Steps& steps : frame.loop->stacks) visit(steps.buffer());
+    };
+    std::for_each(registers_.begin(), registers_.end(), visit);
+    std::for_each(data_.begin(), data_.end(), visit);
+    std::for_each(outer_.begin(), outer_.end(), visit_stacks);
+    visit_stacks(frame_);
   }
 
   absl::Status iterate(const Instruction& instruction) {
     std::unique_ptr<Iteration>& loop = frame_.loop;
-    COCO_ASSIGN_OR_RETURN(const bool goes_on, loop->begin_step(data_));
+    const auto reserve = [&](int64_t bytes) { return reserve_memory(bytes); };
+    COCO_ASSIGN_OR_RETURN(const bool goes_on, loop->begin_step(data_, reserve));
     if (goes_on) {
       COCO_RETURN_IF_ERROR(take_step());
       enter_block(instruction, 0);
       return absl::OkStatus();
     }
-    COCO_RETURN_IF_ERROR(std::exchange(loop, nullptr)->finish(data_));
+    COCO_RETURN_IF_ERROR(loop->finish(data_, reserve));
+    loop.reset();
     return finish(instruction);
   }
 

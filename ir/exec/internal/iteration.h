@@ -15,11 +15,11 @@ class Iteration {
   virtual ~Iteration() = default;
 
   // If the block is to run again, turns `data` into its arguments.
-  virtual absl::StatusOr<bool> begin_step(Data& data) = 0;
+  virtual absl::StatusOr<bool> begin_step(Data& data, Reserve reserve) = 0;
   // `data` has the block's outputs.
-  virtual absl::Status end_step(Data& data, const RunOptions& options) = 0;
+  virtual absl::Status end_step(Data& data, const RunOptions& options, Reserve reserve) = 0;
   // Turns `data` into the op's results.
-  virtual absl::Status finish(Data& data) = 0;
+  virtual absl::Status finish(Data& data, Reserve reserve) = 0;
 
   std::vector<Steps> stacks;  // For the block's last outputs.
 };

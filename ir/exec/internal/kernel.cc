@@ -83,6 +83,7 @@ absl::StatusOr<Tensor> KernelContext::allocate_scratch(DType dtype, Sizes shape,
 
 Datum KernelContext::take(size_t index) {
   const Datum& input = datum(index);
+  state_.has_taken_input = true;
   return state_.owns_inputs ? std::move(const_cast<Datum&>(input)) : Datum(input);
 }
 

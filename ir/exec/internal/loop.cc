@@ -10,24 +10,24 @@ namespace {
 
 // Between steps, `data` holds two unused places and then the carried values.
 struct LoopIteration : Iteration {
-  absl::StatusOr<bool> begin_step(Data& data) override {
+  absl::StatusOr<bool> begin_step(Data& data, Reserve /*reserve*/) override {
     if (step >= trip_count || (has_condition && !condition)) return false;
     data[Loop::kTripCount] = Tensor::scalar(step++);
     data[Loop::kCondition] = Tensor::scalar(condition);
     return true;
   }
 
-  absl::Status end_step(Data& data, const RunOptions& options) override {
+  absl::Status end_step(Data& data, const RunOptions& options, Reserve reserve) override {
     COCO_ASSIGN_OR_RETURN(condition, only_element<bool>("output 0 of the block", data[0]));
     const size_t first_scanned = data.size() - stacks.size();
     for (size_t i = 0; i < stacks.size(); ++i)
-      COCO_RETURN_IF_ERROR(stacks[i].append(data[first_scanned + i], options));
+      COCO_RETURN_IF_ERROR(stacks[i].append(data[first_scanned + i], options, reserve));
     data.resize(first_scanned);
     data.insert(data.begin(), Datum());
     return absl::OkStatus();
   }
 
-  absl::Status finish(Data& data) override {
+  absl::Status finish(Data& data, Reserve /*reserve*/) override {
     data.erase(data.begin(), data.begin() + Loop::kFirstCarried);
     for (const Steps& steps : stacks) {
       COCO_ASSIGN_OR_RETURN(data.emplace_back(), steps.stacked());

@@ -12,6 +12,11 @@ absl::Span<const Tensor> tensors_of(const Datum& datum) {
   return {&datum.tensor(), datum.is_tensor() ? 1U : 0U};
 }
 
+absl::Status past_limit(const RunOptions& options) {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("the run passed its limit of ", options.max_memory, " bytes of memory"));
+}
+
 }  // namespace
 
 void MemoryMeter::exempt(const Datum& datum) {
@@ -24,6 +29,7 @@ int64_t MemoryMeter::count(absl::FunctionRef<void(Visit)> each_held) const {
   absl::flat_hash_set<const char*> seen;  // Views share their bytes.
   int64_t total = 0;
   each_held([&](const Datum& datum) {
+    if (datum.is_sequence()) total += footprint(datum.elements());
     for (const Tensor& tensor : tensors_of(datum)) {
       const absl::string_view bytes = tensor.bytes();
       if (bytes.empty() || (!exempt_.contains(bytes.data()) && seen.insert(bytes.data()).second))
@@ -31,6 +37,13 @@ int64_t MemoryMeter::count(absl::FunctionRef<void(Visit)> each_held) const {
     }
   });
   return total;
+}
+
+absl::Status MemoryMeter::reserve(int64_t bytes, const RunOptions& options, RunState& state,
+                                  absl::FunctionRef<void(Visit)> each_held) const {
+  if (state.allocated + bytes > options.max_memory) state.allocated = count(each_held);
+  state.allocated += bytes;
+  return state.allocated > options.max_memory ? past_limit(options) : absl::OkStatus();
 }
 
 absl::Status MemoryMeter::run(const RunOptions& options, RunState& state,
@@ -44,19 +57,15 @@ absl::Status MemoryMeter::run(const RunOptions& options, RunState& state,
         std::min(options.max_tensor_bytes, options.max_memory - state.allocated);
     return step(left);
   };
-  const auto past_limit = [&] {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the run passed its limit of ", options.max_memory, " bytes of memory"));
-  };
-  if (state.allocated > options.max_memory) state.allocated = count(each_held);
-  if (state.allocated > options.max_memory) return past_limit();
+  COCO_RETURN_IF_ERROR(reserve(0, options, state, each_held));
+  state.has_taken_input = false;
   absl::Status status = attempt();
-  if (!absl::IsResourceExhausted(status)) return status;
+  if (!absl::IsResourceExhausted(status) || state.has_taken_input) return status;
   state.allocated = count(each_held);
   status = attempt();
   if (!absl::IsResourceExhausted(status) || left.max_tensor_bytes == options.max_tensor_bytes)
     return status;
-  return past_limit();
+  return past_limit(options);
 }
 
 }  // namespace coco::internal

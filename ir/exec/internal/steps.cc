@@ -6,7 +6,7 @@
 
 namespace coco::internal {
 
-absl::Status Steps::append(const Datum& step, const RunOptions& options) {
+absl::Status Steps::append(const Datum& step, const RunOptions& options, Reserve reserve) {
   if (!step.is_tensor() || (count_ > 0 && step.type() != type_)) {
     return error("output ", output_, " of the block is ", step ? step.type().to_string() : "empty",
                  " in iteration ", count_, ", expected ",
@@ -20,6 +20,7 @@ absl::Status Steps::append(const Datum& step, const RunOptions& options) {
   if (!buffer_ || total > buffer_.bytes().size()) {
     void* room = nullptr;
     const auto capacity = static_cast<int64_t>(size_ + total);
+    COCO_RETURN_IF_ERROR(reserve(capacity));
     COCO_ASSIGN_OR_RETURN(Tensor larger, Tensor::allocate(DType::kU8, {capacity}, &room));
     std::copy_n(data_, size_, static_cast<char*>(room));
     buffer_ = std::move(larger);

@@ -5,9 +5,13 @@
 #include <cstdint>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "coco/ir/exec/kernel.h"
 
 namespace coco::internal {
+
+// Is asked before that many bytes are allocated, and may refuse.
+using Reserve = absl::FunctionRef<absl::Status(int64_t bytes)>;
 
 // What one output of a block has given in each step so far, laid end to end.
 class Steps {
@@ -15,7 +19,7 @@ class Steps {
   // `declared` is all that there is to go by after no steps.
   Steps(size_t output, Type declared) : output_(output), type_(std::move(declared)) {}
 
-  absl::Status append(const Datum& step, const RunOptions& options);
+  absl::Status append(const Datum& step, const RunOptions& options, Reserve reserve);
   // Along a new first axis.
   absl::StatusOr<Tensor> stacked() const;
   const Tensor& buffer() const { return buffer_; }

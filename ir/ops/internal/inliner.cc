@@ -133,6 +133,8 @@ class Inliner {
       if (value->producer() && value->name().empty()) inherit_notes(value, result);
       // Only the call may know what an opaque op in the callee gives.
       const bool is_copy = callee.output(result->index())->producer() != nullptr;
+      // Every call has the callee's names, so the call's own is the one to keep.
+      if (is_copy && !result->name().empty()) value->set_name(result->name());
       if (is_copy && !value->type().is_static())
         value->set_type(internal::refine(value->type(), result->type()));
       result->replace_all_uses_with(value);

@@ -179,6 +179,7 @@ absl::Status PassManager::check_names(absl::string_view steps,
                                       absl::Span<const std::string> skipped) const {
   for (const std::string& name : skipped) {
     std::vector<std::string> known;
+    known.reserve(pipelines_.size());
     for (const Pipeline& pipeline : pipelines_) known.push_back(pipeline.name);
     for (const Pass& pass : passes_) {
       known.push_back(pass.name);

@@ -73,9 +73,9 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
   const Flag method = Flag::method();
   const Flag dim = Flag::dim();
   const Flag shape = Flag::input_shape();
-  const Flag inputs = {"inputs", "NAMES", "cut the model, so that it starts at these values"};
-  const Flag outputs = {"outputs", "NAMES", "cut the model, so that it ends at these values"};
-  const Flag to = {"to", "NAME", "the format to write, if the extension does not say"};
+  const Flag inputs = Flag::inputs();
+  const Flag outputs = Flag::outputs();
+  const Flag to = Flag::to();
   const Flag seed = {"seed", "NUMBER", "the seed of what is random (default 0)"};
   const Flag notes = {"notes", "", "print ops' names and locations, and metadata"};
   const Flag composites = {"keep-composites", "", "write your own composite ops to ONNX as nodes"};

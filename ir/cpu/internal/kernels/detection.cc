@@ -77,7 +77,18 @@ absl::StatusOr<RegionAxis<T>> sample_region(const RoiAlign::Attributes& attribut
                  " samples along a side");
   }
   RegionAxis<T> axis{static_cast<int64_t>(count), std::vector<std::vector<Between<T>>>(bins)};
-  for (int64_t i = 0; i < bins * axis.per_bin && pixels > 0; ++i) {
+  // Only those near the image are visited, since a region may be far larger than it.
+  IndexRange near = {0, pixels > 0 ? bins * axis.per_bin : 0};
+  if (const double step = static_cast<double>(bin_size) / count;
+      step >= 0.5 && std::isfinite(step)) {
+    const double margin = 2 + 1e-6 * (std::abs(start) + std::abs(length));  // For rounding.
+    const auto index_of = [&](double at) {
+      return std::clamp<int64_t>(convert_element<int64_t>((at - start) / step), 0, near.end);
+    };
+    near = {index_of(-margin),
+            std::min(index_of(static_cast<double>(pixels) + margin) + 1, near.end)};
+  }
+  for (int64_t i = near.begin; i < near.end; ++i) {
     const int64_t bin = i / axis.per_bin;
     T at = start + static_cast<T>(bin) * bin_size +
            (static_cast<T>(i % axis.per_bin) + T{0.5}) * bin_size / count;
@@ -181,7 +192,7 @@ absl::Status cpu_kernel<NonMaxSuppression>(KernelContext& context) {
   const int64_t most = scalar_input<int64_t>(context, Op::kMaxPerClass).value_or(0);
   const float most_overlap = scalar_input<float>(context, Op::kIouThreshold).value_or(0);
   const std::optional<float> threshold = scalar_input<float>(context, Op::kScoreThreshold);
-  if (!(most_overlap >= 0 && most_overlap <= 1))
+  if (std::isnan(most_overlap) || most_overlap < 0 || most_overlap > 1)
     return error("iou_threshold is ", most_overlap, ", expected 0 to 1");
   const Tensor& all_scores = context.input(Op::kScores);
   const int64_t classes = all_scores.shape()[1];
@@ -194,8 +205,9 @@ absl::Status cpu_kernel<NonMaxSuppression>(KernelContext& context) {
     for (int64_t i = 0; i < count; ++i) {
       if (!threshold || scores[i] > *threshold) order.push_back(i);
     }
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int64_t a, int64_t b) { return ranks_above(scores[a], scores[b]); });
+    std::sort(order.begin(), order.end(), [&](int64_t a, int64_t b) {
+      return a < b ? !ranks_above(scores[b], scores[a]) : ranks_above(scores[a], scores[b]);
+    });
     std::vector<Box> taken;
     for (const int64_t i : order) {
       if (static_cast<int64_t>(taken.size()) >= most) break;

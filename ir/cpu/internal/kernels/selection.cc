@@ -52,7 +52,8 @@ EqualSlices find_equal_slices(const T* x, const AroundAxis& slices) {
   };
   Integers order(slices.size);
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), is_less);
+  std::sort(order.begin(), order.end(),
+            [&](int64_t a, int64_t b) { return a < b ? !is_less(b, a) : is_less(a, b); });
   EqualSlices equal{Integers(slices.size), {}};
   for (const int64_t slice : order) {
     if (equal.firsts.empty() || is_less(equal.firsts.back(), slice)) equal.firsts.push_back(slice);

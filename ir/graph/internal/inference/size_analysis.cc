@@ -54,10 +54,11 @@ class SizeAnalysis::Walk {
       : analysis_(analysis), graph_(graph), sizes_fit_i32_(sizes_fit_i32) {}
 
   void visit(const Block* block) {
-    const size_t outer = visible_.size();
+    const size_t outer = hidden_.size();
     for (const Value* argument : block->arguments()) name_sizes(argument, argument->type());
     for (const Op* op : block->ops()) visit(op);
-    for (; visible_.size() > outer; visible_.pop_back()) first_.erase(visible_.back());
+    for (; block->parent() && hidden_.size() > outer; hidden_.pop_back())
+      last_[hidden_.back().first] = hidden_.back().second;
   }
 
  private:
@@ -131,11 +132,10 @@ class SizeAnalysis::Walk {
     key.insert(key.end(), type.shape().begin(), type.shape().end());
     key.push_back(static_cast<int64_t>(type.rank()));
     key.push_back(static_cast<int64_t>(type.dtype()));
-    if (const auto [first, is_new] = first_.try_emplace(key, value); is_new) {
-      visible_.push_back(std::move(key));
-    } else {
-      facts.twin = graph_.manager().handle(first->second);
-    }
+    facts.holder = analysis_.holders_.size();
+    analysis_.holders_.push_back(graph_.manager().handle(value));
+    facts.twin = std::exchange(last_[key], facts.holder);
+    hidden_.emplace_back(std::move(key), facts.twin);
   }
 
   SizeAnalysis& analysis_;
@@ -144,8 +144,8 @@ class SizeAnalysis::Walk {
   std::string prefix_;
   size_t symbols_ = 0;
   absl::flat_hash_set<Dim, HashDims> sizes_;
-  absl::flat_hash_map<Shape, const Value*, HashDims> first_;  // By elements and type.
-  std::vector<Shape> visible_;                                // Its keys, oldest first.
+  absl::flat_hash_map<Shape, size_t, HashDims> last_;  // Holders, by elements and type.
+  std::vector<std::pair<Shape, size_t>> hidden_;       // What it had before, for leaving a block.
 };
 
 SizeAnalysis::SizeAnalysis(const Graph& graph, bool sizes_fit_i32)
@@ -165,14 +165,15 @@ const Shape* SizeAnalysis::integers(const Value* value) const {
 
 const Value* SizeAnalysis::twin(const Value* value) const {
   const Facts* facts = facts_.find(value);
-  return facts ? ops_.get(facts->twin) : nullptr;
+  return facts ? ops_.get(holders_[facts->twin]) : nullptr;
 }
 
 void SizeAnalysis::replace(const Value* value, const Value* replacement) {
   const Facts* facts = facts_.find(value);
+  if (facts && facts->holder != 0) holders_[facts->holder] = ops_.handle(replacement);
   // What holds only where a branch is taken does not hold of a value from outside it.
   if (!facts || facts_.contains(replacement) || replacement->block() != value->block()) return;
-  facts_[replacement] = {facts->type, facts->integers, {}};
+  facts_[replacement] = {facts->type, facts->integers};
 }
 
 }  // namespace coco

@@ -2,6 +2,7 @@
 #ifndef COCO_IR_GRAPH_INTERNAL_INFERENCE_TRACKED_INTEGERS_H_
 #define COCO_IR_GRAPH_INTERNAL_INFERENCE_TRACKED_INTEGERS_H_
 
+#include <algorithm>
 #include <cstdint>
 
 #include "coco/ir/graph/type.h"
@@ -15,8 +16,12 @@ inline bool is_tracked(const Type& type) {
   constexpr int64_t kLongestList = 1024;
   constexpr int64_t kLargestMatrix = 64;
   if (!kTrackedTypes.contains(type.dtype()) || !type.is_static() || type.rank() > 2) return false;
-  const Dim count = type.num_elements();
-  return count.is_static() && count.value() <= (type.rank() == 2 ? kLargestMatrix : kLongestList);
+  const auto is_short = [&](const Dim& size) {
+    return size.value() <= (type.rank() == 2 ? kLargestMatrix : kLongestList);
+  };
+  // An empty matrix may still have a long axis.
+  return std::all_of(type.shape().begin(), type.shape().end(), is_short) &&
+         is_short(type.num_elements());
 }
 
 // An op would wrap around, which a Dim does not.

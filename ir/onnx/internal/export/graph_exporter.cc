@@ -194,8 +194,14 @@ class GraphExporter {
     const std::string prefix =
         is_outermost(scope) ? of_output(name) : of_block_output(scope.position, index);
     const Metadata& notes = scope.output_notes.at(prefix);
-    if (is_outermost(scope))
-      return declare(scope.outputs, InGraph::kOutput, name, value->type(), notes, prefix);
+    if (is_outermost(scope)) {
+      // An inner value that has become an output may have a declared shape of its own.
+      const bool has_rank = with_noted_shape(value->type(), prefix, notes).has_rank();
+      return declare(
+          scope.outputs, InGraph::kOutput, name,
+          has_rank ? value->type() : with_noted_shape(value->type(), kOwn, value->metadata()),
+          notes, prefix);
+    }
     // ONNX's inference may take the rank of one branch for that of the If.
     const Op* holder = scope.block->parent();
     const bool is_lone_rank =

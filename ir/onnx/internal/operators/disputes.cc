@@ -22,6 +22,7 @@
 #include "coco/ir/ops/resize.h"
 #include "coco/ir/ops/sampling.h"
 #include "coco/ir/ops/sequence.h"
+#include "coco/ir/ops/signal.h"
 #include "coco/ir/ops/slicing.h"
 
 // Each comment here says what ONNX Runtime does.
@@ -141,7 +142,7 @@ bool has_unusual_gates_as(const Op* op) {
 // The specification of these has changed within one opset, and so have its releases.
 bool hides_or_caps_scores(const Attention* op) {
   return op->operand(Attention::kMask) || op->operand(Attention::kKeyLengths) ||
-         op->attributes().softcap > 0;
+         op->attributes().softcap > 0 || op->attributes().scores == ScoreStage::kMasked;
 }
 
 template <class... Types>
@@ -167,8 +168,14 @@ bool has_disputed_elements(const Op* op) {
   // It counts indices in the shape that is given, and not in the one that the window implies.
   if (isa<MaxUnpool>(op)) return op->operand(MaxUnpool::kShape);
   // It may move a point inside the border before it looks for the pixels around it.
-  if (const auto* grid = dyn_cast<GridSample>(op))
-    return grid->attributes().mode != GridInterpolation::kLinear;
+  if (isa<GridSample>(op)) return true;
+  // It aligns an axis of one pixel with the other corner.
+  if (const auto* grid = dyn_cast<AffineGrid>(op)) return grid->attributes().align_corners;
+  // It has its own code for images, and another for other ranks that misplaces dilated windows.
+  if (const auto* columns = dyn_cast<Col2Im>(op)) return !columns->attributes().dilation.empty();
+  // The last bit of a cosine decides whether the peak is 1 or 0.
+  if (isa<HannWindow, HammingWindow, BlackmanWindow, MelWeightMatrix>(op))
+    return !kFloatTypes.contains(op->result()->type().dtype());
   if (has_unusual_gates_as<RNN, GRU, LSTM>(op)) return true;
   // It adds nothing to a deviation of zero.
   return isa<MeanVarianceNorm>(op) || may_pad_by_less_than_zero(op);

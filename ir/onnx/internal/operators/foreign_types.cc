@@ -101,6 +101,7 @@ class ForeignNode {
         node_to_op(std::move(node), /*has_read_extras=*/false, kNewestOpset, ops_);
     if (!standard) return {};
     std::vector<const Type*> floats;
+    floats.reserve(types.size());
     for (Type& type : types) floats.push_back(&(type = type.with_dtype(DType::kF32)));
     const std::vector<const Tensor*> constants(types.size());
     ResultTypes results;

@@ -133,8 +133,8 @@ absl::StatusOr<Output> restore_carried_type(absl::string_view hex, const Type& a
   for (size_t axis = 0; axis < changed.size(); ++axis) {
     const Dim& before = declared.shape()[axis];
     const Dim& now = actual.shape()[axis];
-    // An output may say less than is known, but nothing else.
-    if (before != now && (is_input || (now.is_static() && before != Dim()))) changed[axis] = now;
+    // ONNX's checker holds even a -1 against a fixed size that it infers.
+    if (before != now && (is_input || now.is_static())) changed[axis] = now;
   }
   return with_sizes(proto, changed);
 }

@@ -63,7 +63,8 @@ std::optional<Work> DFT::work() const {
   const Type& type = result()->type();
   const Dim axis = operand(kAxis) ? operand_integers(this, kAxis).value_or(Shape(1))[0] : -2;
   if (!type.has_rank() || !axis.is_static()) return std::nullopt;
-  return transform_work(this, *resolve_axis(axis.value(), type.rank()));
+  const absl::StatusOr<size_t> resolved = resolve_axis(axis.value(), type.rank());
+  return resolved.ok() ? transform_work(this, *resolved) : std::nullopt;
 }
 
 absl::StatusOr<Type> STFT::infer(const TypeContext& context, const Attributes& attributes) {

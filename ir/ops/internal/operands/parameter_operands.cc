@@ -43,7 +43,7 @@ absl::StatusOr<Dim> integer_operand(const TypeContext& context, size_t index) {
 }
 
 absl::StatusOr<Dim> integer_operand(const TypeContext& context, size_t index, int64_t least) {
-  COCO_ASSIGN_OR_RETURN(const Dim value, integer_operand(context, index));
+  COCO_ASSIGN_OR_RETURN(Dim value, integer_operand(context, index));
   if (!always_at_most(value, least - 1)) return value;
   return error(context.name(index), " is ", value.to_string(), ", expected at least ", least);
 }

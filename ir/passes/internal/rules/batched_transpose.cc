@@ -77,6 +77,10 @@ bool batched_transpose(const Reshape* part, Rewriter& rewriter) {
   constexpr int64_t kDistinctSizes[kMostSymbols] = {101, 103, 107, 109, 113};
   std::vector<std::string> symbols;
   for (const Dim& size : shape) {
+    // Such as max(0,9-N), which trying N at 0 and at a large size need not make 0.
+    const Dim if_none_is_0 = size.substitute([](auto name) { return Dim::symbol(name) + 1; });
+    if (!always_at_most(1, if_none_is_0))
+      return rewriter.decline("a size may be 0 when no symbol is");
     size.substitute([&](absl::string_view name) {
       if (std::count(symbols.begin(), symbols.end(), name) == 0) symbols.emplace_back(name);
       return Dim();

@@ -1,13 +1,13 @@
 // Ops that give back an operand.
 #include <algorithm>
 
-#include "absl/strings/match.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/creation.h"
 #include "coco/ir/ops/elementwise.h"
+#include "coco/ir/ops/indexing.h"
 #include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/recurrent.h"
@@ -138,9 +138,11 @@ bool empty_in_concat(const Concat* op, Rewriter& rewriter) {
 bool holds_only_zeros(Rewriter& rewriter, const Value* value) {
   constexpr int kMostMoves = 8;
   const auto only_moves = [](const OpKind& kind) {
-    return kind.has(kPure | kKeepsValues) && !absl::EndsWith(kind.operands, "...");
+    return is_pure_view(kind) || kind == kind_of<Expand>() || kind == kind_of<Tile>() ||
+           kind == kind_of<Slice>() || kind == kind_of<Split>() || kind == kind_of<Transpose>() ||
+           kind == kind_of<Gather>();
   };
-  for (int i = 0; i < kMostMoves && value->index() == 0; ++i) {
+  for (int i = 0; i < kMostMoves; ++i) {
     if (const auto* filled = rewriter.shared_producer<ConstantOfShape>(value)) {
       const Tensor& filler = filled->attributes().value;
       return !filler || filler.bytes().find_first_not_of('\0') == absl::string_view::npos;

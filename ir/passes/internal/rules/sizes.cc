@@ -43,8 +43,9 @@ bool fold_sizes(const Op* op, Rewriter& rewriter) {
 bool equal_shapes(const Op* op, Rewriter& rewriter) {
   if (!known_integers(op, rewriter)) return false;
   const Value* twin = rewriter.sizes().twin(op->result());
-  return twin ? rewriter.replace_with(twin)
-              : rewriter.decline("it is the first to give those sizes");
+  return twin && rewriter.is_visible(twin)
+             ? rewriter.replace_with(twin)
+             : rewriter.decline("it is the first to give those sizes");
 }
 
 bool is_idle_if_sizes_stay(const OpKind& kind) {
@@ -102,7 +103,8 @@ bool reshape_by_own_sizes(const Reshape* op, Rewriter& rewriter) {
                             ? axis < type.rank() && certainly_equal(size, type.shape()[axis])
                             : axis < pieces.size() &&
                                   reads_size(rewriter, pieces[axis], x, static_cast<int64_t>(axis));
-    if (size.is_static() ? size == 0 && op->attributes().allow_zero : !is_own)
+    // Beside a size of 0, ONNX Runtime takes a -1 with allow_zero, and refuses it without.
+    if (size.is_static() ? size.value() <= 0 && op->attributes().allow_zero : !is_own)
       return rewriter.decline("no constant spells the size of axis ", axis);
     spelled.push_back(size.is_static() ? size.value() : 0);
   }
