@@ -126,5 +126,13 @@ TEST_F(OddModels, ABoundSizeIsWrittenBesideAnOddOne) {
   EXPECT_THAT(written(*graph), HasSubstr(interface(field(1, 5))));
 }
 
+TEST_F(OddModels, AnOutputsSizeOfMinusOneGivesWayToAFixedOne) {
+  const auto y = [](int64_t size) {
+    return output("y", "?", field(2, field(1, field(1, 1) + field(2, field(1, field(1, size))))));
+  };
+  EXPECT_THAT(written(*read(model(node("y = Relu x") + input("x", "f32[3]") + y(-1)))),
+              HasSubstr(y(3)));
+}
+
 }  // namespace
 }  // namespace coco::test

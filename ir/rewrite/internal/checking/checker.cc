@@ -66,6 +66,7 @@ class Checker {
     int sizes_run = 0;
     // The larger sizes are for a region that small ones do not suit, such as a wide window.
     for (const int64_t size : {2, 1, 7, 16, 32, 64}) {
+      if (size > 7) limits_.max_tensor_bytes = 1 << 24;  // Each unknown axis multiplies the cost.
       bool has_run = false;
       for (Sampling sampling : trials_.plain()) {
         sampling.size = size;
