@@ -27,6 +27,8 @@ struct OnnxExportOptions {
   const SymbolTable* symbols = nullptr;
   // Whether a composite op of your own becomes a node of its domain, and not its definition.
   bool keep_custom_composites = false;
+  // Whether value_info gets the types of inner values, even if the model came with none.
+  bool declare_inner_types = false;
 };
 
 // Each replaces the file all at once, so it may be the one that the model came from. The bytes

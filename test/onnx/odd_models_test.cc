@@ -126,6 +126,28 @@ TEST_F(OddModels, ABoundSizeIsWrittenBesideAnOddOne) {
   EXPECT_THAT(written(*graph), HasSubstr(interface(field(1, 5))));
 }
 
+TEST_F(OddModels, WhatNamesAValueThatIsGoneIsLeftOut) {
+  const Bytes annotation =
+      field(14, field(1, "t") + field(2, field(1, "SCALE_TENSOR") + field(2, "x")));
+  const Bytes training = field(20, field(2, node("loss = Neg t") + node("step = Neg loss")));
+  const std::unique_ptr<Graph> graph =
+      read(model(node("t = Neg x") + node("y = Neg t") + x_to_y_ + annotation) + training);
+  EXPECT_THAT(written(*graph), AllOf(HasSubstr(annotation), HasSubstr(training)));
+  graph->body()->front()->result()->set_name("u");
+  EXPECT_THAT(written(*graph), AllOf(Not(HasSubstr("SCALE_TENSOR")), Not(HasSubstr("loss"))));
+}
+
+TEST_F(OddModels, InnerTypesAreDeclaredOnRequest) {
+  const std::unique_ptr<Graph> graph = read(model(node("t = Neg x") + node("y = Neg t") + x_to_y_));
+  OnnxExportOptions options;
+  const auto declares = [&] {
+    return find_metadata(read(written(*graph, options))->metadata(), "onnx.value_info") != nullptr;
+  };
+  EXPECT_FALSE(declares());
+  options.declare_inner_types = true;
+  EXPECT_TRUE(declares());
+}
+
 TEST_F(OddModels, AnOutputsSizeOfMinusOneGivesWayToAFixedOne) {
   const auto y = [](int64_t size) {
     return output("y", "?", field(2, field(1, field(1, 1) + field(2, field(1, field(1, size))))));

@@ -59,6 +59,7 @@ absl::Status write_onnx(Invocation& invocation, const Module& module, const std:
   COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::find(invocation, module));
   OnnxExportOptions options;
   options.keep_constant_nodes = invocation.purpose() != Invocation::Purpose::kOptimize;
+  options.declare_inner_types = !options.keep_constant_nodes;
   options.keep_custom_composites = invocation.has("keep-composites");
   options.method = entry.name();
   const auto write = [&](const auto& model) -> absl::Status {

@@ -11,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/status.h"
 #include "coco/ir/text/internal/lexing/lexer.h"
@@ -21,10 +22,10 @@ namespace {
 constexpr absl::string_view kMagic = "\x93NUMPY";
 
 constexpr std::pair<absl::string_view, DType> kCodes[] = {
-    {"b1", DType::kBool}, {"i1", DType::kI8},   {"i2", DType::kI16}, {"i4", DType::kI32},
-    {"i8", DType::kI64},  {"u1", DType::kU8},   {"u2", DType::kU16}, {"u4", DType::kU32},
-    {"u8", DType::kU64},  {"f2", DType::kF16},  {"f4", DType::kF32}, {"f8", DType::kF64},
-    {"c8", DType::kC64},  {"c16", DType::kC128}};
+    {"b1", DType::kBool}, {"?", DType::kBool}, {"i1", DType::kI8},   {"i2", DType::kI16},
+    {"i4", DType::kI32},  {"i8", DType::kI64}, {"u1", DType::kU8},   {"u2", DType::kU16},
+    {"u4", DType::kU32},  {"u8", DType::kU64}, {"f2", DType::kF16},  {"f4", DType::kF32},
+    {"f8", DType::kF64},  {"c8", DType::kC64}, {"c16", DType::kC128}};
 
 struct Header {
   std::string descr;
@@ -49,10 +50,11 @@ absl::Status parse_entry(Lexer& lexer, Header& header) {
   return absl::OkStatus();
 }
 
-// It is a Python dictionary.
-absl::StatusOr<Header> parse_header(absl::string_view text) {
+// It is a Python dictionary, in which Python 2 wrote a size as 3L.
+absl::StatusOr<Header> parse_header(absl::string_view written) {
+  const std::string text = absl::StrReplaceAll(written, {{"L,", ","}, {"L)", ")"}});
   Header header;
-  if (const absl::StatusOr<Source> source = Source::create("", std::string(text)); source.ok()) {
+  if (const absl::StatusOr<Source> source = Source::create("", text); source.ok()) {
     Lexer lexer(*source, Lexer::Dialect::kScript);
     lexer.take();
     const bool is_read = lexer.accept("{") &&

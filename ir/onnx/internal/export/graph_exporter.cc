@@ -80,7 +80,8 @@ class GraphExporter {
   GraphExporter(const Graph& graph, Role role, int64_t opset, const ExportContext& context)
       : graph_(graph),
         is_function_(role == Role::kFunction),
-        declares_values_(find_metadata(graph.metadata(), kValueInfoKey)),
+        declares_values_((context.declares_inner_types && !is_function_) ||
+                         find_metadata(graph.metadata(), kValueInfoKey)),
         repeats_outputs_(find_metadata(graph.metadata(), kRepeatsOutputsKey)),
         hides_sizes_(has_hidden_sizes(graph)),
         opset_(opset),

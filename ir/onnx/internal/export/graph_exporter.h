@@ -22,6 +22,7 @@ struct NodeType {
 struct ExportContext {
   int64_t ir_version;
   bool keeps_constant_nodes;
+  bool declares_inner_types;
   ExternalWriter* external;                            // Null if all data is embedded.
   absl::flat_hash_map<std::string, NodeType> callees;  // By the name that a Call has.
 };

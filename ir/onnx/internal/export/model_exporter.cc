@@ -20,6 +20,7 @@
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/internal/export/graph_exporter.h"
+#include "coco/ir/onnx/internal/export/stale_references.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
 #include "coco/ir/onnx/internal/operators/operator_table.h"
 #include "coco/ir/onnx/internal/proto/fields.h"
@@ -75,7 +76,9 @@ Versions noted_opsets(const Metadata& metadata, absl::string_view stem) {
 class ModelExporter {
  public:
   ModelExporter(const Graph& graph, const OnnxExportOptions& options, ExternalWriter* external)
-      : graph_(graph), options_(options), context_{0, options.keep_constant_nodes, external, {}} {}
+      : graph_(graph),
+        options_(options),
+        context_{0, options.keep_constant_nodes, options.declare_inner_types, external, {}} {}
 
   absl::StatusOr<Output> run() {
     COCO_RETURN_IF_ERROR(find_callees());
@@ -90,13 +93,14 @@ class ModelExporter {
     }
     COCO_ASSIGN_OR_RETURN(ExportedGraph main, export_expanded(graph_, Role::kMainGraph, opset_));
     main.fields.add_bytes(InGraph::kName, graph_.name().empty() ? "main" : graph_.name());
-    COCO_RETURN_IF_ERROR(restore(graph_.metadata(), Proto::kGraph, kOfGraph, main.fields));
+    COCO_ASSIGN_OR_RETURN(const Metadata notes, without_stale_references(graph_));
+    COCO_RETURN_IF_ERROR(restore(notes, Proto::kGraph, kOfGraph, main.fields));
 
     Output model;
     model.add_integer(InModel::kIrVersion, context_.ir_version);
     if (!find_metadata(graph_.metadata(), kIrVersionKey))
       model.add_bytes(InModel::kProducerName, "coco");
-    COCO_RETURN_IF_ERROR(restore(graph_.metadata(), Proto::kModel, kOwn, model));
+    COCO_RETURN_IF_ERROR(restore(notes, Proto::kModel, kOwn, model));
     model.add_message(InModel::kGraph, main.fields);
     main.domains.insert(main.domains.end(), new_domains_.begin(), new_domains_.end());
     if (!find_metadata(graph_.metadata(), kIrVersionKey))

@@ -17,7 +17,6 @@ namespace coco::internal::onnx {
 namespace {
 
 constexpr char kProperty[] = "property.";
-constexpr char kUnknownFields[] = "fields";
 
 enum class Form : uint8_t { kText, kInteger, kProperties };
 

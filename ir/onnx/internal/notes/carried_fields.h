@@ -19,6 +19,7 @@ namespace coco::internal::onnx {
 inline constexpr char kOwn[] = "onnx.";
 inline constexpr char kOfGraph[] = "onnx.graph.";
 inline constexpr char kOfTensor[] = "onnx.tensor.";
+inline constexpr char kUnknownFields[] = "fields";  // After a prefix. They are in hex.
 std::string of_block(size_t index);
 std::string of_block_output(size_t block, size_t index);
 std::string of_attribute(absl::string_view name);

@@ -9,9 +9,11 @@
 #include "absl/strings/match.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/graph/shapes.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/creation.h"
@@ -30,20 +32,32 @@ bool is_ill_suited(const Op* op) {
 }
 
 // Before opset 11, ONNX's inference demands that they be equal, and takes a fixed size for both.
-bool has_branches_of_two_shapes(const If* op) {
-  for (size_t i = 0; i < op->num_results(); ++i) {
-    const Type& a = op->block(If::kThen)->output(i)->type();
-    const Type& b = op->block(If::kElse)->output(i)->type();
-    const auto are_alike = [](const Dim& x, const Dim& y) {
-      return x.is_static() == y.is_static() && !never_equal(x, y);
-    };
-    if (a.has_rank() && b.has_rank() &&
-        !std::equal(a.shape().begin(), a.shape().end(), b.shape().begin(), b.shape().end(),
-                    are_alike)) {
-      return true;
-    }
-  }
-  return false;
+bool may_give_two_shapes(const If* op) {
+  const auto results = op->results();
+  return std::any_of(results.begin(), results.end(), [&](const Value* result) {
+    return !same_shape(op->block(If::kThen)->output(result->index())->type(),
+                       op->block(If::kElse)->output(result->index())->type());
+  });
+}
+
+// Before opset 22, ONNX's inference counts one window too many for it.
+bool is_same_pool_that_skips(const Op* op) {
+  const std::optional<SlidingWindow> window = SlidingWindow::of(op);
+  if (!window || !window->ceil_mode ||
+      std::equal(window->stride.begin(), window->stride.end(), window->size.begin(),
+                 window->size.end(), always_at_most))
+    return false;
+  const NamedAttributes attributes = op->any_attributes().list();
+  return std::any_of(attributes.begin(), attributes.end(), [](const auto& entry) {
+    return entry.first == "auto_pad" &&
+           (entry.second == "same_upper" || entry.second == "same_lower");
+  });
+}
+
+bool contradicts_inference(const Op* op, int64_t opset) {
+  if (isa<Opaque>(op)) return is_ill_suited(op);
+  if (isa<If>(op)) return opset < 11 && may_give_two_shapes(cast<If>(op));
+  return opset < 22 && is_same_pool_that_skips(op);
 }
 
 // Without such an Identity, a rank that is only declared would be lent to the operand's other
@@ -64,10 +78,7 @@ void find_contradictions(Block* block, int64_t opset, std::vector<Op*>& found) {
       find_contradictions(op->block(*taken ? If::kThen : If::kElse), opset, found);
       continue;
     }
-    if (isa<Opaque>(op) ? is_ill_suited(op)
-                        : opset < 11 && isa<If>(op) && has_branches_of_two_shapes(cast<If>(op))) {
-      found.push_back(op);
-    }
+    if (contradicts_inference(op, opset)) found.push_back(op);
     for (Block* inner : op->blocks()) find_contradictions(inner, opset, found);
   }
 }

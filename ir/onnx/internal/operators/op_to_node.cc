@@ -61,11 +61,7 @@ void adapt_old_pool(Node& node, const Op* op) {
   std::optional<SlidingWindow> window =
       node.find("ceil_mode") ? SlidingWindow::of(op) : std::nullopt;
   const Type& input = node.input_type(0);
-  // With SAME there are as many windows either way.
-  if (window && window->ceil_mode && node.find("auto_pad")) node.take("ceil_mode");
-  if (!window || !node.find("ceil_mode") || !window->ceil_mode || window->padding.empty() ||
-      !input.has_rank())
-    return;
+  if (!window || !window->ceil_mode || window->padding.empty() || !input.has_rank()) return;
   const Attribute* counts_padding = node.find("count_include_pad");
   const size_t rank = window->size.size();
   bool drops_window = false;

@@ -12,12 +12,15 @@ struct InModel {
                     kDocString, kGraph, kOpsetImport, kMetadata = 14, kTraining = 20,
                     kFunction = 25 };
 };
-struct InTraining { enum : uint32_t { kInitialization = 1, kAlgorithm }; };
+struct InTraining {
+  enum : uint32_t { kInitialization = 1, kAlgorithm, kFirstBinding, kUpdateBinding };
+};
+struct InAnnotation { enum : uint32_t { kTensor = 1, kParameter }; };
 struct InOpset { enum : uint32_t { kDomain = 1, kVersion }; };
 struct InEntry { enum : uint32_t { kKey = 1, kValue }; };
 struct InGraph {
   enum : uint32_t { kNode = 1, kName, kInitializer = 5, kDocString = 10, kInput, kOutput,
-                    kValueInfo, kSparseInitializer = 15, kMetadata };
+                    kValueInfo, kAnnotation, kSparseInitializer, kMetadata };
 };
 struct InFunction {
   enum : uint32_t { kName = 1, kInput = 4, kOutput, kAttributeName, kNode, kDocString,
