@@ -83,7 +83,7 @@ class GraphExporter {
         declares_values_((context.declares_inner_types && !is_function_) ||
                          find_metadata(graph.metadata(), kValueInfoKey)),
         repeats_outputs_(find_metadata(graph.metadata(), kRepeatsOutputsKey)),
-        hides_sizes_(has_hidden_sizes(graph)),
+        hides_sizes_(has_hidden_sizes(graph, opset)),
         opset_(opset),
         context_(context),
         names_(graph, is_function_),

@@ -40,13 +40,20 @@ bool may_give_two_shapes(const If* op) {
   });
 }
 
-// Before opset 22, ONNX's inference counts one window too many for it.
-bool is_same_pool_that_skips(const Op* op) {
+// With ceil_mode a last window that would start past the input is dropped. Before opset 22, ONNX's
+// inference counts it.
+bool may_drop_last_window(const Op* op) {
   const std::optional<SlidingWindow> window = SlidingWindow::of(op);
-  if (!window || !window->ceil_mode ||
-      std::equal(window->stride.begin(), window->stride.end(), window->size.begin(),
-                 window->size.end(), always_at_most))
-    return false;
+  if (!window || !window->ceil_mode) return false;
+  const size_t rank = window->size.size();
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const int64_t after = window->padding.empty() ? 0 : window->padding[rank + axis];
+    if (!always_at_most(Dim(window->stride[axis]) + after, window->size[axis])) return true;
+  }
+  return false;
+}
+
+bool pads_to_same(const Op* op) {
   const NamedAttributes attributes = op->any_attributes().list();
   return std::any_of(attributes.begin(), attributes.end(), [](const auto& entry) {
     return entry.first == "auto_pad" &&
@@ -57,7 +64,7 @@ bool is_same_pool_that_skips(const Op* op) {
 bool contradicts_inference(const Op* op, int64_t opset) {
   if (isa<Opaque>(op)) return is_ill_suited(op);
   if (isa<If>(op)) return opset < 11 && may_give_two_shapes(cast<If>(op));
-  return opset < 22 && is_same_pool_that_skips(op);
+  return opset < 22 && may_drop_last_window(op) && pads_to_same(op);
 }
 
 // Without such an Identity, a rank that is only declared would be lent to the operand's other
@@ -134,11 +141,11 @@ void hide_contradictory_sizes(Graph& graph, int64_t opset) {
   }
 }
 
-bool has_hidden_sizes(const Graph& graph) {
+bool has_hidden_sizes(const Graph& graph, int64_t opset) {
   bool is_found = false;
   walk(graph.body(), [&](const Op* op) {
     const std::string* why = find_metadata(op->metadata(), kPinnedKey);
-    is_found |= why && *why == kHidesSizes;
+    is_found |= (why && *why == kHidesSizes) || (opset < 22 && may_drop_last_window(op));
   });
   return is_found;
 }

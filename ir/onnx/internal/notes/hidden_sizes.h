@@ -17,7 +17,7 @@ inline constexpr char kIllSuited[] = "it does not suit its operands: ";
 void hide_contradictory_sizes(Graph& graph, int64_t opset);
 
 // Whether the graph has such pins, so that no inferred size may be declared.
-bool has_hidden_sizes(const Graph& graph);
+bool has_hidden_sizes(const Graph& graph, int64_t opset);
 
 }  // namespace coco::internal::onnx
 
