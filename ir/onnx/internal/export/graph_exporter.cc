@@ -196,12 +196,10 @@ class GraphExporter {
         is_outermost(scope) ? of_output(name) : of_block_output(scope.position, index);
     const Metadata& notes = scope.output_notes.at(prefix);
     if (is_outermost(scope)) {
-      // An inner value that has become an output may have a declared shape of its own.
-      const bool has_rank = with_noted_shape(value->type(), prefix, notes).has_rank();
-      return declare(
-          scope.outputs, InGraph::kOutput, name,
-          has_rank ? value->type() : with_noted_shape(value->type(), kOwn, value->metadata()),
-          notes, prefix);
+      Type type = with_noted_shape(shown_type(value), prefix, notes);
+      // An output needs a rank. An inner value that has become one may have had its own declared.
+      if (!type.has_rank()) type = with_noted_shape(value->type(), kOwn, value->metadata());
+      return declare(scope.outputs, InGraph::kOutput, name, type, notes, prefix);
     }
     // ONNX's inference may take the rank of one branch for that of the If.
     const Op* holder = scope.block->parent();

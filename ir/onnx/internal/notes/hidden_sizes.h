@@ -16,7 +16,8 @@ inline constexpr char kIllSuited[] = "it does not suit its operands: ";
 // Pins the ops where such sizes meet, and the arithmetic that they come from.
 void hide_contradictory_sizes(Graph& graph, int64_t opset);
 
-// Whether the graph has such pins, so that no inferred size may be declared.
+// Whether the graph has such pins, or a pool that ONNX miscounts, so that no inferred size may be
+// declared.
 bool has_hidden_sizes(const Graph& graph, int64_t opset);
 
 }  // namespace coco::internal::onnx
