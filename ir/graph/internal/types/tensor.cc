@@ -66,7 +66,7 @@ absl::Status check_contents(const Type& type, int64_t elements, absl::string_vie
 void ask_for_huge_pages([[maybe_unused]] char* data, [[maybe_unused]] size_t size) {
 #ifdef MADV_HUGEPAGE
   constexpr size_t kHugePage = size_t{2} << 20;
-  if (size < 2 * kHugePage) return;
+  if (size < 16 * kHugePage) return;  // malloc uses smaller blocks again, with their pages.
   const size_t skipped = -reinterpret_cast<uintptr_t>(data) % kHugePage;
   madvise(data + skipped, (size - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
 #endif
