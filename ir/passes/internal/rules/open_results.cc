@@ -11,6 +11,7 @@
 #include "coco/ir/ops/creation.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/ir/ops/logic.h"
+#include "coco/ir/ops/math.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/pool.h"
 #include "coco/ir/ops/reduction.h"
