@@ -153,8 +153,9 @@ TEST(TraitsTest, AnOpThatKeepsValuesMakesNoNewOnes) {
 TEST(TraitsTest, AFillerAroundTheInputStandsForPadding) {
   const std::set<std::string> checked = kinds_checked_by([](const Subject& subject) {
     const std::optional<SlidingWindow> window = SlidingWindow::of(subject.op);
+    if (!window) return false;
     const Tensor& x = subject.inputs[0];
-    if (!window || !window->filler || window->padding_attribute.empty() || window->ceil_mode ||
+    if (!window->filler || window->padding_attribute.empty() || window->ceil_mode ||
         x.dtype() != DType::kF32)
       return false;
     if (*std::max_element(window->padding.begin(), window->padding.end()) > 100) return false;

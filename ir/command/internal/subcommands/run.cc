@@ -173,7 +173,8 @@ absl::Status run_model_command(Invocation& invocation) {
     const size_t first = outputs.size();
     flatten(absl::StrCat("output_", i), schema.results.size() == 1 ? result : result.to_tuple()[i],
             outputs);
-    const bool is_named = names.size() == schema.results.size() && !names[i].empty();
+    const bool is_named = names.size() == schema.results.size() && !names[i].empty() &&
+                          names[i] != absl::StrCat("output_", i);
     for (const Output& output : absl::MakeSpan(outputs).subspan(first)) {
       invocation.console().out << output.name
                                << (is_named ? " (" + quote_if_needed(names[i]) + ")" : "") << ": "
