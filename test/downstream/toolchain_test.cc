@@ -36,7 +36,7 @@ absl::Status test() {
   std::istringstream in(text);
   std::ostringstream out;
   const int exit_status = coco::run_command({"run", "-"}, {in, out, out});
-  COCO_RETURN_IF_ERROR(expect("the output", out.str(), "output_0: f32[1,2]{7.0, 0.0}\n"));
+  COCO_RETURN_IF_ERROR(expect("the output", out.str(), "output_0 (ReLU_1): f32[1,2]{7.0, 0.0}\n"));
   return expect("the exit status", exit_status, 0);
 }
 
