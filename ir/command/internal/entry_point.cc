@@ -1,6 +1,7 @@
 #include "coco/ir/command/entry_point.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_join.h"
@@ -75,6 +76,14 @@ absl::StatusOr<FunctionSchema> schema_after_edit(const FunctionSchema& old, cons
     schema.results.push_back(type_of(
         i < old.results.size() ? old.results[i] : graph.output(i)->type(), graph.output(i)));
   return schema;
+}
+
+// An entry point's function, which is `function` unless that is null, and the unit that holds it.
+std::pair<std::shared_ptr<Function>, CompilationUnit&> find_definition(
+    const Module& module, const std::string& name, const std::shared_ptr<Function>& function) {
+  if (function) return {function, module.unit()};
+  const Method method = *module.method(name);
+  return {method.function(), *method.self()->type()->unit()};
 }
 
 }  // namespace
@@ -152,10 +161,7 @@ absl::StatusOr<StackValue> EntryPoint::run(Stack arguments, const RunOptions& op
 }
 
 absl::StatusOr<std::vector<std::string>> EntryPoint::output_names() const {
-  const std::shared_ptr<Function> function =
-      function_ ? function_ : module_.method(name_)->function();
-  const CompilationUnit& unit =
-      function_ ? module_.unit() : *module_.method(name_)->self()->type()->unit();
+  const auto [function, unit] = find_definition(module_, name_, function_);
   COCO_ASSIGN_OR_RETURN(const auto graph, unit.graph_of(function->qualname().str()));
   std::vector<std::string> names;
   for (size_t i = 0; graph && i < graph->num_outputs(); ++i)
@@ -175,10 +181,7 @@ absl::StatusOr<std::unique_ptr<Graph>> EntryPoint::flat_graph() const {
 }
 
 absl::Status EntryPoint::edit(absl::FunctionRef<absl::Status(Graph&, const SymbolTable&)> change) {
-  const std::shared_ptr<Function> function =
-      function_ ? function_ : module_.method(name_)->function();
-  CompilationUnit& unit =
-      function_ ? module_.unit() : *module_.method(name_)->self()->type()->unit();
+  const auto [function, unit] = find_definition(module_, name_, function_);
   COCO_ASSIGN_OR_RETURN(const auto original, unit.graph_of(function->qualname().str()));
   if (!original) return error(name_, " is a builtin, and has no graph");
   COCO_ASSIGN_OR_RETURN(const FunctionSchema old_signature, schema());

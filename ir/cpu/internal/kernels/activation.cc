@@ -8,31 +8,6 @@
 #include "coco/ir/cpu/internal/loops/scalar_arithmetic.h"
 
 namespace coco::internal {
-namespace {
-
-// A NaN stays.
-template <class T>
-T clamp_to_unit(T x) {
-  return std::clamp<T>(x, 0, 1);
-}
-
-template <class T>
-T elu(T x, float alpha) {
-  return x < 0 ? alpha * std::expm1(x) : x;
-}
-
-template <class T>
-T sigmoid(T x) {
-  return 1 / (1 + std::exp(-x));
-}
-
-// Never takes exp of a large number.
-template <class T>
-T softplus(T x) {
-  return std::max<T>(x, 0) + std::log1p(std::exp(-std::abs(x)));
-}
-
-}  // namespace
 
 template <>
 absl::Status cpu_kernel<ReLU>(KernelContext& context) {

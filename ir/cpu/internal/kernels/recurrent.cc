@@ -17,7 +17,7 @@ namespace {
 struct GateFunction {
   template <class T>
   T operator()(T x) const {
-    if (kind == GateActivation::kSigmoid) return 1 / (1 + std::exp(-x));
+    if (kind == GateActivation::kSigmoid) return sigmoid(x);
     return kind == GateActivation::kTanh ? hyperbolic_tangent(x) : unusual(x);
   }
 
@@ -29,15 +29,15 @@ struct GateFunction {
       case GateActivation::kSoftsign:
         return x / (1 + std::abs(x));
       case GateActivation::kSoftplus:
-        return std::max(x, T{0}) + std::log1p(std::exp(-std::abs(x)));
+        return softplus(x);
       case GateActivation::kLeakyReLU:
         return x < 0 ? alpha * x : x;
       case GateActivation::kThresholdedReLU:
         return x > alpha ? x : 0;
       case GateActivation::kElu:
-        return x < 0 ? alpha * std::expm1(x) : x;
+        return elu(x, alpha);
       case GateActivation::kHardSigmoid:
-        return std::clamp<T>(alpha * x + beta, 0, 1);
+        return clamp_to_unit<T>(alpha * x + beta);
       case GateActivation::kAffine:
         return alpha * x + beta;
       default:

@@ -17,6 +17,28 @@ using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
 template <class T>
 using Accumulator = std::conditional_t<std::is_integral_v<T>, T, double>;
 
+// A NaN stays.
+template <class T>
+T clamp_to_unit(T x) {
+  return std::clamp<T>(x, 0, 1);
+}
+
+template <class T>
+T elu(T x, float alpha) {
+  return x < 0 ? alpha * std::expm1(x) : x;
+}
+
+template <class T>
+T sigmoid(T x) {
+  return 1 / (1 + std::exp(-x));
+}
+
+// Never takes exp of a large number.
+template <class T>
+T softplus(T x) {
+  return std::max<T>(x, 0) + std::log1p(std::exp(-std::abs(x)));
+}
+
 // Through exp in f64, which is as accurate as tanhf, and several times as fast.
 inline float hyperbolic_tangent(float x) {
   if (std::abs(x) < 0x1p-13F) return x;
