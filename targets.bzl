@@ -10,6 +10,7 @@ MERGE_COMMAND = r"""awk 'FNR == 1 { print "#line 1 \"" FILENAME "\"" } { print }
 # folders: each gives the *.h and *.cc files below it, and may include the folders before it, not after.
 #   Its public headers are at its top, and all else is under internal/.
 # public_only: optional. The library may use only the public API of the others.
+# drivers: optional folders of such a library that apply rules, as ir/rewrite does, and are exempt.
 # headers: optional single headers, which may include all of the folders.
 # copts: optional compiler flags for its own sources.
 LIBRARIES = {
@@ -127,6 +128,7 @@ LIBRARIES = {
         "deps": [
             "//:compare",
             "@abseil-cpp//absl/base",
+            "@abseil-cpp//absl/cleanup",
             "//:core",
             "//:exec",
             "//:ir",
@@ -148,6 +150,30 @@ LIBRARIES = {
             "@abseil-cpp//absl/container:flat_hash_map",
             "@abseil-cpp//absl/container:flat_hash_set",
             "@abseil-cpp//absl/hash",
+        ],
+    },
+    "lower": {
+        "folders": ["ir/lower"],
+        "public_only": True,
+        "drivers": ["ir/lower/internal/legalizer"],
+        "deps": [
+            "//:compare",
+            "//:core",
+            "//:edit",
+            "//:exec",
+            "//:ir",
+            "//:passes",
+            "//:rewrite",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/container:inlined_vector",
+            "@abseil-cpp//absl/functional:function_ref",
+            "@abseil-cpp//absl/hash",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/strings:str_format",
+            "@abseil-cpp//absl/types:span",
         ],
     },
     "testing": {
@@ -202,6 +228,7 @@ LIBRARIES = {
         "deps": [
             "//:core",
             "//:ir",
+            "//:lower",
             "//:module",
             "@abseil-cpp//absl/container:flat_hash_map",
             "@abseil-cpp//absl/container:flat_hash_set",
@@ -223,6 +250,7 @@ LIBRARIES = {
             "//:edit",
             "//:exec",
             "//:ir",
+            "//:lower",
             "//:module",
             "//:onnx",
             "//:passes",
@@ -272,6 +300,10 @@ TESTS = {
         "public_only": True,
     },
     "limits": {"deps": ["//:command"], "shards": 2},
+    "lower": {
+        "data": ["lower/cases/*"],
+        "deps": ["//:cpu", "//:lower", "//:onnx", "//:script", "//:testing", "//:text"],
+    },
     "module": {"deps": ["//:module"]},
     "onnx": {"deps": ["//:cpu", "//:onnx", "//:passes", "//:testing", "//:text"]},
     "ops": {"deps": ["//:ir"]},
@@ -291,4 +323,4 @@ TESTS = {
 TEST_SUPPORT_DEPS = ["//:exec", "//:ir"]
 
 # What //bench:ir_bench needs besides Google Benchmark.
-BENCHMARK_DEPS = ["//:cpu", "//:ir", "//:module", "//:onnx", "//:passes", "//:script", "//:text"]
+BENCHMARK_DEPS = ["//:cpu", "//:ir", "//:lower", "//:module", "//:onnx", "//:passes", "//:script", "//:text"]

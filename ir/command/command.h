@@ -1,5 +1,5 @@
 // The `coco` command as a library, for building it with your own ops, passes, backend,
-// subcommands and formats.
+// subcommands, formats and targets.
 #ifndef COCO_IR_COMMAND_COMMAND_H_
 #define COCO_IR_COMMAND_COMMAND_H_
 
@@ -13,6 +13,8 @@
 #include "coco/ir/command/extension.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/graph/symbol_table.h"
+#include "coco/ir/lower/layout.h"
+#include "coco/ir/lower/target.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/passes/passes.h"
 
@@ -24,12 +26,14 @@ struct CommandOptions {
   OpSet ops = builtin_ops();
   Backend backend = cpu::backend();
   // For `opt`, which runs the pipeline "default" unless told otherwise.
-  PassManager passes = builtin_passes();
+  PassManager passes = builtin_passes().add(channels_last_pass());
   // Edits a copy of each graph before it is compiled to run.
   std::function<absl::Status(Graph&, const SymbolTable&)> pre_optimize;
   // In each, a later one hides an earlier one of the same name.
   std::vector<Subcommand> subcommands = builtin_subcommands();
   std::vector<FileFormat> formats = builtin_formats();
+  // For `lower`, besides "cpu", which is what `backend` runs, and "onnx:13" and the like.
+  std::vector<Target> targets{};
 };
 
 // The whole of main(). Returns 0 for success, 1 for bad input and 2 for bad usage.

@@ -29,8 +29,13 @@ class EntryPoint {
   absl::StatusOr<StackValue> run(Stack arguments, const RunOptions& options = {}) const;
   // Those of its graph, any of which may be empty.
   absl::StatusOr<std::vector<std::string>> output_names() const;
-  // A copy with its calls inlined, and its parameters as constants.
+  // A copy with its calls inlined, partitions too, and its parameters as constants.
   absl::StatusOr<std::unique_ptr<Graph>> flat_graph() const;
+  // A new model in which `graph` takes its place and its name. It has nothing else but `callees`,
+  // each under its graph's name.
+  absl::StatusOr<EntryPoint> with_graph(
+      Invocation& invocation, std::shared_ptr<const Graph> graph,
+      std::vector<std::shared_ptr<const Graph>> callees = {}) const;
   // Changes its graph within the module, and its schema to match. A method's parameters are the
   // graph's last inputs, and must stay so. A failure changes nothing.
   absl::Status edit(absl::FunctionRef<absl::Status(Graph&, const SymbolTable&)> change);
@@ -49,6 +54,9 @@ class EntryPoint {
 // Gives the graph the sizes that --dim and --input-shape say. If that fails for a branch
 // that they never take, the branch goes. After a failure the graph may be half-changed.
 absl::Status bind_dims(Invocation& invocation, Graph& graph);
+
+// Gives the inputs and outputs that --channels-last names that layout.
+absl::Status lay_out_ports(Invocation& invocation, Graph& graph);
 
 }  // namespace coco
 

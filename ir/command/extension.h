@@ -24,6 +24,8 @@ struct Flag {
   static Flag inputs();
   static Flag outputs();
   static Flag to();
+  static Flag channels_last();
+  static Flag data();  // For read_data().
 
   std::string name;   // "budget", for --budget.
   std::string value;  // What help calls its value. It is empty for a switch.

@@ -44,6 +44,7 @@ struct DiffOptions {
 
 // An op of the first graph, as a report shows it.
 struct Layer {
+  static Layer of(const Op* op);
   // `Conv2D "stem"`, and its location if that says more.
   std::string to_string() const;
 

@@ -51,7 +51,7 @@ struct Weights {
   double bias_factor = 1;  // The bias is multiplied by this, as by Gemm's beta.
 };
 
-// From `sliding_window()`: a window slides over the axes of the first operand that follow the batch
+// From `sliding_window()`: a window slides over the axes of the first operand other than the batch
 // and the channels. Each list has an entry for each of those axes.
 struct SlidingWindow {
   static std::optional<SlidingWindow> of(const Op* op);
@@ -69,6 +69,7 @@ struct SlidingWindow {
   std::string padding_attribute{};
   bool ceil_mode = false;      // It keeps a last window that only partly fits.
   bool is_transposed = false;  // It slides over the result, and `padding` crops that.
+  bool channels_last = false;  // The channels are the last axis, and not the second.
 };
 
 // From `axis_map()`: what becomes of each axis of each operand. It holds for every result. An
@@ -87,16 +88,35 @@ struct AxisMap {
     bool is_parallel;
   };
 
+  // Where an op says which axes it works along. With those places changed to match, it takes its
+  // operands with their axes in any order, so a layout passes through it. Axes are counted in the
+  // result or, if the op drops some, in its first operand.
+  struct Naming {
+    // Either holds an axis, or a list of them. An absent operand stands for those that are not
+    // parallel.
+    std::string attribute{};
+    std::optional<size_t> operand{};
+    // Each is a list with an entry for each axis, or several such lists in a row, as Pad's is.
+    std::vector<size_t> per_axis_operands{};
+    // Otherwise an operand of lower rank runs along the named axis, as QuantizeLinear's scale does.
+    bool broadcasts = true;
+  };
+
   static std::optional<AxisMap> of(const Op* op);
   static bool is_declared_by(const OpKind& kind);
 
   // The usual map: the first `count` operands line up with the last axes of the result, and are
   // parallel to those that are not `mixed`. A negative axis counts from the end.
   static std::optional<AxisMap> aligned(const Op* op, size_t count, Sizes mixed = {});
+  // The same, for an op whose attribute of that name holds the mixed axes. It has a `naming`.
+  static std::optional<AxisMap> along(const Op* op, size_t count, absl::string_view attribute);
 
   // A list for each operand. It is empty for a scalar, an absent operand, and a parameter such as a
   // list of axes. Empty lists at the end may be left out, and `of` adds them.
   std::vector<std::vector<Axis>> operands;
+  // Nothing if the op needs its axes in the order that they have. An empty one says that it finds
+  // the mixed axes by their places, and treats them alike. An elementwise op has that.
+  std::optional<Naming> naming{};
 };
 
 }  // namespace coco

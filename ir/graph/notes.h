@@ -13,6 +13,9 @@ namespace coco {
 // No rule replaces or fuses an op that has this key. Its value says why.
 inline constexpr char kPinnedKey[] = "coco.pinned";
 
+// On an op that has been inlined from a partition: the name of that partition's target.
+inline constexpr char kTargetKey[] = "coco.target";
+
 // The first value with that key, or null.
 const std::string* find_metadata(const Metadata& metadata, absl::string_view key);
 

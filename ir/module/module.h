@@ -66,7 +66,8 @@ class Module {
 
   // A copy that shares nothing that can change. What is tied or shared here is so in the copy too.
   Module clone() const;
-  // A method's graph, with its calls inlined and the present parameters as constants.
+  // A method's graph, with its calls inlined and the present parameters as constants. A call that
+  // names a target stays.
   absl::StatusOr<std::unique_ptr<Graph>> freeze(absl::string_view method_path) const;
 
  private:

@@ -20,7 +20,9 @@ struct Call : OpOf<Call> {
     std::string callee;
     std::vector<Type> inputs;
     std::vector<Type> outputs;
-    COCO_ATTRIBUTES(callee, inputs, outputs);
+    // If the callee is a partition, what runs it. Inlining leaves such a call in place.
+    std::string target{};
+    COCO_ATTRIBUTES(callee, inputs, outputs, target);
   };
   static absl::StatusOr<std::vector<Type>> infer(const TypeContext& context,
                                                  const Attributes& attributes);

@@ -108,6 +108,10 @@ class Rewriter {
   const Value* constant(Tensor value);
   // Copies the ops of a block that has no arguments, and returns what stands for its outputs.
   std::vector<const Value*> copy_block(const Block* block);
+  // The same for any block, with a value for each of its arguments.
+  std::vector<const Value*> copy_block(const Block* block, Values arguments);
+  // Makes the ops that a composite op is defined as, and returns what stands for its results.
+  std::vector<const Value*> copy_definition(const Op* composite);
 
   // One value for each of the root's results. Null will do for a result that has no uses.
   bool replace_with(Values values) {

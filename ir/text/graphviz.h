@@ -14,7 +14,8 @@ struct DotOptions {
 };
 
 // The graph in Graphviz's language: a box for each op, types on the edges, and a cluster for each
-// nested block.
+// nested block. Partitions, and ops that have been inlined from them, have a colour for each
+// target.
 std::string to_dot(const Graph& graph, const DotOptions& options = {});
 
 }  // namespace coco

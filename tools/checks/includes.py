@@ -43,11 +43,12 @@ def _privacy_faults(files: list[Path]) -> Iterator[str]:
         if row.get("public_only")
         for folder in row["folders"]
     ]
+    drivers = {Path(path) for row in rows["LIBRARIES"].values() for path in row.get("drivers", [])}
     for file in files:
         if file.suffix == ".cc" and file.parent in tree.library_folders():
             yield f"{file}: only public headers stand outside internal/"
         client = next((folder for folder in clients if folder in file.parents), None)
-        if not client:
+        if not client or file.parent in drivers:
             continue
         for header in tree.includes(file):
             if "internal" in header.parts and client not in header.parents:

@@ -6,9 +6,11 @@
 
 #include "absl/strings/str_join.h"
 #include "coco/core/internal/text/quoting.h"
+#include "coco/core/located_status.h"
 #include "coco/ir/edit/copy.h"
 #include "coco/ir/edit/find.h"
 #include "coco/ir/graph/internal/structure/cloner.h"
+#include "coco/ir/lower/layout.h"
 #include "coco/ir/ops/inliner.h"
 
 namespace coco {
@@ -78,6 +80,28 @@ absl::StatusOr<FunctionSchema> schema_after_edit(const FunctionSchema& old, cons
   return schema;
 }
 
+// Nothing unless `graph` has the arguments of `old`, and some have defaults that only a schema
+// holds.
+absl::StatusOr<std::optional<FunctionSchema>> schema_with_defaults(
+    const absl::StatusOr<FunctionSchema>& old, const Graph& graph) {
+  COCO_RETURN_IF_ERROR(old.status());
+  const auto is_same = [](const Argument& argument, const Value* input) {
+    return argument.name == input->name();
+  };
+  const auto has_default = [](const Argument& argument) {
+    return argument.default_value.has_value();
+  };
+  const auto inputs = graph.body()->arguments();
+  if (!std::equal(old->arguments.begin(), old->arguments.end(), inputs.begin(), inputs.end(),
+                  is_same) ||
+      std::none_of(old->arguments.begin(), old->arguments.end(), has_default))
+    return std::nullopt;
+  std::vector<Handle<Value>> handles;
+  for (const Value* input : inputs)
+    handles.push_back(graph.manager().handle(const_cast<Value*>(input)));
+  return schema_after_edit(*old, graph, handles, graph);
+}
+
 // An entry point's function, which is `function` unless that is null, and the unit that holds it.
 std::pair<std::shared_ptr<Function>, CompilationUnit&> find_definition(
     const Module& module, const std::string& name, const std::shared_ptr<Function>& function) {
@@ -113,10 +137,23 @@ absl::StatusOr<EntryPoint> EntryPoint::cut(Invocation& invocation) const {
   }
   COCO_ASSIGN_OR_RETURN(std::shared_ptr<const Graph> part,
                         extract(*whole, names_in("inputs"), outputs));
+  return with_graph(invocation, std::move(part));
+}
+
+absl::StatusOr<EntryPoint> EntryPoint::with_graph(
+    Invocation& invocation, std::shared_ptr<const Graph> graph,
+    std::vector<std::shared_ptr<const Graph>> callees) const {
+  COCO_CHECK(graph && std::count(callees.begin(), callees.end(), nullptr) == 0,
+             "EntryPoint::with_graph", "a graph is null");
   // It keeps its name, by which --method finds it again.
   const std::string name = name_.substr(name_.rfind('.') + 1);
-  Module module(part->name(), invocation.unit_options());
-  COCO_RETURN_IF_ERROR(module.define({{name, nullptr, std::move(part)}}));
+  Module module(graph->name(), invocation.unit_options());
+  Declaration method{name, nullptr, graph};
+  COCO_ASSIGN_OR_RETURN(method.schema, schema_with_defaults(schema(), *graph));
+  std::vector<Declaration> functions;
+  for (std::shared_ptr<const Graph>& callee : callees)
+    functions.push_back({callee->name(), nullptr, std::move(callee)});
+  COCO_RETURN_IF_ERROR(module.define({std::move(method)}, std::move(functions)));
   return EntryPoint(module, name, nullptr);
 }
 
@@ -170,13 +207,17 @@ absl::StatusOr<std::vector<std::string>> EntryPoint::output_names() const {
 }
 
 absl::StatusOr<std::unique_ptr<Graph>> EntryPoint::flat_graph() const {
-  if (!function_) return module_.freeze(name_);
-  COCO_ASSIGN_OR_RETURN(const std::shared_ptr<const Graph> original,
-                        module_.unit().graph_of(name_));
-  if (!original) return error(name_, " is a builtin, and has no graph");
-  std::unique_ptr<Graph> graph = original->clone();
+  const auto [function, unit] = find_definition(module_, name_, function_);
+  std::unique_ptr<Graph> graph;
+  if (function_) {
+    COCO_ASSIGN_OR_RETURN(const std::shared_ptr<const Graph> original, unit.graph_of(name_));
+    if (!original) return error(name_, " is a builtin, and has no graph");
+    graph = original->clone();
+  } else {
+    COCO_ASSIGN_OR_RETURN(graph, module_.freeze(name_));
+  }
   COCO_RETURN_IF_ERROR(
-      inline_calls(*graph, module_.unit(), {nullptr, module_.unit().max_inlined_ops()}));
+      inline_calls(*graph, unit, {nullptr, unit.max_inlined_ops(), /*partitions=*/true}));
   return graph;
 }
 
@@ -206,6 +247,19 @@ absl::Status EntryPoint::edit(absl::FunctionRef<absl::Status(Graph&, const Symbo
   }
   COCO_ASSIGN_OR_RETURN(const auto replacement, unit.replace_function(std::move(declaration)));
   if (function_) function_ = replacement;
+  return absl::OkStatus();
+}
+
+absl::Status lay_out_ports(Invocation& invocation, Graph& graph) {
+  for (const std::string& name : invocation.values("channels-last")) {
+    const absl::Status status = move_channels_last(graph, name);
+    if (!absl::IsNotFound(status)) COCO_RETURN_IF_ERROR(with_context("--channels-last", status));
+    if (status.ok()) continue;
+    std::vector<std::string> names;
+    for (const Value* input : graph.body()->arguments()) names.push_back(input->name());
+    for (size_t i = 0; i < graph.num_outputs(); ++i) names.push_back(graph.output_name(i));
+    return error("--channels-last: ", status.message(), "; there are ", some_of(names));
+  }
   return absl::OkStatus();
 }
 

@@ -33,6 +33,13 @@ Flag Flag::outputs() {
 }
 Flag Flag::to() { return {"to", "NAME", "the format to write, if the extension does not say"}; }
 
+Flag Flag::channels_last() {
+  return {"channels-last", "NAME", "give that input or output its channels last; repeatable"};
+}
+Flag Flag::data() {
+  return {"data", "[NAME=]FOLDER", "real samples of an input, as .npy files; repeatable"};
+}
+
 absl::Status Invocation::parse(absl::Span<const std::string> arguments,
                                absl::Span<const Flag> flags) {
   bool only_operands = false;

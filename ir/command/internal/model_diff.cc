@@ -8,6 +8,7 @@
 #include "coco/core/located_status.h"
 #include "coco/ir/compare/internal/pairing.h"
 #include "coco/ir/graph/internal/inference/refinement.h"
+#include "coco/ir/graph/layout_notes.h"
 #include "coco/ir/module/internal/calling/stack_conversion.h"
 
 namespace coco::internal {
@@ -20,7 +21,11 @@ FunctionSchema schema_for_both(const FlatModel& a, const FlatModel& b, RandomInp
   for (size_t i = 0; i < matches.size(); ++i) {
     const Type& ours = a.graph->input(i)->type();
     if (!matches[i] || ours.is_static()) continue;
-    const Type& theirs = b.graph->input(*matches[i])->type();
+    Type theirs = b.graph->input(*matches[i])->type();
+    const Correspondence layout =
+        between(noted_input_layout(*a.graph, i), noted_input_layout(*b.graph, *matches[i]));
+    if (!layout.permutation.empty())
+      theirs = Type(theirs.dtype(), Permutation::of(layout.permutation)->apply(theirs.shape()));
     const Type both = refine(ours, theirs);
     if (both != ours) schema.arguments[i].type = both;
     if (!both.has_rank() || !theirs.has_rank() || both.rank() != theirs.rank()) continue;

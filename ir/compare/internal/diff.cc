@@ -12,9 +12,12 @@
 #include "coco/ir/exec/internal/linker.h"
 #include "coco/ir/exec/watch.h"
 #include "coco/ir/graph/expansion.h"
+#include "coco/ir/graph/layout_notes.h"
 #include "coco/ir/graph/mapping.h"
+#include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/movement.h"
 
 namespace coco {
 namespace {
@@ -131,6 +134,7 @@ class Tap {
 };
 
 absl::StatusOr<std::vector<Datum>> inputs_for_second(const Graph& a, const Graph& b,
+                                                     const Backend& backend,
                                                      absl::Span<const Datum> inputs) {
   const std::vector<std::optional<size_t>> matches = internal::match_inputs(a, b);
   std::vector<Datum> matched(b.num_inputs());
@@ -140,7 +144,16 @@ absl::StatusOr<std::vector<Datum>> inputs_for_second(const Graph& a, const Graph
       return error("it has no input for ", internal::quote(a.input(i)->name()));
     if (!matches[i]) continue;
     // Each has its own default, since those are weights.
-    matched[*matches[i]] = given || b.input_default(*matches[i]) ? given : a.input_default(i);
+    Datum& input = matched[*matches[i]];
+    input = given || b.input_default(*matches[i]) ? given : a.input_default(i);
+    const Correspondence layout =
+        internal::between(noted_input_layout(b, *matches[i]), noted_input_layout(a, i));
+    const Kernel* transpose = backend.find(kind_of<Transpose>());
+    if (!input || layout.permutation.empty() || !transpose) continue;
+    COCO_ASSIGN_OR_RETURN(
+        const std::vector<Datum> moved,
+        run_kernel(*transpose, AnyAttributes::of<Transpose>({layout.permutation}), {input}));
+    input = moved[0];
   }
   return matched;
 }
@@ -168,13 +181,22 @@ std::vector<Comparison> compare_outputs(const Graph& a, const Graph& b,
     }
     const ValuePair* pair = given_for[a.output(i)];
     const bool is_given = pair && pair->b == b.output(*matches[i]);
-    outputs.push_back(make_comparison(std::move(layer), ours[i], theirs[*matches[i]],
-                                      is_given ? pair->correspondence : Correspondence(), options));
+    outputs.push_back(make_comparison(
+        std::move(layer), ours[i], theirs[*matches[i]],
+        is_given ? pair->correspondence : internal::between_outputs(a, i, b, *matches[i]),
+        options));
   }
   return outputs;
 }
 
 }  // namespace
+
+Layer Layer::of(const Op* op) {
+  COCO_CHECK(op, "Layer::of", "the op is null");
+  const bool has_own_name = !op->name().empty() || op->num_results() == 0;
+  return {internal::printed_kind(op), has_own_name ? op->name() : op->result()->name(),
+          op->location()};
+}
 
 absl::StatusOr<Diff> diff_graphs(const Graph& a, const Graph& b, const Backend& backend,
                                  absl::Span<const Datum> inputs, const DiffOptions& options) {
@@ -188,8 +210,9 @@ absl::StatusOr<Diff> diff_graphs(const Graph& a, const Graph& b, const Backend& 
       const Side second,
       in_model("second", prepare_side(b, backend, options.symbols_of_b, given, &ValuePair::b)));
   COCO_ASSIGN_OR_RETURN(const std::vector<Datum> other_inputs,
-                        options.inputs_of_b ? *options.inputs_of_b
-                                            : in_model("second", inputs_for_second(a, b, inputs)));
+                        options.inputs_of_b
+                            ? *options.inputs_of_b
+                            : in_model("second", inputs_for_second(a, b, backend, inputs)));
 
   Tap ours(first, inputs, options.limits);
   Tap theirs(second, other_inputs, options.limits);
@@ -208,7 +231,7 @@ absl::StatusOr<Diff> diff_graphs(const Graph& a, const Graph& b, const Backend& 
   for (const ValuePair& pair : candidates) {
     COCO_ASSIGN_OR_RETURN(const Datum expected, in_model("first", ours.take(pair.a)));
     COCO_ASSIGN_OR_RETURN(const Datum found, in_model("second", theirs.take(pair.b)));
-    Comparison comparison = make_comparison(internal::layer_of(pair.a->producer()), expected, found,
+    Comparison comparison = make_comparison(Layer::of(pair.a->producer()), expected, found,
                                             pair.correspondence, options);
     // Values of different shapes only shared a name or a place.
     if (!comparison.difference.ok() && !is_certain.contains(pair.a)) continue;

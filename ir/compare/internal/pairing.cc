@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/layout_notes.h"
 #include "coco/ir/graph/side_table.h"
 
 namespace coco::internal {
@@ -146,7 +147,7 @@ class Pairing {
 
  private:
   void add_if_free(const Value* a, const Value* b) {
-    if (!is_taken_.contains(b)) add({a, b});
+    if (!is_taken_.contains(b)) add({a, b, between(noted_layout(a), noted_layout(b))});
   }
 
   ValueMap<ValuePair> partners_;
@@ -175,13 +176,23 @@ std::vector<std::optional<size_t>> match_outputs(const Graph& a, const Graph& b)
   return match_names(names_in(a), names_in(b));
 }
 
+Correspondence between(const Permutation& a, const Permutation& b) {
+  if (a.rank() != b.rank() || a == b) return {};
+  return {b.inverse().then(a).to_vector()};
+}
+
+Correspondence between_outputs(const Graph& a, size_t of_a, const Graph& b, size_t of_b) {
+  return between(noted_output_layout(a, of_a), noted_output_layout(b, of_b));
+}
+
 std::vector<ValuePair> pair_values(const Graph& a, const Graph& b,
                                    absl::Span<const ValuePair> given) {
   Pairing pairing(a, b);
   for (const ValuePair& pair : given) pairing.add(pair);
   const std::vector<std::optional<size_t>> outputs = match_outputs(a, b);
   for (size_t i = 0; i < outputs.size(); ++i) {
-    if (outputs[i]) pairing.add({a.output(i), b.output(*outputs[i])});
+    if (outputs[i])
+      pairing.add({a.output(i), b.output(*outputs[i]), between_outputs(a, i, b, *outputs[i])});
   }
   pairing.add_by_name();
   pairing.add_by_location();

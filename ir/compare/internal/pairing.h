@@ -8,6 +8,7 @@
 
 #include "absl/types/span.h"
 #include "coco/ir/compare/diff.h"
+#include "coco/ir/graph/permutation.h"
 
 namespace coco::internal {
 
@@ -20,6 +21,10 @@ std::vector<std::optional<size_t>> match_outputs(const Graph& a, const Graph& b)
 // from weights alone is left out, so that a wrong weight shows at the layer that uses it.
 std::vector<ValuePair> pair_values(const Graph& a, const Graph& b,
                                    absl::Span<const ValuePair> given);
+
+// How a tensor in the layout `b` stands for the same one in the layout `a`.
+Correspondence between(const Permutation& a, const Permutation& b);
+Correspondence between_outputs(const Graph& a, size_t of_a, const Graph& b, size_t of_b);
 
 }  // namespace coco::internal
 

@@ -6,7 +6,6 @@
 #include "coco/ir/compare/internal/pairing.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
-#include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/reads.h"
 #include "coco/ir/graph/side_table.h"
 
@@ -97,7 +96,7 @@ class PartingFinder {
     std::vector<Layer> suspects;
     for (const Op* op = last; op; op = op->prev()) {
       if (!is_suspect.contains(op) || (isa<Constant>(op) && op != last)) continue;
-      suspects.push_back(layer_of(op));
+      suspects.push_back(Layer::of(op));
       for (const Value* value : values_read_by(op)) {
         if (value->producer() && !is_near(value)) is_suspect[value->producer()] = true;
       }
@@ -136,11 +135,6 @@ class PartingFinder {
 };
 
 }  // namespace
-
-Layer layer_of(const Op* op) {
-  const bool has_own_name = !op->name().empty() || op->num_results() == 0;
-  return {printed_kind(op), has_own_name ? op->name() : op->result()->name(), op->location()};
-}
 
 std::optional<Parting> find_parting(const Graph& a, const Graph& b,
                                     absl::Span<const ValuePair> pairs,

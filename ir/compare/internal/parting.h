@@ -9,8 +9,6 @@
 
 namespace coco::internal {
 
-Layer layer_of(const Op* op);
-
 // `pairs` are in the order of `a`, and `comparisons` has one for each.
 std::optional<Parting> find_parting(const Graph& a, const Graph& b,
                                     absl::Span<const ValuePair> pairs,

@@ -50,6 +50,10 @@ class Inliner {
         continue;
       }
       const Call* call = path.back().calls.back();
+      if (must_stay(call)) {
+        path.back().calls.pop_back();
+        continue;
+      }
       const std::string& name = call->attributes().callee;
       const auto [entry, is_new] = callees_.try_emplace(name);
       if (!is_new) {
@@ -82,7 +86,8 @@ class Inliner {
         return fault(op, status);
 
       auto* call = dyn_cast<Call>(op);
-      const Graph* callee = call ? callees_[call->attributes().callee].graph.get() : nullptr;
+      const Graph* callee =
+          call && !must_stay(call) ? callees_[call->attributes().callee].graph.get() : nullptr;
       if (!callee) {
         op = op->next();
         continue;
@@ -112,6 +117,9 @@ class Inliner {
     const auto adopt = [&](Op* copy) {
       if (!copy->location().is_known()) copy->set_location(call->location());
       if (call->has_notes() && !isa<Constant>(copy)) inherit_metadata(copy, call->metadata());
+      if (const std::string& target = call->attributes().target;
+          !target.empty() && !isa<Constant>(copy))
+        inherit_metadata(copy, {{kTargetKey, target}});
       for (Value* result : copy->results()) substitute(result);
       for (Block* block : copy->blocks()) {
         for (Value* argument : block->arguments()) substitute(argument);
@@ -154,6 +162,10 @@ class Inliner {
     Location location;
     const Op* end;
   };
+
+  bool must_stay(const Call* call) const {
+    return !options_.partitions && !call->attributes().target.empty();
+  }
 
   absl::Status fault(const Op* op, const absl::Status& problem) const {
     absl::Status status = error_at(op, problem);

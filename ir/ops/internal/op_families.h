@@ -6,6 +6,7 @@
 #include "coco/ir/ops/attention.h"
 #include "coco/ir/ops/bit_cast.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/ops/channels_last.h"
 #include "coco/ir/ops/detection.h"
 #include "coco/ir/ops/determinant.h"
 #include "coco/ir/ops/image.h"
@@ -29,7 +30,8 @@ using Joined = decltype((Lists() + ...));
 using StructuralOps = OpList<Constant, If, Loop, Scan, Call>;
 
 // Those that only ever run as their definitions.
-using DefinedOps = Joined<OpList<FlatSoftmax, FlatLogSoftmax, FlatHardmax>, QuantizedOps>;
+using DefinedOps =
+    Joined<OpList<FlatSoftmax, FlatLogSoftmax, FlatHardmax>, ChannelsLastOps, QuantizedOps>;
 
 // Those that a backend computes.
 using ComputedOps =

@@ -108,6 +108,12 @@ absl::StatusOr<Tensor> convert(const Tensor& from) {
 }  // namespace
 
 absl::StatusOr<Tensor> parse_npy(std::string file, DType wanted) {
+  const auto owner = std::make_shared<const std::string>(std::move(file));
+  return parse_npy(SharedBytes{*owner, owner}, wanted);
+}
+
+absl::StatusOr<Tensor> parse_npy(SharedBytes shared, DType wanted) {
+  const absl::string_view file = shared.bytes;
   if (absl::StartsWith(file, "PK"))
     return error("the file is a .npz or zip archive, expected .npy");
   if (!absl::StartsWith(file, kMagic)) return error("the file is not in the .npy format");
@@ -121,17 +127,19 @@ absl::StatusOr<Tensor> parse_npy(std::string file, DType wanted) {
   std::memcpy(&length, &file[kLengthAt], start - kLengthAt);
   if (length > file.size() - start) return error("the .npy header is truncated");
 
-  COCO_ASSIGN_OR_RETURN(const Header header,
-                        parse_header(absl::string_view(file).substr(start, length)));
+  COCO_ASSIGN_OR_RETURN(const Header header, parse_header(file.substr(start, length)));
   const DType dtype = dtype_in(header.descr);
   if (dtype == DType::kUnknown) {
     return error("the element type is ", quote(header.descr), ", expected numbers or bools");
   }
-  const auto owner = std::make_shared<std::string>(std::move(file));
-  const absl::Span<char> data = absl::MakeSpan(*owner).subspan(start + length);
-  if (absl::StartsWith(header.descr, ">")) swap_bytes(dtype, data);
+  shared.bytes.remove_prefix(start + length);
+  if (absl::StartsWith(header.descr, ">")) {
+    const auto swapped = std::make_shared<std::string>(shared.bytes);
+    swap_bytes(dtype, absl::MakeSpan(*swapped));
+    shared = {*swapped, swapped};
+  }
   COCO_ASSIGN_OR_RETURN(Tensor tensor,
-                        Tensor::borrow(dtype, *header.shape, {data.data(), data.size()}, owner));
+                        Tensor::borrow(dtype, *header.shape, shared.bytes, shared.owner));
   if (*header.fortran_order) {
     COCO_ASSIGN_OR_RETURN(tensor, to_row_major(tensor));
   }

@@ -6,6 +6,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "coco/core/internal/file.h"
 #include "coco/ir/graph/tensor.h"
 
 namespace coco::internal {
@@ -13,6 +14,9 @@ namespace coco::internal {
 // Reads versions 1 to 3, in either byte order and either order of axes. If `wanted` is bf16, an
 // array of f32 is rounded to it.
 absl::StatusOr<Tensor> parse_npy(std::string file, DType wanted = DType::kUnknown);
+// The same for a mapped file, whose elements are neither read nor copied if they lie as a Tensor's
+// do.
+absl::StatusOr<Tensor> parse_npy(SharedBytes shared, DType wanted = DType::kUnknown);
 
 // Gives the file to `sink` in pieces, so that the elements need no copy.
 absl::Status write_npy(const Tensor& tensor,

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "coco/ir/command/entry_point.h"
+#include "coco/ir/command/internal/subcommands/rewriting.h"
+#include "coco/ir/command/internal/subcommands/targets.h"
 #include "coco/ir/text/graphviz.h"
 #include "coco/ir/text/module_text.h"
 
@@ -34,15 +36,23 @@ absl::Status verify_command(Invocation& invocation) {
 
 absl::Status convert_command(Invocation& invocation) {
   COCO_ASSIGN_OR_RETURN(const std::string output, model_to_write(invocation));
+  COCO_ASSIGN_OR_RETURN(const std::vector<Target> targets, given_targets(invocation));
   if (!invocation.has("dim") && !invocation.has("input-shape") && !invocation.has("inputs") &&
-      !invocation.has("outputs")) {
+      !invocation.has("outputs") && !invocation.has("channels-last") && targets.empty()) {
     COCO_ASSIGN_OR_RETURN(const Module module, invocation.read_model(invocation.operands()[0]));
     return invocation.write_model(module, output);
   }
   COCO_ASSIGN_OR_RETURN(EntryPoint entry, EntryPoint::read(invocation));
-  COCO_RETURN_IF_ERROR(entry.edit(
-      [&](Graph& graph, const SymbolTable& /*symbols*/) { return bind_dims(invocation, graph); }));
-  return invocation.write_model(entry.module(), output);
+  COCO_RETURN_IF_ERROR(entry.edit([&](Graph& graph, const SymbolTable& /*symbols*/) {
+    COCO_RETURN_IF_ERROR(bind_dims(invocation, graph));
+    return lay_out_ports(invocation, graph);
+  }));
+  if (targets.empty()) return invocation.write_model(entry.module(), output);
+  Rewriting rewriting(invocation, output);
+  COCO_ASSIGN_OR_RETURN(std::shared_ptr<const Graph> graph, rewriting.flatten(entry));
+  COCO_ASSIGN_OR_RETURN(graph, rewriting.lower(*graph, targets));
+  COCO_ASSIGN_OR_RETURN(entry, entry.with_graph(invocation, graph));
+  return rewriting.finish(entry, nullptr);
 }
 
 absl::Status dot_command(Invocation& invocation) {
@@ -79,6 +89,33 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
   const Flag seed = {"seed", "NUMBER", "the seed of what is random (default 0)"};
   const Flag notes = {"notes", "", "print ops' names and locations, and metadata"};
   const Flag composites = {"keep-composites", "", "write your own composite ops to ONNX as nodes"};
+  const Flag channels_last = Flag::channels_last();
+  const Flag opset = {"opset", "N", "lower it to that ONNX opset"};
+  const std::vector<Flag> rewriting = {
+      output,
+      format,
+      to,
+      method,
+      dim,
+      shape,
+      inputs,
+      outputs,
+      channels_last,
+      {"passes", "LIST", "passes and pipelines, with commas (default: default)"},
+      {"skip", "NAMES", "passes and rules to leave out, with commas"},
+      {"exact", "", "keep every bit of the results, and assume nothing about sizes"},
+      {"check", "", "run each change and the whole model before and after"},
+      {"allow-lossy", "", "run the passes and rules that may change the numbers"},
+      {"boundary", "KEY", "merge and fuse no ops that differ in this metadata; repeatable"},
+      {"stats", "", "list changes and time by pass and by rule"},
+      {"print-before", "PASS", "print the graph before that pass, or all; repeatable"},
+      {"print-after", "PASS", "the same, after it"},
+      notes,
+      composites};
+  const auto rewriting_and = [&](std::vector<Flag> own) {
+    own.insert(own.begin(), rewriting.begin(), rewriting.end());
+    return own;
+  };
   return {
       {"print",
        "MODEL",
@@ -88,35 +125,20 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
       {"convert",
        "MODEL [OUTPUT]",
        "Write it to OUTPUT or -o, in the format that the extension names.",
-       {output, format, to, method, dim, shape, inputs, outputs, composites},
+       {output, format, to, method, dim, shape, inputs, outputs, channels_last, opset, composites},
        internal::convert_command,
        1,
        2},
-      {"opt",
-       "MODEL [OUTPUT]",
-       "Optimise it, and write it to OUTPUT or -o.",
-       {output,
-        format,
-        to,
-        method,
-        dim,
-        shape,
-        inputs,
-        outputs,
-        {"passes", "LIST", "passes and pipelines, with commas (default: default)"},
-        {"skip", "NAMES", "passes and rules to leave out, with commas"},
-        {"exact", "", "keep every bit of the results, and assume nothing about sizes"},
-        {"check", "", "run each change and the whole model before and after"},
-        {"allow-lossy", "", "run the passes and rules that may change the numbers"},
-        {"boundary", "KEY", "merge and fuse no ops that differ in this metadata; repeatable"},
-        {"stats", "", "list changes and time by pass and by rule"},
-        {"print-before", "PASS", "print the graph before that pass, or all; repeatable"},
-        {"print-after", "PASS", "the same, after it"},
-        notes,
-        composites},
-       internal::opt_command,
-       1,
-       2},
+      {"opt", "MODEL [OUTPUT]", "Optimise it, and write it to OUTPUT or -o.",
+       rewriting_and(
+           {opset, {"float", "TYPE", "compute in f16 or bf16, where that is safe"}, Flag::data()}),
+       internal::opt_command, 1, 2},
+      {"lower", "MODEL",
+       "Rewrite it for a target, or report what stands in the way. With -o, write it.",
+       rewriting_and(
+           {{"target", "NAMES", "such as onnx:13; with several, best first, it is partitioned"},
+            {"min-ops", "COUNT", "give a smaller partition to the next target (default 1)"}}),
+       internal::lower_command},
       {"verify",
        "MODEL",
        "Check the model, and say nothing if it is valid.",

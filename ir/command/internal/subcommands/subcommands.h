@@ -14,6 +14,7 @@ absl::Status stats_command(Invocation& invocation);
 absl::StatusOr<std::string> model_to_write(Invocation& invocation);
 
 absl::Status opt_command(Invocation& invocation);
+absl::Status lower_command(Invocation& invocation);
 absl::Status diff_command(Invocation& invocation);
 absl::Status run_model_command(Invocation& invocation);
 

@@ -42,6 +42,21 @@ bool may_have_axis(const Value* value, size_t axis) {
   return value && (!value->type().has_rank() || axis < value->type().rank());
 }
 
+// Nothing unless the op has that attribute, and it is an integer or a list of them.
+std::optional<std::vector<int64_t>> axes_in(const Op* op, absl::string_view attribute) {
+  const Attribute value = op->any_attributes().find(attribute).value_or(Attribute());
+  if (const auto* axis = value.get<int64_t>()) return std::vector{*axis};
+  std::vector<int64_t> axes;
+  return internal::from_attribute(value, axes).ok() ? std::optional(axes) : std::nullopt;
+}
+
+bool fits(const AxisMap::Naming& naming, const Op* op) {
+  const auto is_operand = [&](size_t index) { return index < op->num_operands(); };
+  return (naming.attribute.empty() || axes_in(op, naming.attribute)) &&
+         (!naming.operand || is_operand(*naming.operand)) &&
+         std::all_of(naming.per_axis_operands.begin(), naming.per_axis_operands.end(), is_operand);
+}
+
 }  // namespace
 
 bool Work::is_declared_by(const OpKind& kind) { return kind.mechanics.interfaces.work != nullptr; }
@@ -89,6 +104,7 @@ std::optional<AxisMap> AxisMap::of(const Op* op) {
   if (!map && op->kind().has(kElementwise) && is_well_typed(op))
     map = aligned(op, op->num_operands());
   if (!map) return map;
+  if (op->kind().has(kElementwise) && !map->naming) map->naming.emplace();
   check_answer(map->operands.size() <= op->num_operands() && op->num_results() > 0, "AxisMap::of",
                op);
   map->operands.resize(op->num_operands());
@@ -104,6 +120,16 @@ std::optional<AxisMap> AxisMap::of(const Op* op) {
                      std::all_of(axes.begin(), axes.end(), is_in_result),
                  "AxisMap::of", op);
   }
+  check_answer(!map->naming || fits(*map->naming, op), "AxisMap::of", op);
+  return map;
+}
+
+std::optional<AxisMap> AxisMap::along(const Op* op, size_t count, absl::string_view attribute) {
+  COCO_CHECK(op, "AxisMap::along", "the op is null");
+  const std::optional<std::vector<int64_t>> mixed = axes_in(op, attribute);
+  check_answer(mixed.has_value(), "AxisMap::along", op);
+  std::optional<AxisMap> map = aligned(op, count, *mixed);
+  if (map) map->naming = Naming{std::string(attribute)};
   return map;
 }
 

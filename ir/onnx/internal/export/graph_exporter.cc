@@ -397,6 +397,9 @@ class GraphExporter {
     }
     if (op && blocks != op->num_blocks())
       return error("it has ", count_of(op->num_blocks(), "block"), ", but attributes for ", blocks);
+    if (const auto* call = dyn_cast<Call>(op); call && !call->attributes().target.empty())
+      COCO_RETURN_IF_ERROR(
+          restore({{kTargetKey, call->attributes().target}}, Proto::kNode, kOwn, out));
     COCO_RETURN_IF_ERROR(restore(metadata, Proto::kNode, kOwn, out));
     add_node(scope, type, out);
     return absl::OkStatus();

@@ -32,14 +32,7 @@ namespace {
 
 constexpr int64_t kUsualOpset = 21;
 constexpr int64_t kFirstIrWithFunctions = 8;
-
-// The IR version that came with the opset, but at least 4, which freed initializers from inputs.
-int64_t ir_version_for(int64_t opset) {
-  constexpr int64_t kFirstOpsets[] = {10, 11, 12, 15, 19,
-                                      21, 23, 24, 25, 28};  // Of versions 5 to 14.
-  return 4 + std::count_if(std::begin(kFirstOpsets), std::end(kFirstOpsets),
-                           [&](int64_t first) { return first <= opset; });
-}
+constexpr int64_t kFirstIrWithNodeMetadata = 10;  // Also with that of the values in a function.
 
 const Op* find_op(const Graph& graph, absl::FunctionRef<bool(const Op*)> matches) {
   const Op* found = nullptr;
@@ -190,21 +183,22 @@ class ModelExporter {
     const std::optional<int64_t> ir_version = number_at(graph_.metadata(), kIrVersionKey);
     context_.ir_version = ir_version.value_or(0);
     if (options_.opset ? !has_own || opset_ != own : !ir_version) {
-      if (opset_ < kOldestOpset || opset_ > kNewestOpset)
-        return error("the opset is ", opset_, ", expected ", kOldestOpset, " to ", kNewestOpset);
+      COCO_RETURN_IF_ERROR(check_opset(opset_));
       if (has_own && opset_ != own) COCO_RETURN_IF_ERROR(check_convertible(own));
       context_.ir_version = std::max(context_.ir_version, ir_version_for(opset_));
     }
     if (!callees_.empty())
       context_.ir_version = std::max(context_.ir_version, kFirstIrWithFunctions);
+    const auto is_partition = [](const Op* op) {
+      return isa<Call>(op) && !cast<Call>(op)->attributes().target.empty();
+    };
+    if (!callees_.empty() && find_anywhere(is_partition))
+      context_.ir_version = std::max(context_.ir_version, kFirstIrWithNodeMetadata);
     return absl::OkStatus();
   }
 
   absl::Status check_convertible(int64_t own) const {
-    const Op* opaque = find_anywhere([](const Op* op) {
-      absl::string_view name = isa<Opaque>(op) ? cast<Opaque>(op)->attributes().name.c_str() : "";
-      return absl::ConsumePrefix(&name, "ai.onnx.") && !absl::StrContains(name, '.');
-    });
+    const Op* opaque = find_anywhere(is_standard_opaque);
     const absl::Status refusal = error("it is opaque, so its meaning is known only in opset ", own);
     if (opaque) return error_at(opaque, refusal);
     return find_metadata(graph_.metadata(), kKeptFunctionKey)

@@ -227,7 +227,14 @@ absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands o
     COCO_ASSIGN_OR_RETURN(const Call::Attributes* signature,
                           context_.callees.specialize(std::move(wanted)));
     if (!signature) return false;
-    translation = Translation{AnyAttributes::of<Call>(*signature), std::move(arguments)};
+    Call::Attributes call = *signature;
+    const auto is_target = [](const auto& entry) { return entry.first == kTargetKey; };
+    if (const auto note = std::find_if(metadata.begin(), metadata.end(), is_target);
+        note != metadata.end()) {
+      call.target = std::move(note->second);
+      metadata.erase(note);
+    }
+    translation = Translation{AnyAttributes::of<Call>(std::move(call)), std::move(arguments)};
   }
 
   Op* op = translation ? try_typed(*translation, node, block, results, metadata) : nullptr;

@@ -6,7 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "coco/core/status.h"
+#include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/opaque.h"
 
 namespace coco::internal::onnx {
 namespace {
@@ -230,6 +232,23 @@ bool uses(const Node& node, const Change& change) {
 
 }  // namespace
 
+absl::Status check_opset(int64_t opset) {
+  if (opset >= kOldestOpset && opset <= kNewestOpset) return absl::OkStatus();
+  return error("the opset is ", opset, ", expected ", kOldestOpset, " to ", kNewestOpset);
+}
+
+int64_t ir_version_for(int64_t opset) {
+  constexpr int64_t kFirstOpsets[] = {10, 11, 12, 15, 19,
+                                      21, 23, 24, 25, 28};  // Of versions 5 to 14.
+  return 4 + std::count_if(std::begin(kFirstOpsets), std::end(kFirstOpsets),
+                           [&](int64_t first) { return first <= opset; });
+}
+
+bool is_standard_opaque(const Op* op) {
+  absl::string_view name = isa<Opaque>(op) ? cast<Opaque>(op)->attributes().name.c_str() : "";
+  return absl::ConsumePrefix(&name, "ai.onnx.") && !absl::StrContains(name, '.');
+}
+
 const Tensor* Node::Input::tensor() const { return literal ? &literal : constant_of(value); }
 
 const Type& Node::input_type(size_t index) const {
@@ -269,6 +288,10 @@ const Operator* operator_for(absl::string_view kind, int64_t opset) {
     const bool may_be_flat = row.family == O::kSoftmax && opset < 13;
     return row.kind_name() == (may_be_flat ? absl::StripPrefix(kind, "Flat") : kind);
   });
+}
+
+bool gives_later_outputs(const OpKind& kind, int64_t opset) {
+  return find_operator(opset, [&](const Operator& row) { return row.extras == kind.short_name(); });
 }
 
 absl::InlinedVector<const Change*, 4> changes_after(absl::string_view op_type, int64_t opset) {

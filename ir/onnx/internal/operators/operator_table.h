@@ -18,6 +18,14 @@ inline constexpr int kOldestOpset = 7;
 inline constexpr int kNewestOpset = 29;
 inline constexpr int kFirstOpsetOfScan = 9;  // That of opset 8 had a batch axis.
 
+// Fails unless it is one of those.
+absl::Status check_opset(int64_t opset);
+// The IR version that came with the opset, but at least 4, which freed initializers from inputs.
+int64_t ir_version_for(int64_t opset);
+
+// Whether it is an Opaque of the default domain, whose meaning may differ from opset to opset.
+bool is_standard_opaque(const Op* op);
+
 // A node of the default domain, as one opset spells it.
 struct Node {
   // A value of the graph, a tensor that is yet to become one, or neither if it is absent.
@@ -80,6 +88,9 @@ struct Operator {
 // Each is null if the opset has none.
 const Operator* operator_named(absl::string_view op_type, int64_t opset);
 const Operator* operator_for(absl::string_view kind, int64_t opset);
+
+// Whether the kind is the `extras` of some operator.
+bool gives_later_outputs(const OpKind& kind, int64_t opset);
 
 // Before an opset, an operator was different.
 struct Change {

@@ -165,7 +165,7 @@ absl::StatusOr<Type> Trilu::infer(const TypeContext& context) {
 }
 
 std::optional<AxisMap> Concat::axis_map() const {
-  return AxisMap::aligned(this, num_operands(), {attributes().axis});
+  return AxisMap::along(this, num_operands(), "axis");
 }
 
 std::optional<AxisMap> Pad::axis_map() const {
@@ -176,7 +176,9 @@ std::optional<AxisMap> Pad::axis_map() const {
   for (size_t i = 0; i < axes->size(); ++i) {
     if ((*pads)[i] != 0 || (*pads)[axes->size() + i] != 0) padded.push_back((*axes)[i]);
   }
-  return AxisMap::aligned(this, 1, padded);
+  return internal::named(AxisMap::aligned(this, 1, padded), operand(kAxes)
+                                                                ? AxisMap::Naming{"", kAxes}
+                                                                : AxisMap::Naming{"", {}, {kPads}});
 }
 
 std::optional<AxisMap> Transpose::axis_map() const {
@@ -189,7 +191,12 @@ std::optional<AxisMap> Transpose::axis_map() const {
   return map;
 }
 
-std::optional<AxisMap> Expand::axis_map() const { return AxisMap::aligned(this, 1); }
+std::optional<AxisMap> Expand::axis_map() const {
+  const std::optional<AxisMap> map = AxisMap::aligned(this, 1);
+  const bool lists_all = map && operand(kShape)->type().num_elements() ==
+                                    static_cast<int64_t>(result()->type().rank());
+  return lists_all ? internal::named(map, {"", {}, {kShape}}) : map;
+}
 
 std::optional<AxisMap> Tile::axis_map() const {
   const std::optional<Shape> repeats = operand_integers(this, kRepeats);
@@ -198,7 +205,7 @@ std::optional<AxisMap> Tile::axis_map() const {
   for (size_t axis = 0; axis < repeats->size(); ++axis) {
     if ((*repeats)[axis] != 1) tiled.push_back(static_cast<int64_t>(axis));
   }
-  return AxisMap::aligned(this, 1, tiled);
+  return internal::named(AxisMap::aligned(this, 1, tiled), {"", {}, {kRepeats}});
 }
 
 std::optional<AxisMap> DepthToSpace::axis_map() const {

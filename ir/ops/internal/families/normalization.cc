@@ -132,6 +132,10 @@ std::optional<AxisMap> channel_norm_axes(const Op* op, Sizes mixed) {
   return map;
 }
 
+std::optional<AxisMap> trailing_norm_axes(const Op* op, size_t operands, int64_t axis) {
+  return internal::named(AxisMap::aligned(op, operands, internal::axes_from(op, axis)), {});
+}
+
 std::optional<Weights> channel_norm_weights(const Op* op) {
   const Type& type = op->result()->type();
   return type.has_rank() && type.rank() >= 2 ? std::optional(Weights{1, 2}) : std::nullopt;
@@ -154,17 +158,17 @@ std::optional<AxisMap> BatchNorm::axis_map() const { return channel_norm_axes(th
 std::optional<Weights> BatchNorm::weights() const { return channel_norm_weights(this); }
 
 std::optional<AxisMap> LayerNorm::axis_map() const {
-  return AxisMap::aligned(this, 3, internal::axes_from(this, attributes().axis));
+  return trailing_norm_axes(this, 3, attributes().axis);
 }
 
 std::optional<Weights> LayerNorm::weights() const { return trailing_norm_weights(this, kBias); }
 
 std::optional<AxisMap> LayerNormStatistics::axis_map() const {
-  return AxisMap::aligned(this, 1, internal::axes_from(this, attributes().axis));
+  return trailing_norm_axes(this, 1, attributes().axis);
 }
 
 std::optional<AxisMap> RMSNorm::axis_map() const {
-  return AxisMap::aligned(this, 2, internal::axes_from(this, attributes().axis));
+  return trailing_norm_axes(this, 2, attributes().axis);
 }
 
 std::optional<Weights> RMSNorm::weights() const {
@@ -185,12 +189,11 @@ std::optional<Weights> GroupNorm::weights() const { return channel_norm_weights(
 
 std::optional<AxisMap> MeanVarianceNorm::axis_map() const {
   const std::vector<int64_t>& axes = attributes().axes;
-  return AxisMap::aligned(this, 1, axes.empty() ? internal::axes_from(this, 0) : axes);
+  return internal::named(
+      AxisMap::aligned(this, 1, axes.empty() ? internal::axes_from(this, 0) : axes), {"axes"});
 }
 
-std::optional<AxisMap> LpNorm::axis_map() const {
-  return AxisMap::aligned(this, 1, {attributes().axis});
-}
+std::optional<AxisMap> LpNorm::axis_map() const { return AxisMap::along(this, 1, "axis"); }
 
 std::optional<AxisMap> LRN::axis_map() const { return AxisMap::aligned(this, 1, {1}); }
 
@@ -200,7 +203,7 @@ std::optional<Work> LRN::work() const {
 
 template <class T>
 std::optional<AxisMap> internal::AlongAxisOp<T>::axis_map() const {
-  return AxisMap::aligned(this, 1, {this->attributes().axis});
+  return AxisMap::along(this, 1, "axis");
 }
 
 template struct internal::AlongAxisOp<Softmax>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "coco/ir/graph/interfaces.h"
+#include "coco/ir/ops/internal/operands/axes.h"
 #include "coco/ir/ops/internal/operands/parameter_operands.h"
 
 namespace coco {
@@ -91,10 +92,10 @@ absl::StatusOr<std::vector<Type>> DynamicQuantizeLinear::infer(const TypeContext
 namespace {
 
 std::optional<AxisMap> quantization_axes(const Op* op, int64_t axis, bool is_blocked) {
-  if (is_blocked) return AxisMap::aligned(op, 3, {axis});
+  if (is_blocked) return AxisMap::along(op, 3, "axis");
   std::optional<AxisMap> map = AxisMap::aligned(op, 1);
   const Type& scale = op->operand(QuantizeLinear::kScale)->type();
-  if (!map || scale.num_elements() == 1) return map;
+  if (!map || scale.num_elements() == 1) return internal::named(map, {});
   const absl::StatusOr<size_t> along = resolve_axis(axis, map->operands[0].size());
   const auto is_list = [](const Value* value) {
     return !value || (value->type().has_rank() && value->type().rank() == 1);
@@ -103,7 +104,7 @@ std::optional<AxisMap> quantization_axes(const Op* op, int64_t axis, bool is_blo
       !is_list(op->operand(QuantizeLinear::kZeroPoint)))
     return std::nullopt;
   map->operands.resize(3, {AxisMap::Axis::parallel(*along)});
-  return map;
+  return internal::named(map, {"axis", {}, {}, /*broadcasts=*/false});
 }
 
 }  // namespace

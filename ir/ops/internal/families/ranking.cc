@@ -40,16 +40,13 @@ absl::StatusOr<std::vector<Type>> TopK::infer(const TypeContext& context,
 
 template <class T>
 std::optional<AxisMap> internal::ArgExtremeOp<T>::axis_map() const {
-  const int64_t axis = this->attributes().axis;
-  return this->attributes().keepdims ? AxisMap::aligned(this, 1, {axis})
-                                     : map_without(this, {axis});
+  if (this->attributes().keepdims) return AxisMap::along(this, 1, "axis");
+  return named(map_without(this, {this->attributes().axis}), {"axis"});
 }
 
 template struct internal::ArgExtremeOp<ArgMax>;
 template struct internal::ArgExtremeOp<ArgMin>;
 
-std::optional<AxisMap> TopK::axis_map() const {
-  return AxisMap::aligned(this, 1, {attributes().axis});
-}
+std::optional<AxisMap> TopK::axis_map() const { return AxisMap::along(this, 1, "axis"); }
 
 }  // namespace coco

@@ -72,7 +72,9 @@ std::optional<AxisMap> reduction_axes(const Op* op,
     axes->resize(x.rank());
     std::iota(axes->begin(), axes->end(), 0);
   }
-  return attributes.keepdims ? AxisMap::aligned(op, 1, *axes) : internal::map_without(op, *axes);
+  return internal::named(
+      attributes.keepdims ? AxisMap::aligned(op, 1, *axes) : internal::map_without(op, *axes),
+      {"", 1});
 }
 
 }  // namespace
@@ -85,7 +87,7 @@ std::optional<AxisMap> internal::ReductionOp<T, Allowed>::axis_map() const {
 template <class T>
 std::optional<AxisMap> internal::CumulativeOp<T>::axis_map() const {
   const auto axis = listed_axes(this, 1);
-  return axis ? AxisMap::aligned(this, 1, *axis) : std::nullopt;
+  return axis ? named(AxisMap::aligned(this, 1, *axis), {"", 1}) : std::nullopt;
 }
 
 template struct internal::ReductionOp<ReduceSum>;

@@ -183,7 +183,8 @@ std::optional<Shape> Identity::integers(const TypeContext& context) {
 std::optional<AxisMap> Squeeze::axis_map() const {
   if (!operand(kAxes)) return std::nullopt;
   const auto axes = internal::listed_axes(this, kAxes);
-  return axes && !axes->empty() ? internal::map_without(this, *axes) : std::nullopt;
+  if (!axes || axes->empty()) return std::nullopt;
+  return internal::named(internal::map_without(this, *axes), {"", kAxes});
 }
 
 std::optional<AxisMap> Unsqueeze::axis_map() const {

@@ -137,7 +137,13 @@ std::optional<AxisMap> Resize::axis_map() const {
                                                                    result()->type().shape()[axis]);
     if (crops || !is_kept) resampled.push_back(axes[i]);
   }
-  return AxisMap::aligned(this, 1, resampled);
+  const std::optional<AxisMap> map = AxisMap::aligned(this, 1, resampled);
+  // Runtimes have these kernels only for channels that come first.
+  if (attributes().mode == ResizeMode::kCubic || attributes().antialias ||
+      (attributes().mode == ResizeMode::kLinear && type.rank() > 4))
+    return map;
+  if (!attributes().axes.empty()) return internal::named(map, {"axes"});
+  return internal::named(map, {"", {}, {kRoi, kScales, kSizes}});
 }
 
 }  // namespace coco

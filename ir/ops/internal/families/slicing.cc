@@ -147,11 +147,9 @@ std::optional<AxisMap> Slice::axis_map() const {
   const Dim count = operand(kStarts)->type().num_elements();
   if (!axes || !count.is_static()) return std::nullopt;
   axes->resize(std::min<size_t>(axes->size(), count.value()));
-  return AxisMap::aligned(this, 1, *axes);
+  return internal::named(AxisMap::aligned(this, 1, *axes), {"", kAxes});
 }
 
-std::optional<AxisMap> Split::axis_map() const {
-  return AxisMap::aligned(this, 1, {attributes().axis});
-}
+std::optional<AxisMap> Split::axis_map() const { return AxisMap::along(this, 1, "axis"); }
 
 }  // namespace coco

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "coco/ir/graph/interfaces.h"
@@ -25,6 +26,12 @@ std::vector<int64_t> axes_from(const Op* op, int64_t first);
 
 // The axis map of an op that loses the `removed` axes of its first operand.
 std::optional<AxisMap> map_without(const Op* op, Sizes removed);
+
+// `map`, if there is one, with that naming.
+inline std::optional<AxisMap> named(std::optional<AxisMap> map, AxisMap::Naming naming) {
+  if (map) map->naming = std::move(naming);
+  return map;
+}
 
 }  // namespace coco::internal
 

@@ -5,6 +5,7 @@
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/shapes.h"
+#include "coco/ir/ops/channels_last.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/pool.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
@@ -48,8 +49,10 @@ std::optional<Integers> combined_padding(const SlidingWindow& window, const Pad*
     const int64_t amount = (*amounts)[i];
     if (amount == 0) continue;
     const size_t axis = resolve_axis((*axes)[i % axes->size()], spatial + 2).value_or(0);
-    if (amount < 0 || axis < 2) return decline("the Pad crops, or pads the batch or the channels");
-    int64_t& total = padding[i / axes->size() * spatial + axis - 2];
+    const size_t first = window.channels_last ? 1 : 2;
+    if (amount < 0 || axis < first || axis >= first + spatial)
+      return decline("the Pad crops, or pads the batch or the channels");
+    int64_t& total = padding[i / axes->size() * spatial + axis - first];
     if (__builtin_add_overflow(total, amount, &total)) return decline("the padding overflows");
   }
   return padding;
@@ -84,7 +87,8 @@ bool pad_into_pool(const Op* op, Rewriter& rewriter) {
   std::optional<SlidingWindow> window = pad ? SlidingWindow::of(op) : std::nullopt;
   if (!window) return false;
   // An average with no padding of its own may as well count it.
-  const bool averages = isa<AvgPool1D, AvgPool2D, AvgPool3D>(op);
+  const bool averages = isa<AvgPool1D, AvgPool2D, AvgPool3D, ChannelsLast<AvgPool1D>,
+                            ChannelsLast<AvgPool2D>, ChannelsLast<AvgPool3D>>(op);
   NamedAttributes changes;
   if (averages && is_each(window->padding, 0)) {
     changes.emplace_back("divisor", "padding_included");
@@ -103,8 +107,10 @@ bool pad_into_pool(const Op* op, Rewriter& rewriter) {
   }
   const Type& input = pad->operand(Pad::kX)->type();
   const auto has_elements = [](const Dim& size) { return always_at_most(1, size); };
-  if (!input.has_rank() ||
-      !std::all_of(input.shape().begin() + 2, input.shape().end(), has_elements))
+  const auto spatial =
+      input.has_rank() ? absl::MakeSpan(input.shape()).subspan(window->channels_last ? 1 : 2, rank)
+                       : absl::Span<const Dim>();
+  if (spatial.empty() || !std::all_of(spatial.begin(), spatial.end(), has_elements))
     return rewriter.decline("without the Pad the input may be empty, which runtimes refuse");
   // ONNX Runtime counts uneven padding otherwise than the specification does.
   if (averages && !std::equal(padding->begin(), padding->begin() + rank, padding->begin() + rank))

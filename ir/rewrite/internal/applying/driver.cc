@@ -17,16 +17,7 @@ namespace coco {
 namespace {
 
 using internal::Access;
-
-bool is_for(const Rule& rule, const OpKind& kind) {
-  COCO_CHECK(rule.rewrite, "Rule", rule.name + " has no function");
-  const auto is_kind = [&](const OpKind* root) {
-    COCO_CHECK(root, "Rule", rule.name + " has a null root");
-    return *root == kind;
-  };
-  return (rule.roots.empty() || std::any_of(rule.roots.begin(), rule.roots.end(), is_kind)) &&
-         (!rule.admits || rule.admits(kind));
-}
+using internal::is_for;
 
 void check_root(const char* call, const Graph& graph, const Op* op) {
   COCO_CHECK(op && Access::owner(op) == &graph.manager() && op->parent(), call,

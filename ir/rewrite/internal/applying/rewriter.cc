@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_join.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/describe.h"
@@ -111,18 +112,38 @@ const Op* Rewriter::create(const AnyAttributes& attributes, Values operands) {
 
 const Value* Rewriter::constant(Tensor value) { return apply<Constant>({}, {std::move(value)}); }
 
-std::vector<const Value*> Rewriter::copy_block(const Block* block) {
-  COCO_CHECK(block && block->num_arguments() == 0, "Rewriter::copy_block",
-             "the block is null, or has arguments");
+std::vector<const Value*> Rewriter::copy_block(const Block* block) { return copy_block(block, {}); }
+
+std::vector<const Value*> Rewriter::copy_block(const Block* block, Values arguments) {
+  COCO_CHECK(block && block->num_arguments() == arguments.size(), "Rewriter::copy_block",
+             "the block is null, or has arguments that are not given");
   COCO_CHECK(block != root_->parent(), "Rewriter::copy_block", "the block holds the root");
   internal::Copier copier(builder_.manager(),
                           [](const Value* outer) { return const_cast<Value*>(outer); });
+  for (const Value* argument : block->arguments())
+    copier.redirect(argument, unconst(arguments)[argument->index()]);
   for (const Op* op : block->ops())
     root_->parent()->insert_before(root_, note_created(copier.copy(op)));
   builder_.move_before(root_);
   std::vector<const Value*> outputs;
   for (const Value* output : block->outputs()) outputs.push_back(copier.mapped(output));
   return outputs;
+}
+
+std::vector<const Value*> Rewriter::copy_definition(const Op* composite) {
+  COCO_CHECK(composite && composite->kind().is_composite(), "Rewriter::copy_definition",
+             "the op is null, or is not composite");
+  const std::vector<const Value*> operands(composite->operands().begin(),
+                                           composite->operands().end());
+  Op* before = root_->prev();
+  // Also if the definition throws.
+  const absl::Cleanup note_all = [&] {
+    for (Op* op = before ? before->next() : root_->parent()->front(); op != root_; op = op->next())
+      note_created(op);
+  };
+  const std::vector<Value*> results = composite->kind().mechanics.expand(
+      builder(), unconst(operands), *internal::Access::record(composite));
+  return {results.begin(), results.end()};
 }
 
 // Of the ways that a rule tried, the one that got furthest says the most.

@@ -6,10 +6,12 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "coco/core/located_status.h"
+#include "coco/ir/compare/tolerance.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/internal/inference/refinement.h"
 #include "coco/ir/graph/notes.h"
+#include "coco/ir/ops/conversion.h"
 #include "coco/ir/rewrite/internal/applying/inheritance.h"
 #include "coco/ir/rewrite/internal/checking/checker.h"
 #include "coco/ir/rewrite/internal/checking/region.h"
@@ -67,7 +69,36 @@ inline void push_handle(std::vector<Handle<Op>>& handles, const OpManager& ops, 
   handles.back() = ops.handle(op);
 }
 
+// Marks an end of an open transaction's ops, and follows its replacements as they are replaced.
+struct Bookmark : OpOf<Bookmark> {
+  static constexpr char kName[] = "coco.Bookmark";
+  static constexpr char kOperands[] = "values?...";
+  static constexpr int kResults = 0;
+  static constexpr Traits kTraits = kAnyOperandType;
+};
+
+DType narrowest_float_of(absl::Span<Op* const> ops) {
+  DType narrowest = DType::kUnknown;
+  for (const Op* op : ops) {
+    for (const Value* result : op->results()) {
+      const DType dtype = result->type().dtype();
+      if (rounding_tolerance(dtype) > rounding_tolerance(narrowest)) narrowest = dtype;
+    }
+  }
+  return narrowest;
+}
+
 }  // namespace
+
+bool is_for(const Rule& rule, const OpKind& kind) {
+  COCO_CHECK(rule.rewrite, "Rule", rule.name + " has no function");
+  const auto is_kind = [&](const OpKind* root) {
+    COCO_CHECK(root, "Rule", rule.name + " has a null root");
+    return *root == kind;
+  };
+  return (rule.roots.empty() || std::any_of(rule.roots.begin(), rule.roots.end(), is_kind)) &&
+         (!rule.admits || rule.admits(kind));
+}
 
 bool Transaction::allows(const Rule& rule) const {
   const std::vector<Mismatch>& mismatches = context_.report().mismatches;
@@ -114,6 +145,54 @@ std::string Transaction::explain(const Rule& rule, Op* root) {
   roll_back();
   rewriter_.is_explaining_ = false;
   return reason;
+}
+
+absl::StatusOr<bool> Transaction::open(const Rule& rule, Op* root, bool explains, bool checks,
+                                       Tally& tally) {
+  rewriter_.is_explaining_ = explains;
+  rewriter_.reason_.clear();
+  rewriter_.reason_depth_ = 0;
+  const bool is_proposed = propose(rule, root);
+  if (is_proposed) convert_replacements();
+  const absl::Status status = is_proposed ? guard() : absl::OkStatus();
+  if (!is_proposed || !status.ok() || !is_accepted() ||
+      (checks && !passes_check(rule, tally, narrowest_float_of(rewriter_.created_)))) {
+    roll_back();
+    return status.ok() ? absl::StatusOr<bool>(false) : status;
+  }
+
+  OpManager& ops = graph_.manager();
+  for (size_t i = 0; i < root->num_results(); ++i) {
+    if (!root->result(i)->has_uses()) rewriter_.replacements_[i] = nullptr;
+  }
+  opening_ = ops.create<Bookmark>();
+  closing_ = ops.create<Bookmark>(Rewriter::unconst(rewriter_.replacements_));
+  std::vector<Op*>& made = rewriter_.created_;
+  root->parent()->insert_before(made.empty() ? root : made.front(), opening_);
+  root->parent()->insert_before(root, closing_);
+  for (; !made.empty(); made.pop_back()) {
+    if (!made.back()->has_uses() && is_free_of_effects(made.back())) ops.erase(made.back());
+  }
+  return true;
+}
+
+void Transaction::close(bool commits) {
+  for (Op* op = opening_->next(); op != closing_; op = op->next()) rewriter_.created_.push_back(op);
+  rewriter_.replacements_.assign(closing_->operands().begin(), closing_->operands().end());
+  for (Op* bookmark : {opening_, closing_}) graph_.manager().erase(bookmark);
+  if (commits) return commit();
+  roll_back();
+}
+
+void Transaction::convert_replacements() {
+  const Op* root = rewriter_.root_;
+  for (size_t i = 0; i < std::min(root->num_results(), rewriter_.replacements_.size()); ++i) {
+    const Value*& value = rewriter_.replacements_[i];
+    const DType wanted = root->result(i)->type().dtype();
+    if (!value || Access::owner(value) != &graph_.manager() || wanted == DType::kUnknown) continue;
+    if (value->type().dtype() != wanted && value->type().dtype() != DType::kUnknown)
+      value = rewriter_.apply<Cast>({value}, {wanted});
+  }
 }
 
 inline bool Transaction::may_read(const Value* value) {
@@ -227,14 +306,14 @@ bool Transaction::meets_conditions() {
   return true;
 }
 
-bool Transaction::passes_check(const Rule& rule, Tally& tally) {
+bool Transaction::passes_check(const Rule& rule, Tally& tally, DType precision) {
   const PassOptions& options = context_.options();
   const Proposal proposal{
       rewriter_.root_, rewriter_.seen_, rewriter_.created_, rewriter_.replacements_,
       rewriter_.sizes_asked_at_ == rewriter_.root_ ? &*rewriter_.sizes_ : nullptr};
   std::shared_ptr<Graph> region = options.backend ? extract_region(proposal) : nullptr;
   if (region && !check_budget_.admits(rule.name, proposal.root, *region)) region = nullptr;
-  Verdict verdict = check(region, rule.contract, options);
+  Verdict verdict = check(region, rule.contract, options, precision);
   if (options.after_check) options.after_check(rule.name);
   if (verdict.kind == Verdict::kAgrees && !is_folding(proposal)) ++tally.checked;
   if (verdict.kind != Verdict::kDiffers) return true;
@@ -245,6 +324,7 @@ bool Transaction::passes_check(const Rule& rule, Tally& tally) {
   for (size_t i = 0; i < std::min<size_t>(proposal.seen.size(), 4); ++i)
     absl::StrAppend(&message, i == 0 ? ", which follows " : " and ", describe(proposal.seen[i]));
   absl::StrAppend(&message, ": ", verdict.difference);
+  rewriter_.reason_ = "it changes the numbers: " + verdict.difference;
   context_.report().mismatches.push_back({rule.name,
                                           {fused_location(proposal.root, proposal.seen), message},
                                           std::move(verdict.reproducer)});

@@ -9,6 +9,9 @@
 
 namespace coco::internal {
 
+// Whether the rule is tried on ops of that kind.
+bool is_for(const Rule& rule, const OpKind& kind);
+
 // Tries one rule on one op at a time: runs it, guards and checks what it proposes, and then commits
 // all of it or none.
 class Transaction {
@@ -25,6 +28,16 @@ class Transaction {
   absl::StatusOr<bool> attempt(const Rule& rule, Op* root, Tally& tally);
   // Why attempt() would not replace `root`, or "". It changes nothing.
   std::string explain(const Rule& rule, Op* root);
+
+  // attempt() in steps, for a caller that rewrites the new ops further before it decides. open()
+  // gives whether the rule has proposed something, and otherwise reason() may say why not. The rule
+  // may give results in other element types, and is then held to the narrowest one's tolerance.
+  absl::StatusOr<bool> open(const Rule& rule, Op* root, bool explains, bool checks, Tally& tally);
+  const std::string& reason() const { return rewriter_.reason_; }
+  // Until close(), the new ops lie between these two. Other transactions may replace them.
+  Op* opening() const { return opening_; }
+  Op* closing() const { return closing_; }
+  void close(bool commits);
 
   // After a replacement, until the next call: the new ops, and the older ones that may match now
   // because they have become a value's only user.
@@ -43,7 +56,8 @@ class Transaction {
   bool crosses_boundary() const;
   bool is_accepted();
   bool meets_conditions();
-  bool passes_check(const Rule& rule, Tally& tally);
+  bool passes_check(const Rule& rule, Tally& tally, DType precision = DType::kUnknown);
+  void convert_replacements();
   void commit();
   void erase_with_producers(Op* op);
   void roll_back();
@@ -55,6 +69,8 @@ class Transaction {
   std::vector<Handle<Op>> created_;
   std::vector<Handle<Op>> affected_;
   std::vector<Handle<Op>> producers_;
+  Op* opening_ = nullptr;
+  Op* closing_ = nullptr;
   bool has_revealed_ = false;
   bool changes_types_ = false;  // Of the proposal that guard() saw last.
 };

@@ -51,10 +51,11 @@ std::vector<Tensor> tensors_in(const std::vector<Datum>& outputs) {
 
 class Checker {
  public:
-  Checker(const std::shared_ptr<Graph>& region, Contract contract, const Code& before,
-          const Code& after)
+  Checker(const std::shared_ptr<Graph>& region, Contract contract, DType precision,
+          const Code& before, const Code& after)
       : region_(region),
         contract_(contract),
+        precision_(contract == Contract::kRounding ? precision : DType::kUnknown),
         before_(before),
         after_(after),
         trials_(*region, contract) {}
@@ -105,7 +106,8 @@ class Checker {
   // Says whether the trial said anything. It does nothing once a difference has been found.
   bool try_sample(const Sampling& sampling) {
     if (!difference_.empty()) return true;
-    const std::optional<std::vector<Datum>> inputs = sample_inputs(*region_, sampling, limits_);
+    std::optional<std::vector<Datum>> inputs = sample_inputs(*region_, sampling, limits_);
+    if (inputs && !round_to(precision_, *inputs)) return false;
     const auto expected = inputs ? run_before(*inputs) : std::nullopt;
     if (!expected) return false;
     const auto found = after_.run(*inputs, limits_);
@@ -181,10 +183,12 @@ class Checker {
   bool is_rounding(const TensorDifference& difference, const std::vector<Datum>& inputs,
                    const std::vector<Tensor>& expected, size_t index) const {
     constexpr double kLastPlaces = 64;
-    const double tolerance = rounding_tolerance(expected[index].dtype());
+    const double own = rounding_tolerance(expected[index].dtype());
+    const double tolerance = own > 0 ? std::max(own, rounding_tolerance(precision_)) : 0;
     if (difference.relative_error() <= tolerance) return true;
     if (!is_wide_) return false;
     if (!std::isfinite(difference.expected) ||
+        (tolerance > own && !std::isfinite(difference.found)) ||
         difference.largest_error <= tolerance * usual_magnitudes_[index])
       return true;
     const std::optional<std::vector<Tensor>> nearby = run_before(nudged(inputs));
@@ -199,6 +203,7 @@ class Checker {
 
   const std::shared_ptr<Graph>& region_;
   const Contract contract_;
+  const DType precision_;
   const Code& before_;
   const Code& after_;
   const Trials trials_;
@@ -213,7 +218,8 @@ class Checker {
 
 }  // namespace
 
-Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const PassOptions& options) {
+Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const PassOptions& options,
+              DType precision) {
   if (!options.backend || !region || region->num_outputs() == 0)
     return unchecked("there are no outputs to compare");
   if (!is_small_enough_to_check(*region, /*versions=*/2))
@@ -222,7 +228,7 @@ Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const Pas
   const auto after = compile_side(*region, /*after=*/true, options);
   if (!before.ok() || !after.ok())
     return unchecked((before.ok() ? after : before).status().message());
-  return Checker(region, contract, **before, **after).run();
+  return Checker(region, contract, precision, **before, **after).run();
 }
 
 std::vector<Datum> inputs_of(const Verdict& verdict) {

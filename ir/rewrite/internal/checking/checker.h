@@ -23,8 +23,10 @@ struct Verdict {
 
 // `region` is one of region.h, or null. The verdict is the same on every run. It agrees only if
 // both sides ran, at two sizes of the symbols if there are any. Inputs on which the original fails
-// say nothing.
-Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const PassOptions& options);
+// say nothing. If the new ops compute in a `precision` below that of the old, rounding is that
+// type's, on inputs that it can hold.
+Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const PassOptions& options,
+              DType precision = DType::kUnknown);
 
 // Those that showed the difference.
 std::vector<Datum> inputs_of(const Verdict& verdict);

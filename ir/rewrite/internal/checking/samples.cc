@@ -81,6 +81,19 @@ absl::StatusOr<Tensor> sample_tensor(DType dtype, Sizes shape, const Sampling& s
 
 }  // namespace
 
+bool round_to(DType precision, std::vector<Datum>& inputs) {
+  for (Datum& input : inputs) {
+    const Tensor wide = input.tensor();
+    if (!kFloatTypes.contains(wide.dtype()) ||
+        fraction_bits(wide.dtype()) <= fraction_bits(precision))
+      continue;
+    const Tensor narrow = from_doubles(precision, wide.shape(), to_doubles(wide));
+    if (!narrow) return false;
+    input = from_doubles(wide.dtype(), wide.shape(), to_doubles(narrow));
+  }
+  return true;
+}
+
 std::vector<Datum> nudged(const std::vector<Datum>& inputs) {
   SampleEngine engine;  // NOLINT(bugprone-random-generator-seed): a check must be repeatable.
   std::vector<Datum> moved = inputs;

@@ -41,6 +41,10 @@ struct Sampling {
 std::optional<std::vector<Datum>> sample_inputs(const Graph& graph, const Sampling& sampling,
                                                 const RunOptions& limits);
 
+// Rounds the floats that are more precise than `precision` to it, and keeps their types. Says
+// whether it can hold them.
+bool round_to(DType precision, std::vector<Datum>& inputs);
+
 // `inputs`, with each float moved by about its last place, up or down.
 std::vector<Datum> nudged(const std::vector<Datum>& inputs);
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "coco/core/internal/text/quoting.h"
@@ -11,7 +12,9 @@
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/literal_printer.h"
+#include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/ops/call.h"
 
 namespace coco {
 namespace {
@@ -66,6 +69,10 @@ class DotWriter {
   static constexpr char kPortStyle[] = R"(fillcolor="#fff3d6", color="#c9a44c")";
   static constexpr char kOpStyle[] = R"(fillcolor="#f4f4f4", color="#999999")";
   static constexpr char kWeightedStyle[] = R"(fillcolor="#e1edfb", color="#6b93c4")";
+  static constexpr const char* kTargetStyles[] = {
+      R"(fillcolor="#d3eedb", color="#4f9a68")", R"(fillcolor="#fbdcd0", color="#c8714f")",
+      R"(fillcolor="#e3dcf5", color="#8470bd")", R"(fillcolor="#d2ecf2", color="#4a98ab")",
+      R"(fillcolor="#f7d9ea", color="#b8629a")", R"(fillcolor="#e9ebc4", color="#909636")"};
 
   struct Edge {
     const Value* value;
@@ -130,17 +137,31 @@ class DotWriter {
         edges_.push_back({value, nodes_});
       }
     }
-    const size_t node =
-        add_node(heading(op) + weights, weights.empty() ? kOpStyle : kWeightedStyle);
+    const size_t node = add_node(heading(op) + weights, style_of(op, !weights.empty()));
     for (const Value* result : op->results()) node_of_[result] = node;
     for (const size_t output : block_outputs) {
       absl::StrAppend(&block_edges_, "  n", output, " -> n", node, " [style=dashed];\n");
     }
   }
 
+  // Null unless it calls a partition, or has been inlined from one.
+  static const std::string* target_of(const Op* op) {
+    const auto* call = dyn_cast<Call>(op);
+    if (call && !call->attributes().target.empty()) return &call->attributes().target;
+    return find_metadata(op->metadata(), kTargetKey);
+  }
+
+  absl::string_view style_of(const Op* op, bool has_weights) {
+    const std::string* target = target_of(op);
+    if (!target) return has_weights ? kWeightedStyle : kOpStyle;
+    return kTargetStyles[targets_.try_emplace(*target, targets_.size()).first->second %
+                         std::size(kTargetStyles)];
+  }
+
   std::string heading(const Op* op) const {
     std::string label = title(internal::printed_kind(op));
     label += detail(op->name().empty() ? op->location().to_string() : op->name(), "#777777");
+    if (const std::string* target = target_of(op)) label += detail("on " + *target);
     if (!options_.show_attributes) return label;
     const auto* opaque = dyn_cast<Opaque>(op);
     for (const auto& [name, value] :
@@ -160,6 +181,7 @@ class DotWriter {
   const DotOptions& options_;
   internal::ValueArray<size_t> node_of_;
   std::vector<Edge> edges_;
+  absl::flat_hash_map<std::string, size_t> targets_;  // In the order that they are met.
   std::string out_;
   std::string block_edges_;
   size_t nodes_ = 0;
