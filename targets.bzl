@@ -301,7 +301,7 @@ TESTS = {
     },
     "limits": {"deps": ["//:command"], "shards": 2},
     "lower": {
-        "data": ["lower/cases/*"],
+        "data": ["cpu/cases/onnxruntime.txt", "lower/cases/*"],
         "deps": ["//:cpu", "//:lower", "//:onnx", "//:script", "//:testing", "//:text"],
     },
     "module": {"deps": ["//:module"]},

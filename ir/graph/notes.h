@@ -19,6 +19,10 @@ inline constexpr char kTargetKey[] = "coco.target";
 // The first value with that key, or null.
 const std::string* find_metadata(const Metadata& metadata, absl::string_view key);
 
+// Removes every entry with that key.
+void erase_metadata(Metadata& metadata, absl::string_view key);
+void erase_metadata(Op* op, absl::string_view key);
+
 // Whether each of `keys` has the same value in both, or is in neither.
 bool metadata_agrees(const Metadata& a, const Metadata& b, absl::Span<const std::string> keys);
 

@@ -15,6 +15,7 @@
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/exec/code.h"
 #include "coco/ir/ir.h"
+#include "coco/ir/ops/channels_last.h"
 #include "coco/ir/text/module_text.h"
 #include "coco/test/support/status.h"
 
@@ -126,6 +127,8 @@ TEST_F(StoredOps, OrTheCasesOfKernelsIncludeEveryBuiltInOpAndAttribute) {
     }
   }
   for (const OpKind* kind : ops.kinds()) {
+    // It has the attributes of its namesake, whose lines //test:lower_test holds it to.
+    if (with_channels_first(AnyAttributes(*kind))) continue;
     // No such line can hold these. The goldens of test/golden do.
     if (*kind == kind_of<Call>() || kind->num_blocks > 0 || kind->short_name() == "Optional")
       continue;

@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Tries `coco opt` and `coco run` on random models, on traps.txt and on the kernels' cases.
+"""Tries `coco opt`, lowering and `coco run` on random models, on traps.txt and on the kernels' cases.
 
 ONNX Runtime is the judge.
 """
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +36,14 @@ def feeds_for(model: onnx.ModelProto) -> list[Feeds]:
     return feeds
 
 
+def lowering_problems(trial: Trial, opsets: Iterable[int]) -> Iterator[str | None]:
+    problem = trial.opt_problem("--passes=default,channels-last")
+    yield problem and f"with its channels last: {problem}"
+    for opset in opsets:
+        problem = trial.lowering_problem(opset)
+        yield problem and f"lowered to opset {opset}: {problem}"
+
+
 def trap_problems(coco: str, settings: dict[str, str], graph: str) -> Iterator[str | None]:
     opsets = f'["": {settings["opset"]}, "local": 1, "com.microsoft": 1]'
     header = f"<ir_version: {settings.get('ir', 10)}, opset_import: {opsets}>"
@@ -63,6 +71,8 @@ def kernel_problems(coco: str, model: onnx.ModelProto, feeds: Feeds) -> Iterator
             if trial.runs:
                 problem = trial.opt_problem() or trial.run_problem()
                 yield problem and f"in opset {model.opset_import[0].version}: {problem}"
+                if opsets == [newest]:
+                    yield from lowering_problems(trial, (9, 13))
                 break
 
 
@@ -74,6 +84,7 @@ def seed_problems(coco: str, seed: int, shows: bool) -> Iterator[str | None]:
     trial = Trial(coco, model, generator.feeds())
     for command, problem in (("opt", trial.opt_problem()), ("run", trial.run_problem())):
         yield problem and f"{command}: {problem}"
+    yield from lowering_problems(trial, [7 + seed % 17])
 
 
 def main() -> int:

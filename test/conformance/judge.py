@@ -22,6 +22,9 @@ _REFUSALS = re.compile(
     r"|Concat .*(\[(\d+,)*0[,\]].*(like the others|expected rank)|expected 0 on axis)"
 )
 
+# Lowering may refuse a model, and ONNX Runtime lacks kernels for some types in some opsets.
+_EXCUSES = re.compile(r"cannot be lowered|NOT_IMPLEMENTED")
+
 onnxruntime.set_default_logger_severity(4)
 
 
@@ -89,9 +92,9 @@ class Trial:
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         return f"exit status {run.returncode}: {run.stderr}" if run.returncode else None
 
-    def opt_problem(self) -> str | None:
+    def opt_problem(self, *flags: str) -> str | None:
         with tempfile.TemporaryDirectory() as folder:
-            if error := self._command(Path(folder), "opt", "-o", "out.onnx"):
+            if error := self._command(Path(folder), "opt", *flags, "-o", "out.onnx"):
                 return error
             self.optimised = onnx.load(Path(folder, "out.onnx"))
         if (error := checker_error(self.optimised)) and not checker_error(self.model):
@@ -105,6 +108,14 @@ class Trial:
             if (problem := difference(expected, found)) and not _joins_unlike(self.model, feed):
                 return problem
         return None
+
+    def lowering_problem(self, opset: int) -> str | None:
+        """Lowering may refuse, and it promises nothing for an empty tensor."""
+        runs = self.runs
+        self.runs = [run for run in runs if all(array.size for array in run[0].values())]
+        problem = self.opt_problem("--passes=", f"--opset={opset}")
+        self.runs = runs
+        return None if problem and _EXCUSES.search(problem) else problem
 
     def run_problem(self) -> str | None:
         for feed, expected in self.runs:

@@ -159,15 +159,6 @@ class FunctionNames {
   absl::flat_hash_map<std::string, size_t> counts_;
 };
 
-// A note of the partition that the op was inlined from no longer holds.
-void forget_target(Op* op) {
-  if (!find_metadata(op->metadata(), kTargetKey)) return;
-  Metadata metadata = op->metadata();
-  const auto is_target = [](const auto& entry) { return entry.first == kTargetKey; };
-  metadata.erase(std::remove_if(metadata.begin(), metadata.end(), is_target), metadata.end());
-  op->set_metadata(std::move(metadata));
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<Outlined>> partition(Graph& graph, absl::Span<const Target> targets,
@@ -189,8 +180,9 @@ absl::StatusOr<std::vector<Outlined>> partition(Graph& graph, absl::Span<const T
     Call::Attributes attributes = outlined[i].call->attributes();
     attributes.target = targets[pieces[i].target].name();
     outlined[i].call->set_attributes(std::move(attributes));
-    forget_target(outlined[i].call);
-    walk(outlined[i].function->body(), forget_target);
+    // A note of the partition that an op was once inlined from no longer holds.
+    erase_metadata(outlined[i].call, kTargetKey);
+    walk(outlined[i].function->body(), [](Op* op) { erase_metadata(op, kTargetKey); });
   }
   return outlined;
 }

@@ -242,6 +242,20 @@ def inner_softmax(x: f32[3, 3, 3]):
     "along-last-axis to Softmax/axis=-1 Transpose"
     return Softmax(x, axis=0)
 
+def attention(q: f32[2, 4, 3, 2], k: f32[2, 2, 3, 2], past: f32[2, 2, 1, 2], mask: bool[3, 4]):
+    "attention-as-products to MatMul Transpose Mul Softmax Where Gather Concat ReduceMax Equal"
+    y, keys, _, _ = Attention(q, k, k, mask, past, past, is_causal=True)
+    return y, keys
+
+def flat_attention(x: f32[N, T, 4]):
+    "attention-as-products to MatMul Transpose Mul Div Tanh Softmax Where Reshape Shape Gather Range Unsqueeze Greater"
+    return Attention(x, x, x, q_num_heads=2, kv_num_heads=2, softcap=2.0, is_causal=True)[0]
+
+def rotary(x: f32[2, 2, 3, 6], flat: f32[2, 3, 8], positions: i64[2, 3]):
+    "rotary-as-arithmetic to Slice Mul Add Sub Concat Gather Unsqueeze Reshape"
+    y = RotaryEmbedding(x, random([2, 3, 2]), random([2, 3, 2]), rotary_embedding_dim=4, interleaved=True)
+    return y, RotaryEmbedding(flat, random([5, 2]), random([5, 2]), positions, num_heads=2)
+
 def view(x: f32[N, 3, 4]):
     "view-as-reshape to Reshape"
     return Flatten(x), Unsqueeze(x, [0])

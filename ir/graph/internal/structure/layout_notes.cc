@@ -35,9 +35,7 @@ Permutation layout_in(const Metadata& metadata, absl::string_view key, const Typ
 }
 
 Metadata with_layout(Metadata metadata, const std::string& key, const Permutation& layout) {
-  metadata.erase(std::remove_if(metadata.begin(), metadata.end(),
-                                [&](const auto& entry) { return entry.first == key; }),
-                 metadata.end());
+  erase_metadata(metadata, key);
   if (!layout.is_identity()) metadata.emplace_back(key, absl::StrJoin(layout.to_vector(), ","));
   return metadata;
 }

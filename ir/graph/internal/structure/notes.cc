@@ -30,6 +30,19 @@ const std::string* find_metadata(const Metadata& metadata, absl::string_view key
   return nullptr;
 }
 
+void erase_metadata(Metadata& metadata, absl::string_view key) {
+  const auto has_key = [&](const auto& entry) { return entry.first == key; };
+  metadata.erase(std::remove_if(metadata.begin(), metadata.end(), has_key), metadata.end());
+}
+
+void erase_metadata(Op* op, absl::string_view key) {
+  COCO_CHECK(op, "erase_metadata", "the op is null");
+  if (!find_metadata(op->metadata(), key)) return;
+  Metadata metadata = op->metadata();
+  erase_metadata(metadata, key);
+  op->set_metadata(std::move(metadata));
+}
+
 bool metadata_agrees(const Metadata& a, const Metadata& b, absl::Span<const std::string> keys) {
   return std::all_of(keys.begin(), keys.end(), [&](const std::string& key) {
     const std::string* ours = find_metadata(a, key);

@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/notes.h"
 #include "coco/ir/lower/internal/layout/lay_out.h"
 #include "coco/ir/lower/internal/legalizer/obstacles.h"
 #include "coco/ir/lower/internal/legalizer/router.h"
@@ -164,6 +165,7 @@ class Lowering {
   absl::Status legalize(Graph& graph, PassContext& context) {
     Router router(graph, context, budget_);
     COCO_RETURN_IF_ERROR(legalize_block(graph.body(), router));
+    context.report().lossy_steps += std::exchange(unpinned_, 0);
     if (round_ != Round::kLast) round_ = round_ == Round::kLayers ? Round::kAll : Round::kLast;
     return absl::OkStatus();
   }
@@ -192,6 +194,19 @@ class Lowering {
     const std::optional<size_t> forced = forced_target(op);
     if (is_last && (forced ? targets_[*forced].accepts(op) : preference_of(op) < targets_.size()))
       return false;
+    if (const std::string* pin =
+            op->has_notes() ? find_metadata(op->metadata(), kPinnedKey) : nullptr) {
+      if (!options_.allow_lossy && is_last) {
+        obstacles_.push_back(
+            {Layer::of(op),
+             absl::StrCat(targets_.back().check(op).message(), ", and it is pinned, since ", *pin,
+                          "; --allow-lossy or allow_lossy lets it be lowered"),
+             {}});
+      }
+      if (!options_.allow_lossy || preference_of(op) < targets_.size()) return false;
+      erase_metadata(op, kPinnedKey);
+      ++unpinned_;
+    }
     Obstacle obstacle;
     for (size_t index = forced.value_or(0); index < (forced ? *forced + 1 : targets_.size());
          ++index) {
@@ -235,6 +250,7 @@ class Lowering {
   bool has_changed_ = false;  // Since the graph was last tidied.
   std::optional<size_t> tidies_for_;
   bool is_root_refused_ = false;
+  size_t unpinned_ = 0;
 };
 
 }  // namespace

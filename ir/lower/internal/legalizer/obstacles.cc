@@ -15,7 +15,6 @@ std::string describe_obstacles(absl::Span<const Obstacle> obstacles,
     std::string cause = absl::StrCat("\n", obstacle.layer.kind, ": ", obstacle.refusal);
     for (const std::string& attempt : obstacle.tried)
       absl::StrAppend(&cause, "\n  tried ", attempt);
-    if (obstacle.tried.empty()) cause += "\n  no rule lowers it";
     const auto [place, is_new] = places.try_emplace(cause, groups.size());
     if (is_new) groups.push_back(cause);
     absl::StrAppend(&groups[place->second], "\n  at ", obstacle.layer.to_string());

@@ -8,6 +8,8 @@
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/internal/inference/refinement.h"
+#include "coco/ir/graph/layout_notes.h"
+#include "coco/ir/lower/internal/shared/transposes.h"
 
 namespace coco::lowering {
 namespace {
@@ -37,6 +39,22 @@ bool reads_only_constants(const Op* op) {
   const auto is_constant = [](const Value* value) { return !value || constant_of(value); };
   return op->num_operands() > 0 &&
          std::all_of(op->operands().begin(), op->operands().end(), is_constant);
+}
+
+// A route may end in a Transpose that later cancels with its neighbour. What it read is then the
+// last of the layer, and is compared with it.
+void note_layouts(const Op* root, Op* replacements) {
+  for (const Value* result : root->results()) {
+    Permutation layout = noted_layout(result);
+    Value* value = replacements->operand(result->index());
+    while (value && isa<Transpose>(value->producer()) && value->type().has_rank() &&
+           value->type().rank() == layout.rank()) {
+      layout = layout.then(permutation_of(cast<Transpose>(value->producer())).inverse());
+      value = value->producer()->operand(0);
+      if (!value->producer() || value->has_notes() || value->producer()->has_notes()) break;
+      note_layout(value, layout);
+    }
+  }
 }
 
 }  // namespace
@@ -168,6 +186,7 @@ Router::Outcome Router::attempt(const RuleTable::Entry& entry, Op* op, int depth
     const bool is_idle = is_explaining_root() && is_beside_the_point(own, op);
     outcome = lower_new_ops(op->parent(), own.opening(), own.closing(), depth - 1);
     const bool commits = outcome == Outcome::kDone && !(is_root && is_rehearsal_);
+    if (commits && is_root && op->has_notes()) note_layouts(op, own.closing());
     own.close(commits);
     if (commits) return outcome;
     if (outcome != Outcome::kDone) note_failure(entry, is_idle ? "" : blocker_);

@@ -54,7 +54,7 @@ RuleTable::RuleTable(const Target& target, UnrollBudget& budget)
   for (const std::vector<Rule>& family :
        {window_rules(), rank_rules(), pool_rules(), product_rules(budget),
         convolution_rules(budget), movement_rules(), activation_rules(), arithmetic_rules(),
-        normalization_rules(budget), unrolling_rules(budget)})
+        normalization_rules(budget), attention_rules(), unrolling_rules(budget)})
     append(rules_, family);
   for (const DType narrow : {DType::kF16, DType::kBF16})
     rules_.push_back(conversion_rule(narrow, DType::kF32));

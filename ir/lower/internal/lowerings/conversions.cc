@@ -45,7 +45,7 @@ bool is_too_large_for(DType to, const Value* x) {
 
 // The legaliser casts the results back.
 //
-// f16-as-f32, and the same for any two types:
+// f16-as-f32, bf16-as-f32, and the same for any two types:
 //        Add(a: f16, b: f16)
 //     => Cast(Add(Cast(a, to=f32), Cast(b, to=f32)), to=f16)
 bool convert(const Op* op, Rewriter& rewriter, DType from, DType to) {

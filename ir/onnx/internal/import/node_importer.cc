@@ -228,12 +228,8 @@ absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands o
                           context_.callees.specialize(std::move(wanted)));
     if (!signature) return false;
     Call::Attributes call = *signature;
-    const auto is_target = [](const auto& entry) { return entry.first == kTargetKey; };
-    if (const auto note = std::find_if(metadata.begin(), metadata.end(), is_target);
-        note != metadata.end()) {
-      call.target = std::move(note->second);
-      metadata.erase(note);
-    }
+    if (const std::string* target = find_metadata(metadata, kTargetKey)) call.target = *target;
+    erase_metadata(metadata, kTargetKey);
     translation = Translation{AnyAttributes::of<Call>(std::move(call)), std::move(arguments)};
   }
 
@@ -297,9 +293,7 @@ Op* NodeImporter::model_control_flow(Op* opaque) {
   op->set_name(opaque->name());
   op->set_location(opaque->location());
   Metadata metadata = is_swapped ? with_blocks_swapped(opaque->metadata()) : opaque->metadata();
-  metadata.erase(std::remove_if(metadata.begin(), metadata.end(),
-                                [](const auto& entry) { return entry.first == kOpsetKey; }),
-                 metadata.end());
+  erase_metadata(metadata, kOpsetKey);
   op->set_metadata(std::move(metadata));
   ops.erase(opaque);
   return op;

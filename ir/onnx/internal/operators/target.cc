@@ -35,10 +35,7 @@ absl::Status note_opset(Graph& graph, int64_t opset) {
     return error("a local function is opaque, so its meaning is known only in opset ",
                  own.value_or(0));
   Metadata metadata = graph.metadata();
-  const auto is_outdated = [](const auto& entry) {
-    return entry.first == kOpsetKey || entry.first == kFunctionOpsetKey;
-  };
-  metadata.erase(std::remove_if(metadata.begin(), metadata.end(), is_outdated), metadata.end());
+  for (const char* key : {kOpsetKey, kFunctionOpsetKey}) erase_metadata(metadata, key);
   metadata.emplace_back(kOpsetKey, absl::StrCat(opset));
   // A runtime that needs an old opset is likely to refuse a new IR version too.
   for (auto& [key, value] : metadata) {
