@@ -78,9 +78,11 @@ class Lower {
     Builder builder(graph_);
     Value* x = graph_.add_input("x", {DType::kF32, {1, 4, 8, 8}});
     Value* weight = builder.constant(*Tensor::zeros(DType::kF32, {4, 4, 3, 3}));
+    Conv2D::Attributes padded;
+    padded.padding = Padding2D::all(1);
     static_assert(kOpsPerCycle == 3);
     for (size_t i = 0; i < cycles; ++i) {
-      Value* y = builder.apply<Conv2D>({x, weight}, {{}, Padding2D::all(1)});
+      Value* y = builder.apply<Conv2D>({x, weight}, padded);
       x = builder.apply<Sub>({builder.apply<ReLU>({y}), x});
     }
     graph_.add_output("y", x);

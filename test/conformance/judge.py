@@ -113,7 +113,7 @@ class Trial:
         """Lowering may refuse, and it promises nothing for an empty tensor."""
         runs = self.runs
         self.runs = [run for run in runs if all(array.size for array in run[0].values())]
-        problem = self.opt_problem("--passes=", f"--opset={opset}")
+        problem = self.opt_problem("--passes=none", f"--opset={opset}")
         self.runs = runs
         return None if problem and _EXCUSES.search(problem) else problem
 

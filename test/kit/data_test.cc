@@ -95,6 +95,17 @@ TEST_F(DataTest, EveryWayOfSavingGivesTheSameSamples) {
     EXPECT_EQ(read("x: f32[2,2]", {path}), "f32[2,2]{1.0, 2.0, 3.0, 4.0} | ") << path;
 }
 
+TEST_F(DataTest, SamplesMayDifferInShapeButTheRowsOfOneMayNot) {
+  save("whole/a.npy", "2, 1", {1, 2});
+  save("whole/b.npy", "2, 2", {3, 4, 5, 6});
+  EXPECT_EQ(read("x: f32[2,N]", {"@whole"}),
+            "f32[2,1]{1.0, 2.0} | f32[2,2]{3.0, 4.0, 5.0, 6.0} | ");
+  save("rows/a.npy", "1,", {1});
+  save("rows/b.npy", "2,", {2, 3});
+  EXPECT_THAT(read("x: f32[2,N]", {"@rows"}),
+              HasSubstr("b.npy\": its rows have another shape than those of \"@rows/a.npy\""));
+}
+
 TEST_F(DataTest, PairsInputsByTheOrderOfTheirNames) {
   save("ids/2.npy", "1,", std::vector<int32_t>{7}, "<i4");
   save("ids/10.npy", "2,", std::vector<int64_t>{8, 9}, "<i8");

@@ -258,6 +258,7 @@ absl::Status lay_out_ports(Invocation& invocation, Graph& graph) {
     std::vector<std::string> names;
     for (const Value* input : graph.body()->arguments()) names.push_back(input->name());
     for (size_t i = 0; i < graph.num_outputs(); ++i) names.push_back(graph.output_name(i));
+    names.erase(std::remove(names.begin(), names.end(), ""), names.end());
     return error("--channels-last: ", status.message(), "; there are ", some_of(names));
   }
   return absl::OkStatus();

@@ -75,6 +75,7 @@ PassManager builtin_passes() {
                        {"dce", "no-ops", "fold", "shapes", "cse", "recognize", "fuse", "chains"},
                        /*repeats=*/true);
   manager.add_pipeline("default", {"inline", "simplify"});
+  manager.add_pipeline("none", {});
   return manager;
 }
 

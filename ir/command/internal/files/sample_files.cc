@@ -179,8 +179,8 @@ absl::Status SampleFiles::find_parts(File& file) {
   } else {
     return wrong_shape(file.type);
   }
-  if (batch > 1 && !files_.empty() && files_[0].part_shape != file.part_shape)
-    return error("its rows have another shape than those of ", quote(files_[0].path),
+  if (parts_ % parts_of_a_sample_ != 0 && files_.back().part_shape != file.part_shape)
+    return error("its rows have another shape than those of ", quote(files_.back().path),
                  ", so they make no batch");
   return absl::OkStatus();
 }

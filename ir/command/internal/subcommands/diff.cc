@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <ostream>
 
 #include "absl/strings/numbers.h"
@@ -32,14 +33,18 @@ absl::StatusOr<ModelDiff> diff_operands(Invocation& invocation, const DiffOption
 
 }  // namespace
 
+absl::StatusOr<std::optional<double>> given_tolerance(Invocation& invocation) {
+  if (!invocation.has("tolerance")) return std::nullopt;
+  const std::string text = invocation.value("tolerance");
+  double tolerance = 0;
+  if (!absl::SimpleAtod(text, &tolerance) || !std::isfinite(tolerance) || tolerance < 0)
+    return invocation.misuse("--tolerance is ", quote(text), ", expected a number such as 1e-3");
+  return tolerance;
+}
+
 absl::Status diff_command(Invocation& invocation) {
   DiffOptions options;
-  if (invocation.has("tolerance")) {
-    const std::string text = invocation.value("tolerance");
-    double& tolerance = options.tolerance.emplace();
-    if (!absl::SimpleAtod(text, &tolerance) || !std::isfinite(tolerance) || tolerance < 0)
-      return invocation.misuse("--tolerance is ", quote(text), ", expected a number such as 1e-3");
-  }
+  COCO_ASSIGN_OR_RETURN(options.tolerance, given_tolerance(invocation));
   COCO_ASSIGN_OR_RETURN(const ModelDiff result, diff_operands(invocation, options));
   std::ostream& out = invocation.console().out;
   if (!result.inputs.empty()) out << "Inputs: " << result.inputs << "\n\n";

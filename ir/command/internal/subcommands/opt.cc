@@ -20,6 +20,9 @@ namespace {
 
 // Unknown without the flag.
 absl::StatusOr<DType> given_float(Invocation& invocation) {
+  if (invocation.has("tolerance") && !invocation.has("data"))
+    return invocation.misuse("--tolerance is measured on --data, which is not given");
+  COCO_RETURN_IF_ERROR(given_tolerance(invocation).status());
   if (!invocation.has("float"))
     return invocation.has("data") ? invocation.misuse("--data is for --float")
                                   : absl::StatusOr<DType>(DType::kUnknown);
@@ -52,6 +55,8 @@ std::string describe_narrowing(const NarrowReport& report, const NarrowOptions& 
   if (options.data.size == 0) return text + "The error is not known, since there is no --data.\n";
   absl::StrAppendFormat(&text, "On %s, the relative error of the outputs is at most %.2g.\n",
                         count_of(options.data.size, "sample"), report.error);
+  if (report.narrowed == 0 && !report.kept.empty())
+    text += "A larger --tolerance may let ops be narrowed.\n";
   if (report.changed_elements > 0)
     absl::StrAppend(&text, "In the outputs that are not floats, ",
                     count_of(report.changed_elements, "element"), " changed.\n");
@@ -65,6 +70,7 @@ absl::StatusOr<std::unique_ptr<Graph>> narrow(Invocation& invocation, Rewriting&
   constexpr int64_t kFirstOpsetOfBrainConv = 22;
   NarrowOptions options{
       dtype, {}, std::make_shared<Backend>(invocation.options().backend), &entry.module().unit()};
+  COCO_ASSIGN_OR_RETURN(options.tolerance, given_tolerance(invocation));
   COCO_ASSIGN_OR_RETURN(options.data, read_data(invocation, *graph));
   if (dtype == DType::kBF16 && !invocation.has("opset") &&
       onnx_opset(*graph).value_or(kFirstOpsetOfBrainConv) < kFirstOpsetOfBrainConv) {

@@ -131,7 +131,10 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
        2},
       {"opt", "MODEL [OUTPUT]", "Optimise it, and write it to OUTPUT or -o.",
        rewriting_and(
-           {opset, {"float", "TYPE", "compute in f16 or bf16, where that is safe"}, Flag::data()}),
+           {opset,
+            {"float", "TYPE", "compute in f16 or bf16, where that is safe"},
+            Flag::data(),
+            {"tolerance", "ERROR", "the relative error that --float may cause on --data"}}),
        internal::opt_command, 1, 2},
       {"lower", "MODEL",
        "Rewrite it for a target, or report what stands in the way. With -o, write it.",

@@ -1,6 +1,7 @@
 #ifndef COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_SUBCOMMANDS_H_
 #define COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_SUBCOMMANDS_H_
 
+#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
@@ -8,11 +9,12 @@
 
 namespace coco::internal {
 
-// The subcommands that have files of their own.
-absl::Status stats_command(Invocation& invocation);
 // The second operand, or else -o.
 absl::StatusOr<std::string> model_to_write(Invocation& invocation);
+absl::StatusOr<std::optional<double>> given_tolerance(Invocation& invocation);
 
+// The subcommands that have files of their own.
+absl::Status stats_command(Invocation& invocation);
 absl::Status opt_command(Invocation& invocation);
 absl::Status lower_command(Invocation& invocation);
 absl::Status diff_command(Invocation& invocation);

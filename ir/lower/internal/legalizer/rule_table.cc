@@ -45,16 +45,20 @@ std::vector<Rule> tidying_rules() {
 }
 
 RuleTable::RuleTable(const Target& target, UnrollBudget& budget)
-    : rules_(reducing_rules()), reducing_(rules_.size()) {
+    : target_(target), rules_(reducing_rules()), reducing_(rules_.size()) {
   append(rules_, target.lowerings());
   rules_.push_back(
       Rule::of_kinds("definition", Contract::kRounding, &OpKind::is_composite, by_definition));
   // Of two routes that are equally short, the one with the earlier rule is taken. So those that
   // keep an op's kind and add little come first.
+  append(rules_, window_rules());
+  first_of_ranks_ = rules_.size();
+  append(rules_, rank_rules());
+  end_of_ranks_ = rules_.size();
   for (const std::vector<Rule>& family :
-       {window_rules(), rank_rules(), pool_rules(), product_rules(budget),
-        convolution_rules(budget), movement_rules(), activation_rules(), arithmetic_rules(),
-        normalization_rules(budget), attention_rules(), unrolling_rules(budget)})
+       {pool_rules(), product_rules(budget), convolution_rules(budget), movement_rules(),
+        activation_rules(), arithmetic_rules(), normalization_rules(budget), attention_rules(),
+        unrolling_rules(budget)})
     append(rules_, family);
   for (const DType narrow : {DType::kF16, DType::kBF16})
     rules_.push_back(conversion_rule(narrow, DType::kF32));
@@ -65,8 +69,10 @@ absl::Span<const RuleTable::Entry> RuleTable::rules_for(const OpKind& kind,
   const auto [found, is_new] = by_kind_.try_emplace(kind.identity());
   for (size_t i = 0; is_new && i < rules_.size(); ++i) {
     const Rule& rule = rules_[i];
-    if (internal::is_for(rule, kind) && !context.leaves_out(rule.name, rule.contract))
-      found->second.push_back({&rule, i >= reducing_});
+    if (!internal::is_for(rule, kind) || context.leaves_out(rule.name, rule.contract)) continue;
+    // A lower rank was no hope for a kind that the target lacks.
+    const bool is_idle = i >= first_of_ranks_ && i < end_of_ranks_ && !target_.has(kind);
+    found->second.push_back({&rule, i >= reducing_ && !is_idle});
   }
   return found->second;
 }

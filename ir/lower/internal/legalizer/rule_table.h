@@ -32,8 +32,11 @@ class RuleTable {
   absl::Span<const Entry> rules_for(const OpKind& kind, const PassContext& context);
 
  private:
+  const Target& target_;
   std::vector<Rule> rules_;
   size_t reducing_;
+  size_t first_of_ranks_;
+  size_t end_of_ranks_;
   absl::flat_hash_map<uint64_t, std::vector<Entry>> by_kind_;
 };
 

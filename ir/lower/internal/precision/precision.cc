@@ -45,33 +45,61 @@ std::vector<Choice> choices_in(const Graph& graph, const NarrowOptions& options)
   return choices;
 }
 
-// Keeps the `count` narrow ops that are most to blame, and says whether there were any.
-bool keep_worst(std::vector<Choice>& choices, const std::vector<double>& blame, size_t count) {
+// The narrow ops, with those that are most to blame first.
+std::vector<size_t> suspects_among(const std::vector<Choice>& choices,
+                                   const std::vector<double>& blame) {
   std::vector<size_t> narrow;
   for (size_t i = 0; i < choices.size(); ++i) {
     if (choices[i].is_narrow) narrow.push_back(i);
   }
   std::stable_sort(narrow.begin(), narrow.end(),
                    [&](size_t a, size_t b) { return blame[a] > blame[b]; });
-  narrow.resize(std::min(narrow.size(), count));
-  for (const size_t i : narrow) choices[i].keep("the data shows too much error");
-  return !narrow.empty();
+  return narrow;
 }
 
-// Each round keeps twice as many ops as the last, so there are few.
+// Each round keeps twice as many more ops as the last, until the error is small enough. A few
+// rounds of bisection then give back some of the last round's.
 absl::Status decide_by_data(const Graph& graph, const NarrowOptions& options,
                             std::vector<Choice>& choices, NarrowReport& report) {
+  constexpr int kBisections = 3;
   const double tolerance = options.tolerance.value_or(rounding_tolerance(options.dtype) / 2);
   const Gauge gauge(graph, choices, options);
   COCO_RETURN_IF_ERROR(gauge.keep_by_ranges(choices));
-  for (size_t count = 1;; count *= 2) {
-    decide_precisions(graph, choices);
-    COCO_ASSIGN_OR_RETURN(const Gauge::Errors errors, gauge.measure(choices));
+
+  std::vector<Choice> failing = choices;
+  std::vector<size_t> suspects;
+  std::vector<double> blame;
+  // Keeps that many suspects as well. If that is enough, it is the result so far.
+  const auto suffices = [&](size_t count, std::vector<Choice>& trial) -> absl::StatusOr<bool> {
+    for (size_t i = 0; i < count; ++i) trial[suspects[i]].keep("the data shows too much error");
+    decide_precisions(graph, trial);
+    COCO_ASSIGN_OR_RETURN(Gauge::Errors errors, gauge.measure(trial));
+    blame = std::move(errors.blame);
+    const auto is_narrow = [](const Choice& choice) { return choice.is_narrow; };
+    if (!(errors.of_outputs <= tolerance) && std::any_of(trial.begin(), trial.end(), is_narrow))
+      return false;
+    choices = trial;
     report.error = errors.of_outputs;
     report.changed_elements = errors.changed_elements;
-    if (errors.of_outputs <= tolerance || !keep_worst(choices, errors.blame, count))
-      return absl::OkStatus();
+    return true;
+  };
+
+  size_t enough = 0;
+  for (;; enough = std::clamp<size_t>(enough * 2, 1, suspects.size())) {
+    std::vector<Choice> trial = failing;
+    COCO_ASSIGN_OR_RETURN(const bool is_done, suffices(enough, trial));
+    if (is_done) break;
+    failing = std::move(trial);
+    suspects = suspects_among(failing, blame);
   }
+  size_t too_few = 0;
+  for (int round = 0; round < kBisections && enough - too_few > 1; ++round) {
+    const size_t middle = (too_few + enough) / 2;
+    std::vector<Choice> trial = failing;
+    COCO_ASSIGN_OR_RETURN(const bool is_done, suffices(middle, trial));
+    (is_done ? enough : too_few) = middle;
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
