@@ -98,8 +98,9 @@ struct AxisMap {
     std::optional<size_t> operand{};
     // Each is a list with an entry for each axis, or several such lists in a row, as Pad's is.
     std::vector<size_t> per_axis_operands{};
-    // Otherwise an operand of lower rank runs along the named axis, as QuantizeLinear's scale does.
-    bool broadcasts = true;
+    // An operand of lower rank runs along the named axis, as QuantizeLinear's scale does, and so
+    // does not broadcast from the last.
+    bool has_lists_along_axis = false;
   };
 
   static std::optional<AxisMap> of(const Op* op);

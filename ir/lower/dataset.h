@@ -3,6 +3,7 @@
 #define COCO_IR_LOWER_DATASET_H_
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -16,6 +17,8 @@ struct Dataset {
   size_t size = 0;
   // The inputs of one run, as for Code::run. `index` is below `size`.
   std::function<absl::StatusOr<std::vector<Datum>>(size_t index)> sample{};
+  // What a message calls a sample, such as its file. Without this, it gives only the index.
+  std::function<std::string(size_t index)> describe{};
 };
 
 }  // namespace coco

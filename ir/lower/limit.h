@@ -27,7 +27,8 @@ Limit static_shapes();
 Limit no_broadcast();
 // The operand is a constant, or absent.
 Limit constant_operand(size_t index);
-// The attribute has that value: attribute("group", 1), or attribute("mode", "nearest").
+// The attribute has that value: attribute("group", 1), or attribute("mode", "nearest"). An op that
+// has no such attribute is refused, since the name may be misspelt.
 Limit attribute(std::string name, Attribute value);
 
 // Each is about every axis of a SlidingWindow.

@@ -175,6 +175,12 @@ TEST(Layout, ReordersTheWeightsAfterAFlatten) {
               HasOps({"Transpose", "ChannelsLastConv2D", "Flatten", "Gemm", "MatMul"}));
 }
 
+TEST(Layout, ReordersAWeightThatProductsShareOnce) {
+  const auto graph =
+      laid_out("w = random([27,2])\n y = conv(x)\n return Flatten(y) @ w, Flatten(ReLU(y)) @ w");
+  EXPECT_EQ(graph->output(0)->producer()->operand(1), graph->output(1)->producer()->operand(1));
+}
+
 TEST(Layout, MakesAReshapeOfATransposeThatMovesNoData) {
   EXPECT_THAT(laid_out("return GlobalAvgPool(x)"),
               HasOps({"Transpose", "ChannelsLastGlobalAvgPool", "Reshape"}));
@@ -190,7 +196,7 @@ TEST(Layout, TransposesWhereTheTensorIsSmallest) {
 
 TEST(Layout, PermutesASharedWeightOnce) {
   const auto graph =
-      scripted("(x: f32[1,3,3,3]):\n w = random([3,3,2,2])\n return Conv2D(Conv2D(x, w), w)");
+      scripted("(x: f32[1,3,4,4]):\n w = random([3,3,2,2])\n return Conv2D(Conv2D(x, w), w)");
   ASSERT_OK(builtin_passes()
                 .add(channels_last_pass())
                 .run(*graph, "cse,channels-last", lower_options().passes));

@@ -39,11 +39,14 @@ TEST(Limits, SayWhatIsFoundAndWhatIsExpected) {
   EXPECT_EQ(refusal(limit::static_shapes(), conv), "its shapes are not all fixed");
   EXPECT_EQ(refusal(limit::constant_operand(1), conv), "its operand weight is not a constant");
   EXPECT_EQ(refusal(limit::attribute("stride", 1), conv), "its stride is [2], expected 1");
+  EXPECT_EQ(refusal(limit::attribute("groups", 1), conv), "it has no attribute \"groups\"");
   EXPECT_EQ(refusal(limit::max_window(2), conv), "its window is [3], expected at most 2");
   EXPECT_EQ(refusal(limit::max_stride(1), conv), "its stride is [2], expected at most 1");
   EXPECT_EQ(refusal(limit::max_dilation(2), conv), "its dilation is [3], expected at most 2");
   EXPECT_EQ(refusal(limit::max_padding(0), conv), "its padding is [0,1], expected at most 0");
   EXPECT_EQ(refusal(limit::no_broadcast(), "(x: f32[2,3], y: f32[3]):\n return x + y"),
+            "it may broadcast an operand");
+  EXPECT_EQ(refusal(limit::no_broadcast(), "(x: f32[3]):\n return x + [[2.0]]"),
             "it may broadcast an operand");
   for (const Limit& limit :
        {limit::dtypes({DType::kF32}), limit::max_rank(3), limit::constant_operand(2),
@@ -53,8 +56,7 @@ TEST(Limits, SayWhatIsFoundAndWhatIsExpected) {
 }
 
 TEST(Limits, LeaveOutWhatAnOpLacksAndConstantParameters) {
-  for (const Limit& limit :
-       {limit::dtypes({DType::kF32}), limit::max_window(0), limit::attribute("group", 2)})
+  for (const Limit& limit : {limit::dtypes({DType::kF32}), limit::max_window(0)})
     EXPECT_EQ(refusal(limit, "(x: f32[6]):\n return Reshape(x, [2,3])"), "");
   EXPECT_EQ(refusal(limit::no_broadcast(), "(x: f32[6]):\n return x * 2"), "");
 }
@@ -173,6 +175,10 @@ TEST(Legalizer, PutsCastsOnlyAtTheEdgesOfWhatIsConverted) {
   EXPECT_THAT(
       lower(*scripted("(x: f32[1,1]):\n return x @ full([1,1], 1e6)"), {chip}, lower_options()),
       FailsWith("a constant would overflow f16"));
+  chip.accept<Add>({limit::dtypes({DType::kF16})});
+  EXPECT_THAT(lower(*scripted("(x: f32[2]):\n return x + 1e-9"), {chip}, lower_options()),
+              FailsWith("a constant would vanish in f16"));
+  EXPECT_OK(lower(*scripted("(x: f32[2]):\n return x + [1e-9, 1.0]"), {chip}, lower_options()));
 }
 
 TEST(Legalizer, HoldsARuleThatNarrowsToTheNarrowerTolerance) {
@@ -246,6 +252,34 @@ TEST(Legalizer, FoldsALargeWeightThatARuleMoves) {
   EXPECT_THAT(lower(*scripted("(x: f32[1,1024]):\n return x @ random([1024,512])"), {chip},
                     lower_options()),
               HasOps({"Gemm"}));
+}
+
+TEST(Legalizer, FoldsASharedWeightOnce) {
+  const auto graph = scripted(
+      "(x: f32[1,16]):\n w = random([16,16])\n"
+      " return Gemm(Gemm(Gemm(x, w, trans_b=True), w, trans_b=True), w, trans_b=True)");
+  ASSERT_OK_AND_ASSIGN(const auto lowered,
+                       lower(*graph, {Target("chip").accept<MatMul>()}, lower_options()));
+  EXPECT_EQ(count_ops<Constant>(*lowered), 1);
+  EXPECT_THAT(lowered, HasSameResultsAs(*graph, *reference_backend()));
+}
+
+TEST(Legalizer, AssumesThatNoTensorIsEmptyUnlessItIsExact) {
+  const auto graph = scripted("(x: f32[N,M,4]):\n return Flatten(x)");
+  const Target chip = Target("chip").accept<Reshape>();
+  LowerOptions options = lower_options();
+  EXPECT_THAT(lower(*graph, {chip}, options), HasOps({"Reshape"}));
+  options.passes.exact = true;
+  EXPECT_THAT(lower(*graph, {chip}, options), FailsWith("1 op cannot be lowered"));
+}
+
+TEST(Legalizer, ChecksNoRuleOnAnEmptyTensor) {
+  const auto graph =
+      scripted("(x: f32[N,2,W]):\n return ConvTranspose1D(x, random([2,2,2]), padding=[1,1])");
+  LowerReport report;
+  EXPECT_OK(
+      lower(*graph, {Target("chip").accept<Conv1D>()}, lower_options(/*checks=*/true), &report));
+  EXPECT_EQ(tally_of(report.passes, "conv-transpose-as-conv").checked, 1);
 }
 
 TEST(Legalizer, LeavesOutTheRulesThatAreSkippedOrNotExact) {
@@ -339,6 +373,12 @@ TEST(OnnxTarget, RefusesByOperatorAttributeAndElementType) {
   EXPECT_THAT(check(13, "(x: u8[2]):\n return x + x"), FailsWith("Add on u8 needs opset 14"));
   EXPECT_THAT(check(21, "(x: bf16[2]):\n return Sin(x)"), FailsWith("Sin on bf16 needs opset 22"));
   EXPECT_OK(check(22, "(x: bf16[2]):\n return Sin(x)"));
+  EXPECT_THAT(check(17, "(x: f32[N]):\n return Split(x, num_outputs=2)"),
+              FailsWith("needs opset 18"));
+  EXPECT_OK(check(17, "(x: f32[5]):\n return Split(x, num_outputs=2)"));
+  EXPECT_THAT(check(11, "(x: f32[2], n: i64[2]):\n return Pow(x, n)"), FailsWith("needs opset 12"));
+  EXPECT_THAT(check(7, "(x: f32[2]):\n return Min(x, 0.0)"), FailsWith("needs opset 8"));
+  EXPECT_THAT(check(10, "(x: f32[2]):\n return Clip(x, 1.0, 0.0)"), FailsWith("needs opset 11"));
   EXPECT_THAT(onnx_target(6), FailsWith("expected 7 to 29"));
 }
 

@@ -102,6 +102,74 @@ TEST(Precision, DataShowsWhetherASquareOverflows) {
   EXPECT_THAT(kept(900, 2), ElementsAre(StartsWith("Mul: the data comes near to overflowing")));
 }
 
+TEST(Precision, WithoutDataKeepsWhatFollowsASquareOrALongSumUntilItIsSmallAgain) {
+  EXPECT_THAT(narrowed("(x: f32[4,4]):\n return Tanh((x * x) @ x) @ x").kept,
+              ElementsAre(StartsWith("Mul: it may overflow"), StartsWith("MatMul: it follows"),
+                          StartsWith("Tanh: it follows")));
+  EXPECT_THAT(narrowed("(x: f32[4,4]):\n return (x * Reciprocal(Sqrt(x * x))) @ x").kept,
+              testing::Not(testing::Contains(StartsWith("MatMul"))));
+  EXPECT_THAT(narrowed("(x: f32[N,5000]):\n return ReduceSum(x, [1])").kept,
+              ElementsAre(StartsWith("ReduceSum: it may overflow")));
+}
+
+TEST(Precision, KeepsABoundJustBelowOneAndALargeAttribute) {
+  EXPECT_THAT(narrowed("(x: f32[4,4]):\n return Log(1 - Min(x @ x, 0.9999)) @ x").kept,
+              ElementsAre("Min: a bound is too near to 1 for f16", StartsWith("Sub: it follows"),
+                          StartsWith("Log: it follows")));
+  EXPECT_THAT(narrowed("(x: f32[4,4]):\n return Gemm(x, x, alpha=1e5)").kept,
+              ElementsAre("Gemm: an attribute would overflow f16"));
+}
+
+TEST(Precision, FollowsAMaskOutOfABlockAndAnEpsilonIntoOne) {
+  const auto graph = parsed(R"(graph g(%x: f32[4,4], %c: bool[], %n: i64[]) {
+    %mask = Constant(value=f32[]{-1e9})
+    %epsilon = Constant(value=f32[]{1e-12})
+    %masked = If(%c) block {
+      %0 = Add(%x, %mask)
+      return %0
+    } block {
+      return %x
+    }
+    %1 = Softmax(%masked)
+    %2 = MatMul(%1, %x)
+    %3 = Add(%2, %epsilon)
+    %y = Loop(%n, _, %3) block(%i: i64[], %go: bool[], %a: f32[4,4]) {
+      %4 = Log(%a)
+      %5 = MatMul(%4, %x)
+      return %go, %5
+    }
+    return %y
+  })");
+  EXPECT_THAT(narrowed(*graph).kept, testing::IsSupersetOf({StartsWith("Softmax: it follows"),
+                                                            StartsWith("Log: it follows")}));
+}
+
+TEST(Precision, KeepsAnOpWithAnOperandOfUnknownType) {
+  const auto graph = parsed(R"(graph g(%x: ?[2,2], %w: f32[2,2]) {
+    %y = MatMul(%x, %w)
+    return %y
+  })");
+  EXPECT_THAT(narrowed(*graph).kept, ElementsAre("MatMul: the op needs f32"));
+}
+
+TEST(Precision, NamesTheSampleAndTheLayerThatFail) {
+  const auto graph = scripted("(x: f32[N]):\n pairs = Reshape(x, [-1,2])\n return pairs");
+  NarrowOptions options;
+  options.backend = reference_backend();
+  options.data = {1,
+                  [](size_t /*index*/) { return std::vector<Datum>{Tensor::of<float>({1}, {1})}; },
+                  [](size_t /*index*/) { return "odd.npy"; }};
+  EXPECT_THAT(narrow_floats(*graph, options),
+              FailsWith("sample 0, from odd.npy: <script>:2:10: Reshape %pairs"));
+}
+
+TEST(Precision, LeavesEachOutputsValueItsName) {
+  const Narrowing result =
+      narrowed("(x: f16[2]):\n h = ReLU(x)\n y = Cast(h, to=f32)\n return h, y");
+  EXPECT_EQ(result.graph->output(0)->name(), "h");
+  EXPECT_EQ(result.graph->output(1)->name(), "y");
+}
+
 TEST(Precision, DataShowsWhereDigitsAreLost) {
   const auto graph = scripted(
       "(x: f32[4,4]):\n y = (x @ random([4,4]) + 500 - 500) @ random([4,4])\n return Tanh(y) @ "

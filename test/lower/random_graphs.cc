@@ -241,17 +241,22 @@ std::unique_ptr<Graph> random_image_graph(std::mt19937& engine) {
 
 Target random_target(std::mt19937& engine) {
   const auto chance = [&](unsigned one_in) { return engine() % one_in == 0; };
+  const auto where_present = [](const char* name, const Attribute& value) -> Limit {
+    return [name, limit = limit::attribute(name, value)](const Op* op) {
+      return op->any_attributes().find(name) ? limit(op) : absl::OkStatus();
+    };
+  };
   const std::vector<Limit> limits = {
       limit::max_rank(4),
       limit::max_padding(0),
       limit::max_dilation(1),
       limit::max_window(3),
       limit::no_broadcast(),
-      limit::attribute("group", 1),
-      limit::attribute("trans_b", true),
-      limit::attribute("ceil_mode", false),
-      limit::attribute("auto_pad", "explicit"),
-      limit::attribute("divisor", chance(2) ? "padding_included" : "padding_excluded")};
+      where_present("group", 1),
+      where_present("trans_b", true),
+      where_present("ceil_mode", false),
+      where_present("auto_pad", "explicit"),
+      where_present("divisor", chance(2) ? "padding_included" : "padding_excluded")};
   std::vector<Limit> chosen;
   std::copy_if(limits.begin(), limits.end(), std::back_inserter(chosen),
                [&](const Limit&) { return chance(3); });

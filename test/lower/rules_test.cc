@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/numbers.h"
@@ -98,6 +99,33 @@ TEST(Lowerings, EachIsTakenCheckedAndLeavesItsAfter) {
                     bare_text(**lowered));
   }
   expect_golden("test/lower/cases/rules.txt", text);
+}
+
+// Each would cancel or overflow if it were computed step by step in its own type.
+TEST(Lowerings, KeepTheirDigitsAtTheEndsOfARange) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"Tanh(h * 0.01)", "Sigmoid"},
+      {"Sigmoid(h - 9)", "Tanh"},
+      {"Sigmoid(h - 12)", "Exp Reciprocal"},
+      {"Elu(-Abs(h) * 0.01)", "Abs Min Max Exp"},
+      {"Log(Softplus(x - 20))", "Abs Exp Log Max"},
+      {"Mean(h + 40000, h + 40000)", "Abs"},
+      {"Gemm(h + 200, h + 200, alpha=0.01)", "MatMul"},
+      {"BatchNorm(h * 0.1 + 50, [1.0, 1.0], [0.0, 0.0], [50.0, 50.0], [0.01, 0.01])", "Abs"}};
+  for (const auto& [expression, ops] : cases) {
+    const auto graph = scripted(absl::StrCat("(x: f32[2,2], h: f16[2,2]):\n return ", expression));
+    const Target target = target_of(absl::StrCat("Cast Mul Add Sub Neg ", ops));
+    EXPECT_THAT(lower(*graph, {target}, lower_options()),
+                HasSameResultsAs(*graph, *reference_backend()))
+        << expression;
+  }
+}
+
+TEST(Lowerings, MergeNoAxisThatAnOpNames) {
+  EXPECT_THAT(lower(*scripted("(x: f32[N,2,3,4,5]):\n"
+                              " return Resize(x, None, None, [2,6,8,10], axes=[1,2,3,4])"),
+                    {target_of("Resize/rank4 Reshape")}, lower_options()),
+              FailsWith("no two of its axes can be merged"));
 }
 
 TEST(Lowerings, EachHasACase) {

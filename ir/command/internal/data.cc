@@ -100,6 +100,13 @@ absl::StatusOr<Dataset> read_data(Invocation& invocation, const Graph& graph) {
     }
     return inputs;
   };
+  data.describe = [sources](size_t index) {
+    std::vector<std::string> paths;
+    for (const auto& source : *sources) {
+      if (source) paths.push_back(internal::quote(source->path_of(index)));
+    }
+    return absl::StrJoin(paths, " and ");
+  };
   return data;
 }
 

@@ -276,6 +276,10 @@ def pieces(x: f32[N, 5]):
     "split-as-slices to Slice"
     return Split(x, [2, 3], axis=1)
 
+def split_unevenly(x: f32[2, N]):
+    "split-as-slices to Pad Split/onnx13 Slice Shape/onnx13 Add Div Mul"
+    return Split(Pad(x, [0, 0, 0, 4]), num_outputs=3, axis=1)
+
 def pad_axes(x: f32[2, 3]):
     "pad-all-axes to Pad/onnx13"
     return Pad(x, [1, 2], None, [-1])
@@ -342,3 +346,11 @@ def half(x: f16[2, 3]):
 def brain(x: bf16[2, 3]):
     "bf16-as-f32 to Add/f32 Cast"
     return x + x
+
+def named_axes(x: f32[N, 2, 3, 1, 2]):
+    "merge-axes to Resize/rank4 Reshape"
+    return Resize(x, None, None, [3, 2], axes=[3, 4])
+
+def per_axis(x: f32[2, 2, 2, 3, 2]):
+    "merge-axes to QuantizeLinear/rank4 Reshape"
+    return QuantizeLinear(x, [0.1, 0.01, 0.02], axis=3)

@@ -124,7 +124,8 @@ absl::Status SampleFiles::add(const std::string& path) {
   File file{path, tensor.type(), {}, 1, parts_};
   COCO_RETURN_IF_ERROR(with_context(quote(path), check_dtype(tensor.dtype())));
   COCO_RETURN_IF_ERROR(with_context(quote(path), find_parts(file)));
-  if (file.parts == 0 || (tensor.num_elements() == 0 && file.parts > 1))
+  const bool has_no_rows = file.part_shape.size() > 1 && file.part_shape[0] == 0;
+  if (file.parts == 0 || has_no_rows || (tensor.num_elements() == 0 && file.parts > 1))
     return error(quote(path), ": it holds no samples");
   if (files_.empty()) file.tensor = tensor;
   if (files_.size() == 1) files_[0].tensor = {};
@@ -212,19 +213,20 @@ void SampleFiles::split() {
     parts_ = files_[0].parts = std::exchange(files_[0].part_shape[0], 1);
 }
 
+const SampleFiles::File& SampleFiles::file_of(int64_t part) const {
+  return *std::prev(std::partition_point(
+      files_.begin(), files_.end(), [&](const File& file) { return file.first_part <= part; }));
+}
+
 absl::StatusOr<Tensor> SampleFiles::read(size_t index) const {
-  const auto file_of = [&](int64_t part) {
-    return std::prev(std::partition_point(
-        files_.begin(), files_.end(), [&](const File& file) { return file.first_part <= part; }));
-  };
   const int64_t first_part = static_cast<int64_t>(index) * parts_of_a_sample_;
-  std::vector<int64_t> shape = file_of(first_part)->part_shape;
+  std::vector<int64_t> shape = file_of(first_part).part_shape;
   if (parts_of_a_sample_ > 1) shape[0] = parts_of_a_sample_;
   void* out = nullptr;
   COCO_ASSIGN_OR_RETURN(Tensor sample, Tensor::allocate(type_.dtype(), shape, &out));
   const int64_t part_size = sample.num_elements() / parts_of_a_sample_;
   for (int64_t part = first_part, end = first_part + parts_of_a_sample_; part < end;) {
-    const File& file = *file_of(part);
+    const File& file = file_of(part);
     COCO_ASSIGN_OR_RETURN(const Tensor stored, file.tensor ? file.tensor : map_npy(file.path));
     if (stored.type() != file.type) return error(quote(file.path), ": it has changed");
     const int64_t count = std::min(end, file.first_part + file.parts) - part;

@@ -18,6 +18,10 @@ class SampleFiles {
 
   const std::string& path() const { return path_; }
   size_t size() const { return static_cast<size_t>(parts_ / parts_of_a_sample_); }
+  // The file in which that sample begins.
+  const std::string& path_of(size_t index) const {
+    return file_of(static_cast<int64_t>(index) * parts_of_a_sample_).path;
+  }
   absl::StatusOr<Tensor> read(size_t index) const;
 
   // One file that fits an input with an open batch is one sample. It may be meant as many.
@@ -36,6 +40,7 @@ class SampleFiles {
     Tensor tensor{};
   };
 
+  const File& file_of(int64_t part) const;
   absl::Status add(const std::string& path);
   absl::Status check_dtype(DType stored) const;
   absl::Status find_parts(File& file);

@@ -91,6 +91,8 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
   const Flag composites = {"keep-composites", "", "write your own composite ops to ONNX as nodes"};
   const Flag channels_last = Flag::channels_last();
   const Flag opset = {"opset", "N", "lower it to that ONNX opset"};
+  const Flag allow_lossy = {"allow-lossy", "",
+                            "run the passes and rules that may change the numbers"};
   const std::vector<Flag> rewriting = {
       output,
       format,
@@ -105,7 +107,7 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
       {"skip", "NAMES", "passes and rules to leave out, with commas"},
       {"exact", "", "keep every bit of the results, and assume nothing about sizes"},
       {"check", "", "run each change and the whole model before and after"},
-      {"allow-lossy", "", "run the passes and rules that may change the numbers"},
+      allow_lossy,
       {"boundary", "KEY", "merge and fuse no ops that differ in this metadata; repeatable"},
       {"stats", "", "list changes and time by pass and by rule"},
       {"print-before", "PASS", "print the graph before that pass, or all; repeatable"},
@@ -125,7 +127,8 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
       {"convert",
        "MODEL [OUTPUT]",
        "Write it to OUTPUT or -o, in the format that the extension names.",
-       {output, format, to, method, dim, shape, inputs, outputs, channels_last, opset, composites},
+       {output, format, to, method, dim, shape, inputs, outputs, channels_last, opset, allow_lossy,
+        composites},
        internal::convert_command,
        1,
        2},

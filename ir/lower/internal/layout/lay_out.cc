@@ -1,9 +1,11 @@
 #include "coco/ir/lower/internal/layout/lay_out.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/dead_ops.h"
@@ -276,7 +278,6 @@ class BlockLayout {
     if (!moves_data(order, shape)) return succeed(node, rows);
     // The rows hold their elements in another order, so they do not take the old name or location.
     for (Op* product : node.op->result()->users()) {
-      builder_.move_before(product);
       const bool is_transposed = isa<Gemm>(product) && cast<Gemm>(product)->attributes().trans_b;
       product->set_operand(1, reordered_weight(product->operand(1), is_transposed, shape, order));
       product->set_operand(0, rows);
@@ -296,11 +297,13 @@ class BlockLayout {
       for (int64_t& axis : axes)
         axis = (axis + static_cast<int64_t>(axes.size()) - 1) % static_cast<int64_t>(axes.size());
     }
+    Value*& reordered = reordered_weights_[{weight, parted, axes}];
+    if (reordered) return reordered;
+    builder_.move_before(weight->producer()->next());
     Value* image =
         make<Reshape>({weight, integers(parted)}, {/*allow_zero=*/whole[0] * whole[1] == 0});
     Value* moved = make<Transpose>({image}, {axes});
-    Value* reordered =
-        make<Reshape>({moved, integers(whole)}, {/*allow_zero=*/whole[0] * whole[1] == 0});
+    reordered = make<Reshape>({moved, integers(whole)}, {/*allow_zero=*/whole[0] * whole[1] == 0});
     reordered->set_name(weight->name());
     return reordered;
   }
@@ -339,6 +342,8 @@ class BlockLayout {
   LayoutPlan plan_;
   TwinTest allows_;
   Builder builder_;
+  absl::flat_hash_map<std::tuple<const Value*, std::vector<int64_t>, std::vector<int64_t>>, Value*>
+      reordered_weights_;
   std::vector<absl::InlinedVector<Copy, 1>>
       copies_;  // For each source. The first is where it comes from.
 };

@@ -185,6 +185,7 @@ class Lowering {
       }
       for (Block* inner : op->blocks()) COCO_RETURN_IF_ERROR(legalize_block(inner, router));
     }
+    if (has_changed_) merge_shared_weights(block);
     return absl::OkStatus();
   }
 
@@ -192,18 +193,21 @@ class Lowering {
   bool replace(Op* op, Router& router) {
     const bool is_last = round_ == Round::kLast;
     const std::optional<size_t> forced = forced_target(op);
-    if (is_last && (forced ? targets_[*forced].accepts(op) : preference_of(op) < targets_.size()))
-      return false;
+    const auto is_accepted = [&] {
+      return forced ? targets_[*forced].accepts(op) : preference_of(op) < targets_.size();
+    };
+    if (is_last && is_accepted()) return false;
     if (const std::string* pin =
             op->has_notes() ? find_metadata(op->metadata(), kPinnedKey) : nullptr) {
       if (!options_.allow_lossy && is_last) {
         obstacles_.push_back(
             {Layer::of(op),
-             absl::StrCat(targets_.back().check(op).message(), ", and it is pinned, since ", *pin,
+             absl::StrCat(targets_[forced.value_or(targets_.size() - 1)].check(op).message(),
+                          ", and it is pinned, since ", *pin,
                           "; --allow-lossy or allow_lossy lets it be lowered"),
              {}});
       }
-      if (!options_.allow_lossy || preference_of(op) < targets_.size()) return false;
+      if (!options_.allow_lossy || is_accepted()) return false;
       erase_metadata(op, kPinnedKey);
       ++unpinned_;
     }

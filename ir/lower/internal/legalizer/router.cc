@@ -81,7 +81,7 @@ bool Router::route(Op* op, const Goal& goal, std::vector<std::string>* tried) {
   goal_ = &goal;
   explains_ = tried != nullptr;
   failures_.clear();
-  weights_.forget();
+  weights_.begin_route(op);
   // Checks take long, so they are spent on a route that is known to arrive. The hints lead to it.
   is_rehearsal_ = context_.options().check;
   bool is_done = take(op);

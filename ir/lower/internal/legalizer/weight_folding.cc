@@ -34,6 +34,15 @@ bool is_same_operand(const Datum& a, const Datum& b) {
 
 }  // namespace
 
+void WeightFolder::begin_route(const Op* op) {
+  for (const uint64_t key : passing_) folded_.erase(key);
+  passing_.clear();
+  is_shared_ = std::any_of(op->operands().begin(), op->operands().end(), [](const Value* value) {
+    const Tensor* tensor = constant_of(value);
+    return tensor && !is_small(*tensor) && !value->has_one_use();
+  });
+}
+
 bool WeightFolder::fold(const Op* op, Rewriter& rewriter) {
   constexpr int64_t kMostGrowth = 16;  // As when zeros are put between a window's taps.
   const PassOptions& options = rewriter.options();
@@ -61,6 +70,7 @@ bool WeightFolder::fold(const Op* op, Rewriter& rewriter) {
     if (!results.ok()) return false;
     made.results = *std::move(results);
     known = folded_.insert_or_assign(key, std::move(made)).first;
+    if (!is_shared_) passing_.push_back(key);
   }
   std::vector<const Value*> constants;
   for (const Datum& result : known->second.results) {
@@ -68,6 +78,20 @@ bool WeightFolder::fold(const Op* op, Rewriter& rewriter) {
     constants.push_back(rewriter.constant(result.tensor()));
   }
   return rewriter.replace_with(constants);
+}
+
+void merge_shared_weights(Block* block) {
+  absl::flat_hash_map<uint64_t, Value*> weights;
+  std::vector<Op*> repeats;
+  for (Op* op : block->ops()) {
+    const Tensor* tensor = isa<Constant>(op) ? constant_of(op->result()) : nullptr;
+    if (!tensor || is_small(*tensor)) continue;
+    Value* first = weights.try_emplace(hash_of_operand(*tensor), op->result()).first->second;
+    if (first == op->result() || !is_same_operand(*constant_of(first), *tensor)) continue;
+    op->result()->replace_all_uses_with(first);
+    repeats.push_back(op);
+  }
+  for (Op* op : repeats) block->manager().erase(op);
 }
 
 }  // namespace coco::lowering

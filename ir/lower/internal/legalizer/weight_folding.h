@@ -14,8 +14,9 @@ namespace coco::lowering {
 class WeightFolder {
  public:
   bool fold(const Op* op, Rewriter& rewriter);
-  // A search for a route moves the same weights again and again, so it remembers them until this.
-  void forget() { folded_.clear(); }
+  // A search for a route moves the same weights again and again, so it remembers them until the
+  // next op's begins. If other ops read the op's weights too, it remembers them for good.
+  void begin_route(const Op* op);
 
  private:
   struct Folded {
@@ -25,7 +26,12 @@ class WeightFolder {
   };
 
   absl::flat_hash_map<uint64_t, Folded> folded_;
+  std::vector<uint64_t> passing_;  // The keys to forget.
+  bool is_shared_ = false;
 };
+
+// Leaves one Constant for each weight that was folded once for several ops of the block.
+void merge_shared_weights(Block* block);
 
 }  // namespace coco::lowering
 

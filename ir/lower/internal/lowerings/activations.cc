@@ -89,7 +89,7 @@ bool prelu_as_arithmetic(const PReLU* op, Rewriter& rewriter) {
 //        Elu(x, alpha)
 //     => Max(x, 0) + (Exp(Min(x, 0)) - 1) * alpha
 bool elu_as_arithmetic(const Op* op, Rewriter& rewriter) {
-  const Value* x = op->operand(0);
+  const Value* x = at_least_f32(rewriter, op->operand(0));
   const double alpha = *op->any_attributes().find("alpha")->get<float>();
   if (isa<Celu>(op) && !(alpha > 0)) return rewriter.decline("its alpha is not above 0");
   const Value* exponent =
@@ -127,7 +127,8 @@ bool hard_sigmoid_as_clip(const HardSigmoid* op, Rewriter& rewriter) {
 //        Sigmoid(x)
 //     => 1 / (Exp(-x) + 1)
 bool sigmoid_as_exp(const Sigmoid* op, Rewriter& rewriter) {
-  const Value* power = rewriter.apply<Exp>({times(rewriter, op->operand(0), -1)});
+  const Value* power =
+      rewriter.apply<Exp>({times(rewriter, at_least_f32(rewriter, op->operand(0)), -1)});
   return rewriter.replace_with(rewriter.apply<Reciprocal>({with_number<Add>(rewriter, power, 1)}));
 }
 
@@ -135,7 +136,8 @@ bool sigmoid_as_exp(const Sigmoid* op, Rewriter& rewriter) {
 //        Sigmoid(x)
 //     => Tanh(x / 2) / 2 + 1 / 2
 bool sigmoid_as_tanh(const Sigmoid* op, Rewriter& rewriter) {
-  const Value* y = rewriter.apply<Tanh>({times(rewriter, op->operand(0), 0.5)});
+  const Value* y =
+      rewriter.apply<Tanh>({times(rewriter, at_least_f32(rewriter, op->operand(0)), 0.5)});
   return rewriter.replace_with(with_number<Add>(rewriter, times(rewriter, y, 0.5), 0.5));
 }
 
@@ -143,19 +145,23 @@ bool sigmoid_as_tanh(const Sigmoid* op, Rewriter& rewriter) {
 //        Tanh(x)
 //     => Sigmoid(2 * x) * 2 - 1
 bool tanh_as_sigmoid(const Tanh* op, Rewriter& rewriter) {
-  const Value* y = rewriter.apply<Sigmoid>({times(rewriter, op->operand(0), 2)});
+  const Value* y =
+      rewriter.apply<Sigmoid>({times(rewriter, at_least_f32(rewriter, op->operand(0)), 2)});
   return rewriter.replace_with(with_number<Add>(rewriter, times(rewriter, y, 2), -1));
 }
 
-// The plain formula would overflow.
+// The plain formula would overflow. The last term gives back what adding 1 rounds away.
 //
 // softplus-as-arithmetic:
 //        Softplus(x)
-//     => Max(x, 0) + Log(Exp(-Abs(x)) + 1)
+//     => Max(x, 0) + Log(e + 1) + (e + (1 - (e + 1))), where e = Exp(-Abs(x))
 bool softplus_as_arithmetic(const Softplus* op, Rewriter& rewriter) {
   const Value* x = op->operand(0);
   const Value* power = rewriter.apply<Exp>({times(rewriter, rewriter.apply<Abs>({x}), -1)});
-  const Value* rest = rewriter.apply<Log>({with_number<Add>(rewriter, power, 1)});
+  const Value* sum = with_number<Add>(rewriter, power, 1);
+  const Value* lost =
+      rewriter.apply<Add>({power, with_number<Add>(rewriter, times(rewriter, sum, -1), 1)});
+  const Value* rest = rewriter.apply<Add>({rewriter.apply<Log>({sum}), lost});
   return rewriter.replace_with(rewriter.apply<Add>({with_number<Max>(rewriter, x, 0), rest}));
 }
 

@@ -78,9 +78,11 @@ bool variadic_as_binary(const Op* op, Rewriter& rewriter) {
   const bool adds = isa<Sum, Mean>(op);
   if (!adds && op->num_operands() == 2) return false;
   const AnyAttributes step = adds ? AnyAttributes(kind_of<Add>()) : op->any_attributes();
-  const Value* y = op->operand(0);
-  for (size_t i = 1; i < op->num_operands(); ++i)
-    y = rewriter.create(step, {y, op->operand(i)})->result();
+  const auto term = [&](size_t index) {
+    return isa<Mean>(op) ? at_least_f32(rewriter, op->operand(index)) : op->operand(index);
+  };
+  const Value* y = term(0);
+  for (size_t i = 1; i < op->num_operands(); ++i) y = rewriter.create(step, {y, term(i)})->result();
   return rewriter.replace_with(
       times(rewriter, y, isa<Mean>(op) ? 1.0 / static_cast<double>(op->num_operands()) : 1));
 }

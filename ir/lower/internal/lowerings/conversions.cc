@@ -43,6 +43,20 @@ bool is_too_large_for(DType to, const Value* x) {
   return !fits;
 }
 
+// Whether operand `index` is a constant that f16 would lose, such as an epsilon.
+bool is_too_small_for_f16(const Op* op, size_t index) {
+  constexpr double kLeast = 0x1p-21;  // Below the normal numbers, but it keeps a few bits.
+  const Tensor* tensor = constant_of(op->operand(index));
+  if (!tensor) return false;
+  bool some_vanish = false;
+  bool all_vanish = true;
+  for (const double value : to_doubles(*tensor)) {
+    some_vanish |= value != 0 && std::abs(value) < kLeast;
+    all_vanish &= std::abs(value) < kLeast;
+  }
+  return some_vanish && minds_vanishing(op, index, all_vanish);
+}
+
 // The legaliser casts the results back.
 //
 // f16-as-f32, bf16-as-f32, and the same for any two types:
@@ -55,6 +69,8 @@ bool convert(const Op* op, Rewriter& rewriter, DType from, DType to) {
   for (const size_t index : *retyped) {
     if (is_too_large_for(to, operands[index]))
       return rewriter.decline("a constant would overflow ", to_string(to));
+    if (to == DType::kF16 && is_too_small_for_f16(op, index))
+      return rewriter.decline("a constant would vanish in f16");
     operands[index] = converted(rewriter, operands[index], to);
   }
   return replace_with_op(rewriter, op->any_attributes(), operands);

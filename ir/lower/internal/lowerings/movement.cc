@@ -63,12 +63,32 @@ bool shape_as_slice(const ShapeOf* op, Rewriter& rewriter) {
       sliced(rewriter, whole, 0, start, end.value_or(std::numeric_limits<int64_t>::max())));
 }
 
+// Each part but the last has the size of the axis over their count, rounded up.
+std::vector<const Value*> even_slices(Rewriter& rewriter, const Value* x, int64_t axis,
+                                      int64_t count) {
+  const auto number = [&](int64_t value) { return integers_constant(rewriter, {value}); };
+  const Value* size = rewriter.apply<ShapeOf>({x}, {axis, axis + 1});
+  const Value* each =
+      rewriter.apply<Div>({rewriter.apply<Add>({size, number(count - 1)}), number(count)});
+  std::vector<const Value*> slices;
+  const Value* start = number(0);
+  for (int64_t i = 1; i <= count; ++i) {
+    const Value* end = i == count ? size : i == 1 ? each : rewriter.apply<Mul>({each, number(i)});
+    slices.push_back(rewriter.apply<Slice>({x, std::exchange(start, end), end, number(axis)}));
+  }
+  return slices;
+}
+
 // split-as-slices:
 //        Split(x: [5], [2,3])
 //     => Slice(x, [0], [2], [0]), Slice(x, [2], [5], [0])
 bool split_as_slices(const Split* op, Rewriter& rewriter) {
   if (!has_ranks(op, rewriter)) return false;
   const size_t axis = *resolve_axis(op->attributes().axis, op->result()->type().rank());
+  if (!op->operand(1) && !op->operand(0)->type().shape()[axis].is_static()) {
+    return rewriter.replace_with(even_slices(rewriter, op->operand(0), static_cast<int64_t>(axis),
+                                             static_cast<int64_t>(op->num_results())));
+  }
   std::vector<const Value*> slices;
   int64_t start = 0;
   for (const Value* result : op->results()) {

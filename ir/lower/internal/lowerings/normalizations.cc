@@ -48,8 +48,8 @@ const Value* standardized(Rewriter& rewriter, const Value* x, float epsilon) {
 //     => x * factor + (bias - mean * factor), where factor = scale / Sqrt(variance + epsilon)
 bool batch_norm_as_arithmetic(const BatchNorm* op, Rewriter& rewriter) {
   if (!has_ranks(op, rewriter) || !has_floats(op, rewriter)) return false;
-  const Value* x = op->operand(BatchNorm::kInput);
-  const DType wide = x->type().dtype() == DType::kF64 ? DType::kF64 : DType::kF32;
+  const Value* x = at_least_f32(rewriter, op->operand(BatchNorm::kInput));
+  const DType wide = x->type().dtype();
   const auto parameter = [&](size_t index) { return cast_to(rewriter, op->operand(index), wide); };
   const Value* variance =
       with_number<Add>(rewriter, parameter(BatchNorm::kVariance), op->attributes().epsilon);

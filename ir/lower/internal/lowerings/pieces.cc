@@ -67,7 +67,8 @@ const Value* padded(Rewriter& rewriter, const Value* x, size_t first_axis, Sizes
 const Value* reshaped(Rewriter& rewriter, const Value* x, const Shape& shape, const Value* source) {
   if (!x) return nullptr;
   const Type& from = x->type();
-  if (product(shape) == 0 || spell_shape(from, shape)) return reshape_to(rewriter, x, shape);
+  if (rewriter.options().exact || product(shape) == 0 || spell_shape(from, shape))
+    return reshape_to(rewriter, x, shape);
   Integers spelled;
   std::vector<size_t> open;
   for (const Dim& size : shape) {

@@ -35,7 +35,8 @@ const Value* padded(Rewriter& rewriter, const Value* x, size_t first_axis, Sizes
                     Sizes after, double filler = 0);
 
 // As reshape_to(), but it also reads sizes from `source` while the graph runs, and spells one size
-// as -1 beside others that may be 0, so the Reshape fails on an empty tensor. Null for a null `x`.
+// as -1 beside others that may be 0, so the Reshape fails on an empty tensor. With `exact` it does
+// neither. Null for a null `x`.
 const Value* reshaped(Rewriter& rewriter, const Value* x, const Shape& shape,
                       const Value* source = nullptr);
 

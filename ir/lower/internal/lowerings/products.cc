@@ -69,7 +69,10 @@ bool gemm_as_matmul(const Gemm* op, Rewriter& rewriter) {
   const Gemm::Attributes& attributes = op->attributes();
   const Value* a = transposed_if(rewriter, op->operand(Gemm::kA), attributes.trans_a);
   const Value* b = transposed_if(rewriter, op->operand(Gemm::kB), attributes.trans_b);
-  const Value* y = times(rewriter, rewriter.apply<MatMul>({a, b}), attributes.alpha);
+  // A small factor comes first, since the product may overflow without it.
+  const Value* y = std::abs(attributes.alpha) < 1
+                       ? rewriter.apply<MatMul>({times(rewriter, a, attributes.alpha), b})
+                       : times(rewriter, rewriter.apply<MatMul>({a, b}), attributes.alpha);
   const Value* c = scaled_addend(rewriter, op);
   return rewriter.replace_with(c ? rewriter.apply<Add>({y, c}) : y);
 }

@@ -26,9 +26,8 @@ Shape merged_at(Shape shape, size_t axis) {
   return shape;
 }
 
-// Whether `axis` and the next are parallel, and no operand broadcasts along just one of them.
+// Whether every operand treats `axis` and the next alike: none broadcasts along just one of them.
 bool may_merge(const Op* op, const NamedAxes& axes, size_t axis) {
-  if (has_axis(axes.worked, axis) || has_axis(axes.worked, axis + 1)) return false;
   const Shape& frame =
       (axes.in_results == first_axes(axes.rank) ? op->result() : op->operand(0))->type().shape();
   for (size_t i = 0; i < op->num_operands(); ++i) {
@@ -56,12 +55,18 @@ bool may_merge(const Op* op, const NamedAxes& axes, size_t axis) {
 //     => Reshape(Softmax(Reshape(x, [2,3,20,6]), axis=3), [2,3,4,5,6])
 bool merge_axes(const Op* op, Rewriter& rewriter) {
   const std::optional<NamedAxes> axes = NamedAxes::of(op);
-  if (!axes || !AxisMap::of(op)->naming || axes->rank < 2 || !axes->naming.broadcasts ||
+  if (!axes || !AxisMap::of(op)->naming || axes->rank < 2 ||
       (axes->goes_by_place() && axes->worked != 0))
     return false;
+  // An op may name an axis that it does not work along, as a Pad may, and say what size that has.
+  AxisSet fixed = axes->worked;
+  axes->rename(op, [&](size_t named) {
+    fixed |= AxisSet{1} << named;
+    return named;
+  });
   // From the end, since a batch is the likeliest size to be open.
   size_t axis = axes->rank - 2;
-  while (!may_merge(op, *axes, axis)) {
+  while (has_axis(fixed, axis) || has_axis(fixed, axis + 1) || !may_merge(op, *axes, axis)) {
     if (axis-- == 0) return rewriter.decline("no two of its axes can be merged");
   }
 
@@ -86,13 +91,7 @@ bool merge_axes(const Op* op, Rewriter& rewriter) {
   }
   const NamedAxes::Renamed renamed =
       axes->rename(op, [&](size_t named) { return named > axis ? named - 1 : named; });
-  if (renamed.axes) {
-    // Such as an axis that a Pad lists, and adds nothing to.
-    const std::vector<double> listed = to_doubles(renamed.axes);
-    if (std::count(listed.begin(), listed.end(), axis) > 0)
-      return rewriter.decline("it names an axis that would be merged");
-    operands[*axes->naming.operand] = rewriter.constant(renamed.axes);
-  }
+  if (renamed.axes) operands[*axes->naming.operand] = rewriter.constant(renamed.axes);
 
   std::vector<const Value*> results;
   for (const Value* y : rewriter.create(renamed.attributes, operands)->results()) {

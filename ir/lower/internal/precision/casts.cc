@@ -89,10 +89,6 @@ class Caster {
         ++casts;
       }
     }
-    for (Op* op : idle_) {
-      op->result()->replace_all_uses_with(op->operand(0));
-      graph_.manager().erase(op);
-    }
     // An output has its value's name, where it can.
     for (Value* output : graph_.body()->outputs()) {
       Value* const* narrow = narrow_forms_.find(output);
@@ -101,6 +97,10 @@ class Caster {
       if (!source->producer()) continue;
       output->set_name(source->name());
       source->set_name("");
+    }
+    for (Op* op : idle_) {
+      op->result()->replace_all_uses_with(op->operand(0));
+      graph_.manager().erase(op);
     }
     return casts;
   }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/numbers.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/exec/code.h"
@@ -29,14 +30,38 @@ std::optional<size_t> choice_named(absl::string_view name) {
   return choice;
 }
 
-absl::Status on_sample(size_t index, const absl::Status& status) {
-  return with_context(absl::StrCat("sample ", index), status);
+absl::Status on_sample(const Dataset& data, size_t index, const absl::Status& status) {
+  if (status.ok()) return status;
+  return with_context(
+      absl::StrCat("sample ", index, data.describe ? ", from " + data.describe(index) : ""),
+      status);
+}
+
+// Runs every sample, and shows `watcher` each op, and `see_inputs` the inputs.
+absl::Status run_samples(const Graph& graph, const NarrowOptions& options, const Watcher* watcher,
+                         absl::FunctionRef<void(const std::vector<Datum>&)> see_inputs) {
+  const std::unique_ptr<Graph> flat = graph.clone();
+  if (options.symbols)
+    COCO_RETURN_IF_ERROR(
+        inline_calls(*flat, *options.symbols,
+                     {nullptr, options.symbols->max_inlined_ops(), /*partitions=*/true}));
+  COCO_ASSIGN_OR_RETURN(const std::shared_ptr<const Code> code,
+                        Code::compile(*flat, *options.backend));
+  RunOptions watched;
+  watched.watcher = watcher;
+  for (size_t index = 0; index < options.data.size; ++index) {
+    COCO_ASSIGN_OR_RETURN(std::vector<Datum> inputs, options.data.sample(index));
+    see_inputs(inputs);
+    COCO_RETURN_IF_ERROR(
+        on_sample(options.data, index, code->run(std::move(inputs), watched).status()));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 Gauge::Gauge(const Graph& graph, const std::vector<Choice>& choices, const NarrowOptions& options)
-    : options_(options) {
+    : original_(graph), options_(options) {
   Mapping mapping;
   graph_ = graph.clone(mapping);
   for (const Choice& choice : choices) {
@@ -49,14 +74,6 @@ Gauge::Gauge(const Graph& graph, const std::vector<Choice>& choices, const Narro
 }
 
 absl::Status Gauge::keep_by_ranges(std::vector<Choice>& choices) const {
-  const std::unique_ptr<Graph> flat = graph_->clone();
-  if (options_.symbols)
-    COCO_RETURN_IF_ERROR(
-        inline_calls(*flat, *options_.symbols,
-                     {nullptr, options_.symbols->max_inlined_ops(), /*partitions=*/true}));
-  COCO_ASSIGN_OR_RETURN(const std::shared_ptr<const Code> code,
-                        Code::compile(*flat, *options_.backend));
-
   absl::flat_hash_map<std::string, double> magnitudes;  // By the names of values.
   const auto note = [&](absl::string_view name, const Datum& datum) {
     if (!datum.is_tensor() || datum.type().dtype() != DType::kF32) return;
@@ -69,12 +86,13 @@ absl::Status Gauge::keep_by_ranges(std::vector<Choice>& choices) const {
     }
     return absl::OkStatus();
   };
-  RunOptions watched;
-  watched.watcher = &watcher;
-  for (size_t index = 0; index < options_.data.size; ++index) {
-    COCO_ASSIGN_OR_RETURN(std::vector<Datum> inputs, options_.data.sample(index));
+  const auto note_inputs = [&](const std::vector<Datum>& inputs) {
     for (size_t i = 0; i < inputs.size(); ++i) note(absl::StrCat(i), inputs[i]);
-    COCO_RETURN_IF_ERROR(on_sample(index, code->run(std::move(inputs), watched).status()));
+  };
+  if (absl::Status status = run_samples(*graph_, options_, &watcher, note_inputs); !status.ok()) {
+    // The original fails with the names that the user knows.
+    COCO_RETURN_IF_ERROR(run_samples(original_, options_, nullptr, note_inputs));
+    return status;
   }
 
   // Other inputs may go somewhat further than the samples do.
@@ -116,7 +134,7 @@ absl::StatusOr<Gauge::Errors> Gauge::measure(const std::vector<Choice>& choices)
     COCO_ASSIGN_OR_RETURN(const std::vector<Datum> inputs, options_.data.sample(index));
     const absl::StatusOr<Diff> diff =
         diff_graphs(*graph_, *narrowed.graph, *options_.backend, inputs, how);
-    COCO_RETURN_IF_ERROR(on_sample(index, diff.status()));
+    COCO_RETURN_IF_ERROR(on_sample(options_.data, index, diff.status()));
     for (const Comparison& layer : diff->layers) {
       if (const auto choice = choice_named(layer.layer.name))
         after[*choice] = std::max(after[*choice], error_of(layer));

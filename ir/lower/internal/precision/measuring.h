@@ -31,6 +31,7 @@ class Gauge {
   std::vector<double> blame_for(const std::vector<Choice>& choices,
                                 const std::vector<double>& errors) const;
 
+  const Graph& original_;
   const NarrowOptions& options_;
   std::unique_ptr<Graph> graph_;
   std::vector<const Op*> ops_;  // For each choice.

@@ -48,7 +48,7 @@ bool describe_aligned(const Op* op, const AxisMap& map, NamedAxes& axes) {
   for (size_t i = 0; i < op->num_operands(); ++i) {
     const std::vector<AxisMap::Axis>& fates = map.operands[i];
     if (fates.size() > axes.rank) return false;
-    if (fates.size() < axes.rank && !axes.naming.broadcasts) continue;
+    if (fates.size() < axes.rank && axes.naming.has_lists_along_axis) continue;
     size_t axis = axes.rank - fates.size();
     for (const AxisMap::Axis& fate : fates) {
       if (fate.result_axis != axis) return false;

@@ -9,7 +9,7 @@
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/ops/bit_cast.h"
 #include "coco/ir/ops/bitwise.h"
-#include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/quantized.h"
 
@@ -67,7 +67,10 @@ bool takes(const Op* op, const std::vector<size_t>& retyped, DType to,
 
 std::optional<std::vector<size_t>> operands_to_retype(
     const Op* op, DType from, DType to, const std::function<bool(const Op*)>& accepts) {
-  if (!op->kind().has(kPure) || op->num_blocks() > 0 || depends_on_element_types(op))
+  // An operand of unknown type may have to match the others.
+  const auto is_unknown = [](const Value* x) { return x && x->type().dtype() == DType::kUnknown; };
+  if (!op->kind().has(kPure) || op->num_blocks() > 0 || depends_on_element_types(op) ||
+      std::any_of(op->operands().begin(), op->operands().end(), is_unknown))
     return std::nullopt;
   std::vector<size_t> operands = data_operands(op, from);
   if (operands.empty()) return std::nullopt;
@@ -75,6 +78,14 @@ std::optional<std::vector<size_t>> operands_to_retype(
   if (operands.size() > 1 && operands[0] == 0 && takes(op, {0}, to, accepts))
     return std::vector<size_t>{0};
   return std::nullopt;
+}
+
+// A weight or a bias may have tiny elements, and they are lost in the sum. A factor's are not.
+bool minds_vanishing(const Op* op, size_t index, bool all_vanish) {
+  if (isa<Mul>(op) || (isa<Div>(op) && index == 1) ||
+      (isa<BatchNorm>(op) && index == BatchNorm::kVariance))
+    return true;
+  return all_vanish && (index == 1 || !Weights::is_declared_by(op->kind()));
 }
 
 bool holds_all_of(DType wide, DType narrow) {

@@ -16,6 +16,9 @@ namespace coco::lowering {
 std::optional<std::vector<size_t>> operands_to_retype(
     const Op* op, DType from, DType to, const std::function<bool(const Op*)>& accepts);
 
+// Whether it matters that elements of that constant operand become 0: all of them, or some.
+bool minds_vanishing(const Op* op, size_t index, bool all_vanish);
+
 // Whether `wide` holds every value of `narrow`.
 bool holds_all_of(DType wide, DType narrow);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "coco/core/internal/text/quoting.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/literal_printer.h"
@@ -78,6 +79,10 @@ Limit no_broadcast() {
         return error("it may broadcast an operand");
       first = value;
     }
+    const Type& result = op->result()->type();
+    if (first && first->type().has_rank() && result.has_rank() &&
+        first->type().rank() < result.rank())
+      return error("it may broadcast an operand");
     return absl::OkStatus();
   };
 }
@@ -93,7 +98,8 @@ Limit constant_operand(size_t index) {
 Limit attribute(std::string name, Attribute value) {
   return [name = std::move(name), value = std::move(value)](const Op* op) {
     const std::optional<Attribute> found = op->any_attributes().find(name);
-    if (!found || *found == value) return absl::OkStatus();
+    if (!found) return error("it has no attribute ", internal::quote(name));
+    if (*found == value) return absl::OkStatus();
     // As in an op's text, 1 may stand for 1.0, or for [1,1].
     const absl::StatusOr<AnyAttributes> wanted = op->any_attributes().with({{name, value}});
     if (wanted.ok() && *wanted == op->any_attributes()) return absl::OkStatus();

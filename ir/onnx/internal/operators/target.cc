@@ -9,6 +9,7 @@
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
 #include "coco/ir/onnx/internal/operators/element_types.h"
+#include "coco/ir/onnx/internal/operators/old_restrictions.h"
 #include "coco/ir/onnx/internal/operators/op_to_node.h"
 #include "coco/ir/onnx/opset.h"
 
@@ -23,6 +24,7 @@ absl::Status check_in_opset(const Op* op, int64_t opset) {
     return error("it is opaque, so its meaning is known only in opset ", *own);
   }
   if (!fits_onnx_opset(op, opset)) return op_to_node(op, nullptr, opset).status();
+  COCO_RETURN_IF_ERROR(check_old_restrictions(op, opset));
   const Operator* row = operator_for(op->kind().short_name(), opset);
   if (!row && op->num_blocks() == 0) return absl::OkStatus();
   return check_element_types(op, row ? row->op_type : op->kind().short_name(), opset);

@@ -104,7 +104,7 @@ std::optional<AxisMap> quantization_axes(const Op* op, int64_t axis, bool is_blo
       !is_list(op->operand(QuantizeLinear::kZeroPoint)))
     return std::nullopt;
   map->operands.resize(3, {AxisMap::Axis::parallel(*along)});
-  return internal::named(map, {"axis", {}, {}, /*broadcasts=*/false});
+  return internal::named(map, {"axis", {}, {}, /*has_lists_along_axis=*/true});
 }
 
 }  // namespace

@@ -156,7 +156,9 @@ absl::StatusOr<bool> Transaction::open(const Rule& rule, Op* root, bool explains
   if (is_proposed) convert_replacements();
   const absl::Status status = is_proposed ? guard() : absl::OkStatus();
   if (!is_proposed || !status.ok() || !is_accepted() ||
-      (checks && !passes_check(rule, tally, narrowest_float_of(rewriter_.created_)))) {
+      (checks &&
+       !passes_check(rule, tally,
+                     {narrowest_float_of(rewriter_.created_), !context_.options().exact}))) {
     roll_back();
     return status.ok() ? absl::StatusOr<bool>(false) : status;
   }
@@ -306,14 +308,14 @@ bool Transaction::meets_conditions() {
   return true;
 }
 
-bool Transaction::passes_check(const Rule& rule, Tally& tally, DType precision) {
+bool Transaction::passes_check(const Rule& rule, Tally& tally, Leeway leeway) {
   const PassOptions& options = context_.options();
   const Proposal proposal{
       rewriter_.root_, rewriter_.seen_, rewriter_.created_, rewriter_.replacements_,
       rewriter_.sizes_asked_at_ == rewriter_.root_ ? &*rewriter_.sizes_ : nullptr};
   std::shared_ptr<Graph> region = options.backend ? extract_region(proposal) : nullptr;
   if (region && !check_budget_.admits(rule.name, proposal.root, *region)) region = nullptr;
-  Verdict verdict = check(region, rule.contract, options, precision);
+  Verdict verdict = check(region, rule.contract, options, leeway);
   if (options.after_check) options.after_check(rule.name);
   if (verdict.kind == Verdict::kAgrees && !is_folding(proposal)) ++tally.checked;
   if (verdict.kind != Verdict::kDiffers) return true;

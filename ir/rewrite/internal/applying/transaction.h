@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "coco/ir/rewrite/internal/checking/check_budget.h"
+#include "coco/ir/rewrite/internal/checking/checker.h"
 #include "coco/ir/rewrite/rewriter.h"
 
 namespace coco::internal {
@@ -56,7 +57,7 @@ class Transaction {
   bool crosses_boundary() const;
   bool is_accepted();
   bool meets_conditions();
-  bool passes_check(const Rule& rule, Tally& tally, DType precision = DType::kUnknown);
+  bool passes_check(const Rule& rule, Tally& tally, Leeway leeway = {});
   void convert_replacements();
   void commit();
   void erase_with_producers(Op* op);

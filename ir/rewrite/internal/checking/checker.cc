@@ -49,13 +49,20 @@ std::vector<Tensor> tensors_in(const std::vector<Datum>& outputs) {
   return tensors;
 }
 
+bool has_empty(const std::vector<Tensor>& tensors) {
+  return std::any_of(tensors.begin(), tensors.end(), [](const Tensor& x) {
+    return x && x.num_elements() == 0 && x.type().rank() > 1;  // A list of no axes is usual.
+  });
+}
+
 class Checker {
  public:
-  Checker(const std::shared_ptr<Graph>& region, Contract contract, DType precision,
+  Checker(const std::shared_ptr<Graph>& region, Contract contract, Leeway leeway,
           const Code& before, const Code& after)
       : region_(region),
         contract_(contract),
-        precision_(contract == Contract::kRounding ? precision : DType::kUnknown),
+        precision_(contract == Contract::kRounding ? leeway.precision : DType::kUnknown),
+        skips_empty_(leeway.assumes_no_empty_tensors),
         before_(before),
         after_(after),
         trials_(*region, contract) {}
@@ -109,7 +116,8 @@ class Checker {
     std::optional<std::vector<Datum>> inputs = sample_inputs(*region_, sampling, limits_);
     if (inputs && !round_to(precision_, *inputs)) return false;
     const auto expected = inputs ? run_before(*inputs) : std::nullopt;
-    if (!expected) return false;
+    if (!expected || (skips_empty_ && (has_empty(tensors_in(*inputs)) || has_empty(*expected))))
+      return false;
     const auto found = after_.run(*inputs, limits_);
     if (absl::IsUnimplemented(found.status()) || absl::IsResourceExhausted(found.status()))
       return false;
@@ -204,6 +212,7 @@ class Checker {
   const std::shared_ptr<Graph>& region_;
   const Contract contract_;
   const DType precision_;
+  const bool skips_empty_;
   const Code& before_;
   const Code& after_;
   const Trials trials_;
@@ -219,7 +228,7 @@ class Checker {
 }  // namespace
 
 Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const PassOptions& options,
-              DType precision) {
+              Leeway leeway) {
   if (!options.backend || !region || region->num_outputs() == 0)
     return unchecked("there are no outputs to compare");
   if (!is_small_enough_to_check(*region, /*versions=*/2))
@@ -228,7 +237,7 @@ Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const Pas
   const auto after = compile_side(*region, /*after=*/true, options);
   if (!before.ok() || !after.ok())
     return unchecked((before.ok() ? after : before).status().message());
-  return Checker(region, contract, precision, **before, **after).run();
+  return Checker(region, contract, leeway, **before, **after).run();
 }
 
 std::vector<Datum> inputs_of(const Verdict& verdict) {

@@ -21,12 +21,19 @@ struct Verdict {
   std::string why_unchecked{};
 };
 
+// What a lowering may take for granted, and a rewrite may not.
+struct Leeway {
+  // If the new ops compute in this type, and it is narrower than the old ones', rounding is this
+  // type's, on inputs that it can hold.
+  DType precision = DType::kUnknown;
+  bool assumes_no_empty_tensors = false;
+};
+
 // `region` is one of region.h, or null. The verdict is the same on every run. It agrees only if
 // both sides ran, at two sizes of the symbols if there are any. Inputs on which the original fails
-// say nothing. If the new ops compute in a `precision` below that of the old, rounding is that
-// type's, on inputs that it can hold.
+// say nothing.
 Verdict check(const std::shared_ptr<Graph>& region, Contract contract, const PassOptions& options,
-              DType precision = DType::kUnknown);
+              Leeway leeway = {});
 
 // Those that showed the difference.
 std::vector<Datum> inputs_of(const Verdict& verdict);
