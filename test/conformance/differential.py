@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Tries `coco opt`, lowering and `coco run` on random models, on traps.txt and on the kernels' cases.
+"""Tries `coco opt`, lowering and `coco run` on random models, traps.txt and the kernels' cases.
 
 ONNX Runtime is the judge.
 """

@@ -39,7 +39,7 @@ TEST(Limits, SayWhatIsFoundAndWhatIsExpected) {
   EXPECT_EQ(refusal(limit::static_shapes(), conv), "its shapes are not all fixed");
   EXPECT_EQ(refusal(limit::constant_operand(1), conv), "its operand weight is not a constant");
   EXPECT_EQ(refusal(limit::attribute("stride", 1), conv), "its stride is [2], expected 1");
-  EXPECT_EQ(refusal(limit::attribute("groups", 1), conv), "it has no attribute \"groups\"");
+  EXPECT_EQ(refusal(limit::attribute("groups", 1), conv), "it has no attribute groups");
   EXPECT_EQ(refusal(limit::max_window(2), conv), "its window is [3], expected at most 2");
   EXPECT_EQ(refusal(limit::max_stride(1), conv), "its stride is [2], expected at most 1");
   EXPECT_EQ(refusal(limit::max_dilation(2), conv), "its dilation is [3], expected at most 2");

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "coco/core/internal/text/quoting.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/literal_printer.h"
@@ -98,7 +97,7 @@ Limit constant_operand(size_t index) {
 Limit attribute(std::string name, Attribute value) {
   return [name = std::move(name), value = std::move(value)](const Op* op) {
     const std::optional<Attribute> found = op->any_attributes().find(name);
-    if (!found) return error("it has no attribute ", internal::quote(name));
+    if (!found) return error("it has no attribute ", name);
     if (*found == value) return absl::OkStatus();
     // As in an op's text, 1 may stand for 1.0, or for [1,1].
     const absl::StatusOr<AnyAttributes> wanted = op->any_attributes().with({{name, value}});

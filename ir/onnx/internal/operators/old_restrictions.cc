@@ -33,7 +33,8 @@ bool surely_broadcasts(const Op* op) {
 
 bool may_shrink(const Op* resize) {
   const std::vector<double> scales = numbers_in(resize, Resize::kScales);
-  return std::any_of(scales.begin(), scales.end(), [](double scale) { return scale < 1; });
+  return scales.empty() ||
+         std::any_of(scales.begin(), scales.end(), [](double scale) { return scale < 1; });
 }
 
 bool has_unlike_branches(const Op* op) {
@@ -68,7 +69,7 @@ absl::Status check_old_restrictions(const Op* op, int64_t opset) {
   if (opset < 8 && isa<MaxPoolIndices1D, MaxPoolIndices2D, MaxPoolIndices3D>(op))
     return error("MaxPool with indices needs opset 8");
   if (opset < 10 && isa<Resize>(op) && may_shrink(op))
-    return error("Resize that shrinks needs opset 10");
+    return error("Resize that may shrink needs opset 10");
   if (opset < 11 && isa<If>(op) && has_unlike_branches(op))
     return error("If with branches of different shapes needs opset 11");
   if (opset < 11 && isa<Clip>(op) && has_crossed_bounds(op))
