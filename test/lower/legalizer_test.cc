@@ -10,6 +10,7 @@
 #include "coco/ir/onnx/target.h"
 #include "coco/ir/ops/channels_last.h"
 #include "coco/ir/rewrite/building.h"
+#include "coco/ir/rewrite/driver.h"
 #include "coco/test/support/death.h"
 #include "support.h"
 

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "coco/ir/graph/attribute.h"
+#include "coco/ir/graph/op_kind.h"
 #include "coco/ir/graph/value.h"
 
 namespace coco::internal::onnx {
