@@ -148,9 +148,10 @@ absl::StatusOr<EntryPoint> EntryPoint::with_graph(
   // It keeps its name, by which --method finds it again.
   const std::string name = name_.substr(name_.rfind('.') + 1);
   Module module(graph->name(), invocation.unit_options());
-  Declaration method{name, nullptr, graph};
-  COCO_ASSIGN_OR_RETURN(method.schema, schema_with_defaults(schema(), *graph));
+  Declaration method{name, nullptr, std::move(graph)};
+  COCO_ASSIGN_OR_RETURN(method.schema, schema_with_defaults(schema(), *method.graph));
   std::vector<Declaration> functions;
+  functions.reserve(callees.size());
   for (std::shared_ptr<const Graph>& callee : callees)
     functions.push_back({callee->name(), nullptr, std::move(callee)});
   COCO_RETURN_IF_ERROR(module.define({std::move(method)}, std::move(functions)));

@@ -86,15 +86,16 @@ class Partitioner {
     std::vector<std::vector<size_t>> ready(targets_.size());
     std::vector<size_t> waiting(tasks_.size());
     for (size_t task = 0; task < tasks_.size(); ++task) {
-      if ((waiting[task] = tasks_[task].needs) == 0) ready[tasks_[task].target].push_back(task);
+      waiting[task] = tasks_[task].needs;
+      if (waiting[task] == 0) ready[tasks_[task].target].push_back(task);
     }
     std::vector<Piece> pieces;
     const auto has_work = [](const std::vector<size_t>& tasks) { return !tasks.empty(); };
     for (size_t target = first_target; target < ready.size();
          target = std::find_if(ready.begin(), ready.end(), has_work) - ready.begin()) {
       std::vector<size_t>& own = ready[target];
-      for (size_t i = 0; i < own.size(); ++i) {
-        for (const size_t follower : tasks_[own[i]].followers) {
+      for (size_t done = 0; done < own.size();) {  // It grows meanwhile.
+        for (const size_t follower : tasks_[own[done++]].followers) {
           if (--waiting[follower] == 0) ready[tasks_[follower].target].push_back(follower);
         }
       }

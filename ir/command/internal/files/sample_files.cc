@@ -53,6 +53,7 @@ T element_at(const Tensor& tensor, int64_t index) {
   return static_cast<T>(stored);
 }
 
+// NOLINTBEGIN(bugprone-signed-char-misuse): an i8 is a number.
 template <class To, class From>
 bool holds(From value) {
   const auto converted = static_cast<To>(value);
@@ -69,8 +70,8 @@ template <class To, class From>
 absl::Status convert_as(const Tensor& from, int64_t first, int64_t count, void*& out) {
   auto* next = static_cast<To*>(out);
   for (int64_t i = first; i < first + count; ++i) {
-    const std::conditional_t<std::is_integral_v<From>, From, double> value =
-        element_at<From>(from, i);
+    using Read = std::conditional_t<std::is_integral_v<From>, From, double>;
+    const auto value = static_cast<Read>(element_at<From>(from, i));
     if (std::isnan(static_cast<double>(value))) return error("element ", i, " is NaN");
     if (!holds<To>(value))
       return error("element ", i, " is ", +value, ", which ", to_string(dtype_of<To>()),
@@ -80,6 +81,8 @@ absl::Status convert_as(const Tensor& from, int64_t first, int64_t count, void*&
   out = next;
   return absl::OkStatus();
 }
+
+// NOLINTEND(bugprone-signed-char-misuse)
 
 // Appends `count` elements of `from`, starting at `first`, to `out` as elements of `dtype`. Both
 // types are floats, or neither is.

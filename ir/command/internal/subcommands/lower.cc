@@ -118,6 +118,7 @@ absl::Status lower_command(Invocation& invocation) {
     COCO_ASSIGN_OR_RETURN(partitions, partition(*graph, targets, partitioning));
   }
   std::vector<std::shared_ptr<const Graph>> functions;
+  functions.reserve(partitions.size());
   for (Outlined& partition : partitions) functions.push_back(std::move(partition.function));
   COCO_ASSIGN_OR_RETURN(entry, entry.with_graph(invocation, graph, std::move(functions)));
   if (partitions.empty()) return rewriting.finish(entry, graph.get());

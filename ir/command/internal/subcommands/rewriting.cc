@@ -208,7 +208,7 @@ absl::Status Rewriting::simplify(EntryPoint& entry, absl::Span<const Target> tar
     });
   };
   // Folding may reveal sizes that a branch does not suit, though no input takes that branch.
-  const absl::Status status = attempt(/*folds=*/true);
+  absl::Status status = attempt(/*folds=*/true);
   if (status.ok() || !has_branches || !attempt(/*folds=*/false).ok()) return status;
   warn(
       absl::StrCat("the passes fold and shapes are left out, since with them: ", status.message()));

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "absl/hash/hash.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/graph.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/movement.h"

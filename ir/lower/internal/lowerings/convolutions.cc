@@ -49,9 +49,9 @@ bool split_groups(const Op* op, Rewriter& rewriter, UnrollBudget& budget) {
   const std::vector<const Value*> biases =
       bias ? split(rewriter, bias, 0, groups) : std::vector<const Value*>(groups);
   const AnyAttributes one_group = *op->any_attributes().with({{"group", 1}});
-  std::vector<const Value*> results;
+  std::vector<const Value*> results(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i)
-    results.push_back(rewriter.create(one_group, {inputs[i], weights[i], biases[i]})->result());
+    results[i] = rewriter.create(one_group, {inputs[i], weights[i], biases[i]})->result();
   return rewriter.replace_with(joined(rewriter, results, 1));
 }
 

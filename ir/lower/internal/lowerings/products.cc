@@ -118,9 +118,9 @@ bool split_batches(const MatMul* op, Rewriter& rewriter, UnrollBudget& budget) {
     sides[side] = split(rewriter, rows, 0, batch_of(x).value());
     sides[side].resize(batches.value(), rows);
   }
-  std::vector<const Value*> products;
-  for (size_t i = 0; i < sides[0].size(); ++i)
-    products.push_back(rewriter.apply<MatMul>({sides[0][i], sides[1][i]}));
+  std::vector<const Value*> products(sides[0].size());
+  for (size_t i = 0; i < products.size(); ++i)
+    products[i] = rewriter.apply<MatMul>({sides[0][i], sides[1][i]});
   return replace_if_made(rewriter,
                          reshaped(rewriter, joined(rewriter, products, 0), shape, op->operand(0)));
 }

@@ -263,9 +263,9 @@ bool unroll_recurrence(const Layer* op, Rewriter& rewriter, UnrollBudget& budget
     parts[1].push_back(cell.hidden);
     parts[2].push_back(cell.memory);
   }
-  std::vector<const Value*> results;
-  for (size_t i = 0; i < op->num_results(); ++i)
-    results.push_back(joined(rewriter, parts[i], i == 0 ? 1 : 0));
+  std::vector<const Value*> results(op->num_results());
+  for (size_t i = 0; i < results.size(); ++i)
+    results[i] = joined(rewriter, parts[i], i == 0 ? 1 : 0);
   return rewriter.replace_with(results);
 }
 

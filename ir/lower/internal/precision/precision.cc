@@ -52,8 +52,8 @@ std::vector<size_t> suspects_among(const std::vector<Choice>& choices,
   for (size_t i = 0; i < choices.size(); ++i) {
     if (choices[i].is_narrow) narrow.push_back(i);
   }
-  std::stable_sort(narrow.begin(), narrow.end(),
-                   [&](size_t a, size_t b) { return blame[a] > blame[b]; });
+  std::sort(narrow.begin(), narrow.end(),
+            [&](size_t a, size_t b) { return blame[a] != blame[b] ? blame[a] > blame[b] : a < b; });
   return narrow;
 }
 

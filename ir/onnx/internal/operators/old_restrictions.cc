@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "coco/ir/graph/block.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/builtin_ops.h"

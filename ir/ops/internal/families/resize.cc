@@ -137,7 +137,7 @@ std::optional<AxisMap> Resize::axis_map() const {
                                                                    result()->type().shape()[axis]);
     if (crops || !is_kept) resampled.push_back(axes[i]);
   }
-  const std::optional<AxisMap> map = AxisMap::aligned(this, 1, resampled);
+  std::optional<AxisMap> map = AxisMap::aligned(this, 1, resampled);
   // Runtimes have these kernels only for channels that come first.
   if (attributes().mode == ResizeMode::kCubic || attributes().antialias ||
       (attributes().mode == ResizeMode::kLinear && type.rank() > 4))
