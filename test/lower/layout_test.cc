@@ -49,6 +49,7 @@ TEST(ChannelsLastOps, GiveOnnxRuntimesResultsWithTheirAxesMoved) {
     Graph graph;
     Builder builder(graph);
     std::vector<Value*> operands;
+    operands.reserve(c.inputs.size());
     for (const Tensor& input : c.inputs)
       operands.push_back(input ? builder.constant(with_last_channels(input)) : nullptr);
     graph.add_output("y", builder.create(*moved, operands)->result());
