@@ -142,7 +142,7 @@ TEST_F(OwnCommandTest, ASubcommandHasFlagsHelpAndExitStatuses) {
        0,
        0});
   EXPECT_EQ(run({"verify"}), "coco: error: net: error: mine\n[1]");
-  EXPECT_EQ(coco::builtin_subcommands().size() + coco::builtin_formats().size(), 11);
+  EXPECT_EQ(coco::builtin_subcommands().size() + coco::builtin_formats().size(), 12);
 }
 
 TEST_F(OwnCommandTest, APassRunsOnceAndMayChangeTheSignature) {
