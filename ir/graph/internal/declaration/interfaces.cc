@@ -104,7 +104,7 @@ std::optional<AxisMap> AxisMap::of(const Op* op) {
   if (!map && op->kind().has(kElementwise) && is_well_typed(op))
     map = aligned(op, op->num_operands());
   if (!map) return map;
-  if (op->kind().has(kElementwise) && !map->naming) map->naming.emplace();
+  if (op->kind().has(kElementwise) && !map->naming) map->naming = Naming();
   check_answer(map->operands.size() <= op->num_operands() && op->num_results() > 0, "AxisMap::of",
                op);
   map->operands.resize(op->num_operands());
