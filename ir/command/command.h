@@ -17,6 +17,7 @@
 #include "coco/ir/lower/target.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/passes/passes.h"
+#include "coco/ir/tflite/custom.h"
 
 namespace coco {
 
@@ -26,14 +27,17 @@ struct CommandOptions {
   OpSet ops = builtin_ops();
   Backend backend = cpu::backend();
   // For `opt`, which runs the pipeline "default" unless told otherwise.
-  PassManager passes = builtin_passes().add(channels_last_pass());
+  PassManager passes = builtin_passes().add(channels_last_pass()).add(channels_first_pass());
   // Edits a copy of each graph before it is compiled to run.
   std::function<absl::Status(Graph&, const SymbolTable&)> pre_optimize;
   // In each, a later one hides an earlier one of the same name.
   std::vector<Subcommand> subcommands = builtin_subcommands();
   std::vector<FileFormat> formats = builtin_formats();
-  // For `lower`, besides "cpu", which is what `backend` runs, and "onnx:13" and the like.
+  // For `lower`, besides "cpu", which is what `backend` runs, "tflite", "tflite-micro", and
+  // "onnx:13" and the like.
   std::vector<Target> targets{};
+  // For reading and writing .tflite files.
+  TfliteCustomOperators custom_operators{};
 };
 
 // The whole of main(). Returns 0 for success, 1 for bad input and 2 for bad usage.

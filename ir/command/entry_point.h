@@ -1,6 +1,8 @@
 #ifndef COCO_IR_COMMAND_ENTRY_POINT_H_
 #define COCO_IR_COMMAND_ENTRY_POINT_H_
 
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -29,6 +31,8 @@ class EntryPoint {
   absl::StatusOr<StackValue> run(Stack arguments, const RunOptions& options = {}) const;
   // Those of its graph, any of which may be empty.
   absl::StatusOr<std::vector<std::string>> output_names() const;
+  // The sizes that its graph's symbols have where no flag gives any.
+  std::map<std::string, int64_t> default_sizes() const;
   // A copy with its calls inlined, partitions too, and its parameters as constants.
   absl::StatusOr<std::unique_ptr<Graph>> flat_graph() const;
   // A new model in which `graph` takes its place and its name. It has nothing else but `callees`,

@@ -16,7 +16,7 @@ namespace coco {
 
 struct RandomInputOptions {
   uint64_t seed = 0;
-  // For symbols, by name.
+  // For symbols, by name. They come before the graph's default_sizes().
   std::map<std::string, int64_t> sizes{};
   // For the other symbols, and for unknown dimensions.
   int64_t other_size = 1;

@@ -16,6 +16,9 @@ namespace coco {
 //   x -> Transpose -> ChannelsLastConv2D -> ReLU -> ChannelsLastConv2D -> Transpose -> y
 Pass channels_last_pass();
 
+// The pass "channels-first", which undoes that: it leaves no ChannelsLast op.
+Pass channels_first_pass();
+
 // Gives the input or the output of that name its channels last, through a Transpose that the pass
 // then absorbs. Fails if there is none, if its rank is below 3 or unknown, or if it has them last
 // already, and then changes nothing.

@@ -42,8 +42,8 @@ struct LowerReport {
 // partition() then splits the graph among them. It takes time in proportion to the graph and the
 // result.
 //
-// If there are obstacles it fails, and its message lists them all, grouped by cause. It fills in
-// `report` either way.
+// If there are obstacles, it tries again with the graph's default_sizes(). If some remain it fails,
+// and its message lists them all, grouped by cause. It fills in `report` either way.
 absl::StatusOr<std::unique_ptr<Graph>> lower(const Graph& graph, absl::Span<const Target> targets,
                                              const LowerOptions& options = {},
                                              LowerReport* report = nullptr);

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -29,6 +30,8 @@ struct OnnxExportOptions {
   bool keep_custom_composites = false;
   // Whether value_info gets the types of inner values, even if the model came with none.
   bool declare_inner_types = false;
+  // Is told if the file will not give the same bits, as for an integer op.
+  std::function<void(const std::string& warning)> warn{};
 };
 
 // Each replaces the file all at once, so it may be the one that the model came from. The bytes

@@ -79,8 +79,8 @@ using QLinearConv2D = QLinearConv<2>;
 using QLinearConv3D = QLinearConv<3>;
 
 namespace internal {
-using QuantizedOps = OpList<ConvInteger1D, ConvInteger2D, ConvInteger3D, QLinearConv1D,
-                            QLinearConv2D, QLinearConv3D, QLinearMatMul>;
+using ConvIntegerOps = OpList<ConvInteger1D, ConvInteger2D, ConvInteger3D>;
+using QLinearOps = OpList<QLinearConv1D, QLinearConv2D, QLinearConv3D, QLinearMatMul>;
 }  // namespace internal
 }  // namespace coco
 

@@ -85,6 +85,9 @@ struct PassReport {
   size_t lossy_steps = 0;
   // What has been spent of PassOptions::max_weight_growth. It is negative if weights have shrunk.
   int64_t weight_growth = 0;
+  // How often an op has been rewritten under Contract::kSteps. Later layers may magnify those
+  // steps.
+  size_t integer_roundings = 0;
 };
 
 // What computing constants may still cost in one run: see PassOptions::max_fold_growth.

@@ -20,6 +20,7 @@ enum class Contract : uint8_t {
   kExact,     // The same bits, with all NaNs alike.
   kRounding,  // For finite inputs, within rounding_tolerance().
   kLossy,     // Only the same types. It runs only with PassOptions::allow_lossy.
+  kSteps,     // As kRounding, and each integer is within Rule::steps of what it was.
 };
 
 namespace internal {
@@ -92,6 +93,7 @@ struct Rule {
   std::function<bool(const Op* root, Rewriter&)> rewrite;
   // Narrows `roots`, unless it is empty. It is asked about each kind, and not about each op.
   std::function<bool(const OpKind&)> admits{};
+  int64_t steps = 1;  // For Contract::kSteps.
 };
 
 }  // namespace coco

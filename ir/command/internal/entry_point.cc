@@ -9,6 +9,7 @@
 #include "coco/core/located_status.h"
 #include "coco/ir/edit/copy.h"
 #include "coco/ir/edit/find.h"
+#include "coco/ir/graph/default_sizes.h"
 #include "coco/ir/graph/internal/structure/cloner.h"
 #include "coco/ir/lower/layout.h"
 #include "coco/ir/ops/inliner.h"
@@ -205,6 +206,12 @@ absl::StatusOr<std::vector<std::string>> EntryPoint::output_names() const {
   for (size_t i = 0; graph && i < graph->num_outputs(); ++i)
     names.emplace_back(graph->output_name(i));
   return names;
+}
+
+std::map<std::string, int64_t> EntryPoint::default_sizes() const {
+  const auto [function, unit] = find_definition(module_, name_, function_);
+  const auto graph = unit.graph_of(function->qualname().str()).value_or(nullptr);
+  return graph ? coco::default_sizes(*graph) : std::map<std::string, int64_t>();
 }
 
 absl::StatusOr<std::unique_ptr<Graph>> EntryPoint::flat_graph() const {

@@ -7,6 +7,7 @@
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/compare/internal/pairing.h"
+#include "coco/ir/graph/default_sizes.h"
 #include "coco/ir/graph/internal/inference/refinement.h"
 #include "coco/ir/graph/layout_notes.h"
 #include "coco/ir/module/internal/calling/stack_conversion.h"
@@ -80,6 +81,7 @@ absl::StatusOr<ModelDiff> diff_models(const FlatModel& a, const FlatModel& b,
                                       const Backend& backend, RandomInputOptions random,
                                       const DiffOptions& options) {
   const FunctionSchema schema = schema_for_both(a, b, random);
+  random.sizes.merge(default_sizes(*a.graph));
   bool has_free_sizes = false;
   ptrdiff_t most_free_axes = 0;
   for (const Argument& argument : schema.arguments) {

@@ -5,6 +5,7 @@
 
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
+#include "coco/ir/graph/default_sizes.h"
 
 namespace coco {
 namespace {
@@ -34,9 +35,11 @@ absl::StatusOr<Tensor> random_tensor(const Type& type, int64_t unknown_size,
 
 absl::StatusOr<std::vector<Datum>> random_inputs(const Graph& graph,
                                                  const RandomInputOptions& options) {
+  std::map<std::string, int64_t> sizes = options.sizes;
+  sizes.merge(default_sizes(graph));
   const auto size_of = [&](absl::string_view symbol) -> Dim {
-    const auto given = options.sizes.find(std::string(symbol));
-    return given == options.sizes.end() ? options.other_size : given->second;
+    const auto given = sizes.find(std::string(symbol));
+    return given == sizes.end() ? options.other_size : given->second;
   };
   std::mt19937_64 engine(options.seed);
   std::vector<Datum> inputs(graph.num_inputs());

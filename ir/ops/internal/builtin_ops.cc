@@ -17,6 +17,7 @@ OpSet builtin_ops() {
   add_all(ops, internal::StructuralOps());
   add_all(ops, internal::DefinedOps());
   add_all(ops, internal::ComputedOps());
+  add_all(ops, internal::IntegerOps());
   return ops;
 }
 

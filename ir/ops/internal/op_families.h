@@ -7,9 +7,11 @@
 #include "coco/ir/ops/bit_cast.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/ops/channels_last.h"
+#include "coco/ir/ops/compound.h"
 #include "coco/ir/ops/detection.h"
 #include "coco/ir/ops/determinant.h"
 #include "coco/ir/ops/image.h"
+#include "coco/ir/ops/integer.h"
 #include "coco/ir/ops/optional.h"
 #include "coco/ir/ops/quantized.h"
 #include "coco/ir/ops/random.h"
@@ -30,16 +32,16 @@ using Joined = decltype((Lists() + ...));
 using StructuralOps = OpList<Constant, If, Loop, Scan, Call>;
 
 // Those that only ever run as their definitions.
-using DefinedOps =
-    Joined<OpList<FlatSoftmax, FlatLogSoftmax, FlatHardmax>, ChannelsLastOps, QuantizedOps>;
+using DefinedOps = Joined<OpList<FlatSoftmax, FlatLogSoftmax, FlatHardmax>, ChannelsLastOps,
+                          CompoundOps, ConvIntegerOps>;
 
-// Those that a backend computes.
+// Those that a backend computes, besides IntegerOps.
 using ComputedOps =
     Joined<ActivationOps, AttentionOps, BitCastOps, BitwiseOps, ConvOps, ConversionOps, CreationOps,
            DetectionOps, DeterminantOps, EinsumOps, ElementwiseOps, ImageOps, IndexingOps, LogicOps,
-           MatMulOps, MathOps, MovementOps, NormalizationOps, OptionalOps, PoolOps, QuantizationOps,
-           RandomOps, RankingOps, RecurrentOps, ReductionOps, ReshapeOps, ResizeOps, SamplingOps,
-           SelectionOps, SequenceOps, SignalOps, SlicingOps>;
+           MatMulOps, MathOps, MovementOps, NormalizationOps, OptionalOps, PoolOps, QLinearOps,
+           QuantizationOps, RandomOps, RankingOps, RecurrentOps, ReductionOps, ReshapeOps,
+           ResizeOps, SamplingOps, SelectionOps, SequenceOps, SignalOps, SlicingOps>;
 
 }  // namespace coco::internal
 

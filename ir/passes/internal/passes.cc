@@ -5,6 +5,7 @@
 #include "coco/ir/graph/dead_ops.h"
 #include "coco/ir/graph/expansion.h"
 #include "coco/ir/ops/inliner.h"
+#include "coco/ir/ops/integer.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
 
 namespace coco {
@@ -32,7 +33,9 @@ absl::Status inline_all(Graph& graph, PassContext& context) {
 //     => x * HardSigmoid(x, alpha=1/6)
 absl::Status expand_all(Graph& graph, PassContext& context) {
   Tally& tally = context.tally("expand-composite");
-  return expand_composites(graph, [&](const Op* /*op*/) {
+  return expand_composites(graph, [&](const Op* op) {
+    // Its definition is not within rounding of it.
+    if (IntegerForm::is_declared_by(op->kind())) return false;
     ++tally.changes;
     return true;
   });

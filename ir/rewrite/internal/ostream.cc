@@ -9,6 +9,7 @@ namespace coco {
 std::ostream& operator<<(std::ostream& out, Contract contract) {
   return out << (contract == Contract::kExact      ? "exact"
                  : contract == Contract::kRounding ? "rounding"
+                 : contract == Contract::kSteps    ? "steps"
                                                    : "lossy");
 }
 

@@ -1,3 +1,4 @@
+#include <functional>
 #include <limits>
 #include <memory>
 #include <ostream>
@@ -10,12 +11,25 @@
 #include "coco/ir/onnx/import.h"
 #include "coco/ir/script/script.h"
 #include "coco/ir/text/module_text.h"
+#include "coco/ir/tflite/export.h"
+#include "coco/ir/tflite/import.h"
 
 namespace coco {
 namespace {
 
 // What messages call the file.
 std::string display_name(const std::string& path) { return path == "-" ? "<stdin>" : path; }
+
+std::function<void(const std::string&)> warning_printer(Invocation& invocation, std::string file) {
+  return [&invocation, file = std::move(file),
+          count = std::make_shared<int>()](const std::string& warning) {
+    constexpr int kMostWarnings = 10;
+    if (++*count > kMostWarnings + 1) return;
+    invocation.console().err << invocation.options().name << ": warning: " << file << ": "
+                             << (*count > kMostWarnings ? "further warnings are left out" : warning)
+                             << '\n';
+  };
+}
 
 absl::StatusOr<Module> read_coco(Invocation& invocation, const std::string& path) {
   LoadOptions options;
@@ -41,14 +55,7 @@ absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path
   OnnxImportOptions options{&invocation.options().ops, invocation.unit_options()};
   options.trust_declared_shapes = invocation.purpose() == Invocation::Purpose::kShow;
   options.strict = invocation.purpose() == Invocation::Purpose::kVerify;
-  options.warn = [&, count = 0](const std::string& warning) mutable {
-    constexpr int kMostWarnings = 10;
-    if (++count > kMostWarnings + 1) return;
-    invocation.console().err << invocation.options().name << ": warning: " << display_name(path)
-                             << ": "
-                             << (count > kMostWarnings ? "further warnings are left out" : warning)
-                             << '\n';
-  };
+  options.warn = warning_printer(invocation, display_name(path));
   if (path != "-") return load_onnx(path, options);
   COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
   absl::StatusOr<Module> module = parse_onnx(std::move(bytes), options);
@@ -62,9 +69,46 @@ absl::Status write_onnx(Invocation& invocation, const Module& module, const std:
   options.declare_inner_types = !options.keep_constant_nodes;
   options.keep_custom_composites = invocation.has("keep-composites");
   options.method = entry.name();
+  options.warn = warning_printer(invocation, path == "-" ? "<stdout>" : path);
   const auto write = [&](const auto& model) -> absl::Status {
     if (path != "-") return save_onnx(model, path, options);
     COCO_ASSIGN_OR_RETURN(const std::string bytes, serialize_onnx(model, options));
+    return invocation.write(path, bytes);
+  };
+  if (entry.is_method()) return write(module);
+  COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
+  return write(*graph);
+}
+
+absl::StatusOr<Module> read_tflite(Invocation& invocation, const std::string& path) {
+  const TfliteImportOptions options{invocation.unit_options(), invocation.has("plain"),
+                                    /*strict=*/invocation.purpose() == Invocation::Purpose::kVerify,
+                                    invocation.options().custom_operators,
+                                    warning_printer(invocation, display_name(path))};
+  if (path != "-") return load_tflite(path, options);
+  COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
+  absl::StatusOr<Module> module = parse_tflite(std::move(bytes), options);
+  return module.ok() ? module : with_context(display_name(path), module.status());
+}
+
+absl::Status write_tflite(Invocation& invocation, const Module& module, const std::string& path) {
+  COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::find(invocation, module));
+  TfliteExportOptions options{entry.name(),
+                              {},
+                              invocation.options().custom_operators,
+                              warning_printer(invocation, path == "-" ? "<stdout>" : path)};
+  PassOptions& passes = options.lowering.passes;
+  passes.backend = invocation.unit_options().backend;
+  passes.allow_lossy = invocation.has("allow-lossy");
+  passes.check = invocation.has("check");
+  passes.exact = invocation.has("exact");
+  passes.boundary_keys = invocation.values("boundary");
+  for (const std::string& name : invocation.listed("skip")) {
+    if (builtin_passes().check_names("", {name}).ok()) passes.skipped.push_back(name);
+  }
+  const auto write = [&](const auto& model) -> absl::Status {
+    if (path != "-") return save_tflite(model, path, options);
+    COCO_ASSIGN_OR_RETURN(const std::string bytes, serialize_tflite(model, options));
     return invocation.write(path, bytes);
   };
   if (entry.is_method()) return write(module);
@@ -85,7 +129,10 @@ absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& pa
 }  // namespace
 
 std::vector<FileFormat> builtin_formats() {
-  return {{"coco", read_coco, write_coco}, {"onnx", read_onnx, write_onnx}, {"py", read_script}};
+  return {{"coco", read_coco, write_coco},
+          {"onnx", read_onnx, write_onnx},
+          {"py", read_script},
+          {"tflite", read_tflite, write_tflite}};
 }
 
 }  // namespace coco

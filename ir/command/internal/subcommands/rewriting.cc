@@ -42,15 +42,16 @@ double coarsest_rounding(const Graph& graph) {
 }
 
 // Says how far the outputs have moved, or why that is not known. Fails if they differ, unless lossy
-// steps were taken.
+// steps were taken, or integers were rounded otherwise.
 absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& before,
                                               const EntryPoint& entry,
-                                              const CommandOptions& options, bool is_lossy) {
+                                              const CommandOptions& options,
+                                              const PassReport& report) {
   const auto not_compared = [](absl::string_view reason) {
     return absl::StrCat("whole model: not compared: ", reason, "\n");
   };
-  const auto failure = [](absl::string_view report) {
-    return error("optimising changed the model's results, so nothing was written:\n", report);
+  const auto failure = [](absl::string_view details) {
+    return error("optimising changed the model's results, so nothing was written:\n", details);
   };
   if (!before.ok()) return not_compared(before.status().message());
   COCO_ASSIGN_OR_RETURN(const FlatModel after, FlatModel::of(entry, options));
@@ -70,8 +71,11 @@ absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& b
   if (!result.ok()) return not_compared(result.status().message());
   const Diff& diff = result->diff;
   if (!diff.agrees()) {
-    if (is_lossy)
+    if (report.lossy_steps > 0)
       return "whole model: the outputs differ, as --allow-lossy permits:\n" + diff.to_string();
+    if (report.integer_roundings > 0)
+      return "whole model: the outputs differ, as integers are rounded otherwise:\n" +
+             diff.to_string();
     if (!diff.parting || !diff.parting->only_magnifies)
       return failure(absl::StripTrailingAsciiWhitespace(diff.to_string()));
     return not_compared(diff.layers[diff.parting->layer].layer.to_string() +
@@ -251,6 +255,7 @@ void Rewriting::add(const PassReport& report) {
                             report.mismatches.end());
   report_.warnings.insert(report_.warnings.end(), report.warnings.begin(), report.warnings.end());
   report_.lossy_steps += report.lossy_steps;
+  report_.integer_roundings += report.integer_roundings;
 }
 
 void Rewriting::print_warnings() const {
@@ -263,8 +268,7 @@ absl::Status Rewriting::finish(const EntryPoint& result, const Graph* flat,
   const bool checks = invocation_.has("check");
   COCO_ASSIGN_OR_RETURN(
       const std::string whole,
-      checks ? check_whole_model(original_, result, invocation_.options(), report_.lossy_steps > 0)
-             : "");
+      checks ? check_whole_model(original_, result, invocation_.options(), report_) : "");
   if (!output_.empty()) COCO_RETURN_IF_ERROR(invocation_.write_model(result.module(), output_));
   if (flat) table_.recount(*flat);
   if (has_table_) out() << table_.to_string();

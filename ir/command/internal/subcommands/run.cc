@@ -140,11 +140,12 @@ absl::Status check_random_inputs(const FunctionSchema& schema, const RandomInput
       absl::StrCat("random inputs would pass the limit of ", max_memory, " bytes of memory"));
 }
 
-absl::StatusOr<GivenInputs> inputs_to_run(Invocation& invocation, FunctionSchema schema,
-                                          int64_t max_memory) {
+absl::StatusOr<GivenInputs> inputs_to_run(Invocation& invocation, const EntryPoint& entry,
+                                          FunctionSchema schema, int64_t max_memory) {
   const auto files = absl::MakeSpan(invocation.operands()).subspan(1);
   if (!files.empty()) return read_inputs(invocation, schema, files);
-  COCO_ASSIGN_OR_RETURN(const RandomInputOptions options, random_options(invocation, schema));
+  COCO_ASSIGN_OR_RETURN(RandomInputOptions options, random_options(invocation, schema));
+  options.sizes.merge(entry.default_sizes());
   if (invocation.has("max-memory"))
     COCO_RETURN_IF_ERROR(check_random_inputs(schema, options, max_memory));
   return make_up_inputs(schema, options);
@@ -161,7 +162,7 @@ absl::Status run_model_command(Invocation& invocation) {
   COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::read(invocation));
   COCO_ASSIGN_OR_RETURN(const FunctionSchema schema, entry.schema());
   COCO_ASSIGN_OR_RETURN(const GivenInputs given,
-                        inputs_to_run(invocation, schema, options.max_memory));
+                        inputs_to_run(invocation, entry, schema, options.max_memory));
   Stack inputs;
   for (const auto& input : given)
     inputs.push_back(input ? *input : *schema.arguments[inputs.size()].default_value);

@@ -90,6 +90,7 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
   const Flag notes = {"notes", "", "print ops' names and locations, and metadata"};
   const Flag composites = {"keep-composites", "", "write your own composite ops to ONNX as nodes"};
   const Flag channels_last = Flag::channels_last();
+  const Flag plain = {"plain", "", "read TFLite as the ops of ONNX, with their channels first"};
   const Flag opset = {"opset", "N", "lower it to that ONNX opset"};
   const Flag allow_lossy = {"allow-lossy", "",
                             "run the passes and rules that may change the numbers"};
@@ -103,6 +104,7 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
       inputs,
       outputs,
       channels_last,
+      plain,
       {"passes", "LIST", "passes and pipelines, with commas (default: default)"},
       {"skip", "NAMES", "passes and rules to leave out, with commas"},
       {"exact", "", "keep every bit of the results, and assume nothing about sizes"},
@@ -122,13 +124,17 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
       {"print",
        "MODEL",
        "Print the model as text, or save it with -o.",
-       {output, format, notes, {"full", "", "print notes, and every element of large tensors"}},
+       {output,
+        format,
+        plain,
+        notes,
+        {"full", "", "print notes, and every element of large tensors"}},
        internal::print_command},
       {"convert",
        "MODEL [OUTPUT]",
        "Write it to OUTPUT or -o, in the format that the extension names.",
-       {output, format, to, method, dim, shape, inputs, outputs, channels_last, opset, allow_lossy,
-        composites},
+       {output, format, to, method, dim, shape, inputs, outputs, channels_last, plain, opset,
+        allow_lossy, composites},
        internal::convert_command,
        1,
        2},
@@ -142,7 +148,8 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
       {"lower", "MODEL",
        "Rewrite it for a target, or report what stands in the way. With -o, write it.",
        rewriting_and(
-           {{"target", "NAMES", "such as onnx:13; with several, best first, it is partitioned"},
+           {{"target", "NAMES",
+             "such as tflite or onnx:13; with several, best first, it is partitioned"},
             {"min-ops", "COUNT", "give a smaller partition to the next target (default 1)"}}),
        internal::lower_command},
       {"verify",

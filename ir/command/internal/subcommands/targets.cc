@@ -9,6 +9,7 @@
 #include "coco/core/internal/text/quoting.h"
 #include "coco/ir/onnx/target.h"
 #include "coco/ir/ops/scan.h"
+#include "coco/ir/tflite/target.h"
 
 namespace coco::internal {
 namespace {
@@ -34,12 +35,14 @@ absl::StatusOr<Target> find_target(Invocation& invocation, const std::string& na
                                   [&](const Target& target) { return target.name() == name; });
   if (found != own.rend()) return *found;
   if (name == "cpu") return backend_target(invocation.options().backend);
+  if (name == "tflite") return tflite_target(invocation.options().custom_operators);
+  if (name == "tflite-micro") return tflite_micro_target(invocation.options().custom_operators);
   if (absl::string_view rest = name; absl::ConsumePrefix(&rest, "onnx:"))
     return opset_target(invocation, rest);
   std::string names;
   for (const Target& target : own) absl::StrAppend(&names, target.name(), ", ");
   return invocation.misuse("there is no target ", quote(name), "; there are ", names,
-                           "cpu, and onnx:N for an opset N");
+                           "cpu, tflite, tflite-micro, and onnx:N for an opset N");
 }
 
 }  // namespace

@@ -6,8 +6,10 @@
 #include "absl/strings/escaping.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/builder.h"
+#include "coco/ir/graph/expansion.h"
 #include "coco/ir/graph/layout_notes.h"
 #include "coco/ir/lower/internal/layout/lay_out.h"
+#include "coco/ir/ops/channels_last.h"
 #include "coco/ir/ops/movement.h"
 
 namespace coco {
@@ -54,6 +56,20 @@ Pass channels_last_pass() {
                 [&](const Op* op, const Op* twin) {
                   return !accepts || accepts(twin) || !accepts(op);
                 });
+            return absl::OkStatus();
+          }};
+}
+
+Pass channels_first_pass() {
+  return {"channels-first", [](Graph& graph, PassContext& context) {
+            COCO_RETURN_IF_ERROR(expand_composites(graph, [&](const Op* op) {
+              const bool is_last = with_channels_first(op->any_attributes()).has_value();
+              context.tally("channels-first").changes += is_last ? 1 : 0;
+              return is_last;
+            }));
+            lowering::lay_out(
+                graph, context, /*moves_channels=*/[](const Op* /*op*/) { return false; },
+                /*allows=*/[](const Op* /*op*/, const Op* /*twin*/) { return true; });
             return absl::OkStatus();
           }};
 }

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_join.h"
 #include "coco/core/located_status.h"
+#include "coco/ir/graph/default_sizes.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/lower/internal/layout/lay_out.h"
@@ -268,14 +269,27 @@ absl::StatusOr<std::unique_ptr<Graph>> lower(const Graph& graph, absl::Span<cons
   LowerReport own;
   if (!report) report = &own;
   *report = {};
+  const auto attempt = [&](Graph& own_graph) {
+    report->obstacles.clear();
+    return lowering::Lowering(targets, options, report->obstacles).run(own_graph);
+  };
   std::unique_ptr<Graph> copy = graph.clone();
-  COCO_ASSIGN_OR_RETURN(report->passes,
-                        lowering::Lowering(targets, options, report->obstacles).run(*copy));
+  COCO_ASSIGN_OR_RETURN(report->passes, attempt(*copy));
+  if (!report->obstacles.empty()) {
+    copy = graph.clone();
+    if (bind_default_sizes(*copy).value_or(false)) {
+      COCO_ASSIGN_OR_RETURN(report->passes, attempt(*copy));
+      report->passes.warnings.emplace_back("the open sizes are fixed at their defaults");
+    }
+  }
   if (!report->obstacles.empty()) {
     return with_location(
         absl::FailedPreconditionError(lowering::describe_obstacles(report->obstacles, targets)),
         report->obstacles[0].layer.location);
   }
+  if (report->passes.integer_roundings > 0)
+    report->passes.warnings.emplace_back(
+        "the target rounds quantised integers in its own way, so the result is not bit-exact");
   for (const Target& target : targets) COCO_RETURN_IF_ERROR(target.finish(*copy));
   return copy;
 }

@@ -92,6 +92,7 @@ bool Router::route(Op* op, const Goal& goal, std::vector<std::string>* tried) {
     ++tally.changes;
     tally.checked += step.is_checked ? 1 : 0;
     if (step.rule->contract == Contract::kLossy) ++context_.report().lossy_steps;
+    if (step.rule->contract == Contract::kSteps) ++context_.report().integer_roundings;
   }
   steps_.clear();
   for (size_t i = 0; tried && !is_done && i < failures_.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "coco/ir/ops/integer.h"
 #include "coco/ir/passes/passes.h"
 #include "coco/ir/rewrite/internal/applying/transaction.h"
 
@@ -47,8 +48,10 @@ std::vector<Rule> tidying_rules() {
 RuleTable::RuleTable(const Target& target, UnrollBudget& budget)
     : target_(target), rules_(reducing_rules()), reducing_(rules_.size()) {
   append(rules_, target.lowerings());
-  rules_.push_back(
-      Rule::of_kinds("definition", Contract::kRounding, &OpKind::is_composite, by_definition));
+  const auto is_defined = [](const OpKind& kind) {
+    return kind.is_composite() && !IntegerForm::is_declared_by(kind);
+  };
+  rules_.push_back(Rule::of_kinds("definition", Contract::kRounding, is_defined, by_definition));
   // Of two routes that are equally short, the one with the earlier rule is taken. So those that
   // keep an op's kind and add little come first.
   append(rules_, window_rules());
@@ -58,7 +61,7 @@ RuleTable::RuleTable(const Target& target, UnrollBudget& budget)
   for (const std::vector<Rule>& family :
        {pool_rules(), product_rules(budget), convolution_rules(budget), movement_rules(),
         activation_rules(), arithmetic_rules(), normalization_rules(budget), attention_rules(),
-        unrolling_rules(budget)})
+        unrolling_rules(budget), dequantizing_rules()})
     append(rules_, family);
   for (const DType narrow : {DType::kF16, DType::kBF16})
     rules_.push_back(conversion_rule(narrow, DType::kF32));

@@ -41,6 +41,7 @@ class UnrollBudget {
 std::vector<Rule> activation_rules();
 std::vector<Rule> arithmetic_rules();
 std::vector<Rule> attention_rules();
+std::vector<Rule> dequantizing_rules();
 std::vector<Rule> convolution_rules(UnrollBudget& budget);
 std::vector<Rule> movement_rules();
 std::vector<Rule> normalization_rules(UnrollBudget& budget);

@@ -26,6 +26,7 @@
 #include "coco/ir/onnx/internal/proto/fields.h"
 #include "coco/ir/onnx/opset.h"
 #include "coco/ir/ops/call.h"
+#include "coco/ir/ops/integer.h"
 
 namespace coco::internal::onnx {
 namespace {
@@ -215,7 +216,16 @@ class ModelExporter {
     };
     if (!find_op(graph, is_lacking)) return export_graph(graph, role, opset, context_);
     const std::unique_ptr<Graph> copy = graph.clone();
-    COCO_RETURN_IF_ERROR(expand_composites(*copy, is_lacking));
+    size_t integer_ops = 0;
+    COCO_RETURN_IF_ERROR(expand_composites(*copy, [&](const Op* op) {
+      integer_ops += IntegerForm::is_declared_by(op->kind()) ? 1 : 0;
+      return is_lacking(op);
+    }));
+    if (integer_ops > 0 && options_.warn && !context_.external) {
+      options_.warn(absl::StrCat(
+          "ONNX has no integer ops, so for ", count_of(integer_ops, "op"),
+          " it has floats between DequantizeLinear and QuantizeLinear, which is not bit-exact"));
+    }
     return export_graph(*copy, role, opset, context_);
   }
 

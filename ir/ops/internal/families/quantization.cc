@@ -12,7 +12,7 @@ namespace {
 constexpr DTypeSet kRealTypes = {DType::kF32, DType::kF16, DType::kBF16};
 constexpr DTypeSet kScaleTypes = kRealTypes | DTypeSet{DType::kF8E8M0};
 constexpr DTypeSet kOnlyI32 = {DType::kI32};
-constexpr DTypeSet kQuantizedTypes = {
+constexpr DTypeSet kLinearlyQuantizedTypes = {
     DType::kI8,         DType::kU8,     DType::kI16,       DType::kU16,    DType::kI4,
     DType::kU4,         DType::kI2,     DType::kU2,        DType::kF4E2M1, DType::kF8E4M3FN,
     DType::kF8E4M3FNUZ, DType::kF8E5M2, DType::kF8E5M2FNUZ};
@@ -61,12 +61,14 @@ absl::StatusOr<Type> QuantizeLinear::infer(const TypeContext& context,
   COCO_RETURN_IF_ERROR(context.dtype(kRealTypes | kOnlyI32, {kX}).status());
   COCO_RETURN_IF_ERROR(context.dtype(kScaleTypes | kOnlyI32, {kScale}).status());
   COCO_RETURN_IF_ERROR(check_choice("precision", attributes.precision, kFloatTypes));
-  COCO_RETURN_IF_ERROR(check_choice("output_dtype", attributes.output_dtype, kQuantizedTypes));
+  COCO_RETURN_IF_ERROR(
+      check_choice("output_dtype", attributes.output_dtype, kLinearlyQuantizedTypes));
   COCO_RETURN_IF_ERROR(check_granularity(context, attributes.axis, attributes.block_size));
   const bool is_chosen = attributes.output_dtype != DType::kUnknown;
   COCO_ASSIGN_OR_RETURN(
       const DType dtype,
-      context.dtype(is_chosen ? DTypeSet{attributes.output_dtype} : kQuantizedTypes, {kZeroPoint}));
+      context.dtype(is_chosen ? DTypeSet{attributes.output_dtype} : kLinearlyQuantizedTypes,
+                    {kZeroPoint}));
   return context.type(kX).with_dtype(is_chosen                 ? attributes.output_dtype
                                      : context.has(kZeroPoint) ? dtype
                                                                : DType::kU8);
@@ -74,7 +76,8 @@ absl::StatusOr<Type> QuantizeLinear::infer(const TypeContext& context,
 
 absl::StatusOr<Type> DequantizeLinear::infer(const TypeContext& context,
                                              const Attributes& attributes) {
-  COCO_RETURN_IF_ERROR(context.dtype(kQuantizedTypes | kOnlyI32, {kX, kZeroPoint}).status());
+  COCO_RETURN_IF_ERROR(
+      context.dtype(kLinearlyQuantizedTypes | kOnlyI32, {kX, kZeroPoint}).status());
   COCO_RETURN_IF_ERROR(check_choice("output_dtype", attributes.output_dtype, kRealTypes));
   COCO_RETURN_IF_ERROR(check_granularity(context, attributes.axis, attributes.block_size));
   const bool is_chosen = attributes.output_dtype != DType::kUnknown;

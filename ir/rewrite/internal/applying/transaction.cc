@@ -126,6 +126,7 @@ absl::StatusOr<bool> Transaction::attempt(const Rule& rule, Op* root, Tally& tal
     ++tally.changes;
     context_.report().weight_growth += rewriter_.weight_growth_;
     if (rule.contract == Contract::kLossy) ++context_.report().lossy_steps;
+    if (rule.contract == Contract::kSteps) ++context_.report().integer_roundings;
     return true;
   }
   roll_back();
@@ -315,6 +316,7 @@ bool Transaction::passes_check(const Rule& rule, Tally& tally, Leeway leeway) {
       rewriter_.sizes_asked_at_ == rewriter_.root_ ? &*rewriter_.sizes_ : nullptr};
   std::shared_ptr<Graph> region = options.backend ? extract_region(proposal) : nullptr;
   if (region && !check_budget_.admits(rule.name, proposal.root, *region)) region = nullptr;
+  leeway.steps = rule.steps;
   Verdict verdict = check(region, rule.contract, options, leeway);
   if (options.after_check) options.after_check(rule.name);
   if (verdict.kind == Verdict::kAgrees && !is_folding(proposal)) ++tally.checked;

@@ -62,6 +62,7 @@ class Checker {
       : region_(region),
         contract_(contract),
         precision_(contract == Contract::kRounding ? leeway.precision : DType::kUnknown),
+        steps_(contract == Contract::kSteps ? leeway.steps : 0),
         skips_empty_(leeway.assumes_no_empty_tensors),
         before_(before),
         after_(after),
@@ -194,6 +195,8 @@ class Checker {
     const double own = rounding_tolerance(expected[index].dtype());
     const double tolerance = own > 0 ? std::max(own, rounding_tolerance(precision_)) : 0;
     if (difference.relative_error() <= tolerance) return true;
+    if (steps_ > 0 && kIntegerTypes.contains(expected[index].dtype()))
+      return difference.largest_error <= static_cast<double>(steps_);
     if (!is_wide_) return false;
     if (!std::isfinite(difference.expected) ||
         (tolerance > own && !std::isfinite(difference.found)) ||
@@ -212,6 +215,7 @@ class Checker {
   const std::shared_ptr<Graph>& region_;
   const Contract contract_;
   const DType precision_;
+  const int64_t steps_;
   const bool skips_empty_;
   const Code& before_;
   const Code& after_;

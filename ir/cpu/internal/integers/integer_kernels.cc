@@ -1,0 +1,242 @@
+#include "coco/ir/cpu/internal/integers/integer_kernels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "coco/ir/cpu/internal/integers/rescaling.h"
+#include "coco/ir/cpu/internal/loops/strides.h"
+#include "coco/ir/cpu/internal/loops/workspace.h"
+
+namespace coco::internal {
+namespace {
+
+// The float op on the operands less their zero points, and times their scales if `is_real`.
+absl::StatusOr<Tensor> run_centered(const KernelContext& context, const IntegerForm& form,
+                                    bool is_real) {
+  std::vector<Datum> inputs(context.num_inputs());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!context.has(i)) continue;
+    inputs[i] = context.input(i);
+    if (!form.scales_operand(i)) continue;
+    const Quantization own = i == 0   ? form.scaling.input
+                             : i == 1 ? form.scaling.other
+                                      : Quantization();
+    COCO_ASSIGN_OR_RETURN(inputs[i], less_zero_point(context, context.input(i), own.zero_point,
+                                                     is_real ? own.scale : 1));
+  }
+  return run_float_op(context, form.float_op, std::move(inputs));
+}
+
+int64_t as_integer(double sum) { return static_cast<int64_t>(std::clamp(sum, -0x1p62, 0x1p62)); }
+
+absl::Status quantize_floats(KernelContext& context, const Scaling& scaling) {
+  const float* x = context.input(0).values<float>().data();
+  return set_steps(context, scaling, [&](int64_t i) {
+    return round_float(x[i] / scaling.output.scale, scaling.rounding);
+  });
+}
+
+// Any op without weights, by way of real numbers.
+absl::Status integer_by_floats(KernelContext& context, IntegerForm form) {
+  const bool squares = form.float_op.get<SquaredDifference>() != nullptr;
+  const bool inverts = form.float_op.get<Rsqrt>() != nullptr;
+  if (squares || inverts) form.float_op = AnyAttributes(squares ? kind_of<Sub>() : kind_of<Sqrt>());
+  COCO_ASSIGN_OR_RETURN(const Tensor real, run_centered(context, form, /*is_real=*/true));
+  const double* y = real.values<double>().data();
+  const float inverse_scale = 1 / form.scaling.output.scale;
+  return set_steps(context, form.scaling, [&](int64_t i) {
+    const double exact = squares ? y[i] * y[i] : inverts ? 1 / y[i] : y[i];
+    return round_float(static_cast<float>(std::clamp(exact, -0x1p100, 0x1p100)) * inverse_scale,
+                       form.scaling.rounding);
+  });
+}
+
+// Sets each result to steps(a, b), for operands that have had their zero points taken off.
+absl::Status map_pairs(KernelContext& context, const Scaling& scaling,
+                       absl::FunctionRef<int64_t(int64_t, int64_t)> steps) {
+  const auto shape = context.result_shape();
+  Workspace arrays(context);
+  COCO_ASSIGN_OR_RETURN(const int64_t* a, arrays.input<int64_t>(0));
+  COCO_ASSIGN_OR_RETURN(const int64_t* b, arrays.input<int64_t>(1));
+  COCO_ASSIGN_OR_RETURN(int64_t* y, arrays.zeros<int64_t>(shape));
+  for_each_run(shape,
+               {broadcast_strides(context.input(0).shape(), shape.size()),
+                broadcast_strides(context.input(1).shape(), shape.size())},
+               [&](const StridedRun& run) {
+                 for (int64_t i = 0; i < run.length; ++i) {
+                   y[run.position + i] =
+                       steps(a[run.offsets[0] + i * run.steps[0]] - scaling.input.zero_point,
+                             b[run.offsets[1] + i * run.steps[1]] - scaling.other.zero_point);
+                 }
+               });
+  return set_steps(context, scaling, [&](int64_t i) { return y[i]; });
+}
+
+// Both sides are shifted up as far as 32 bits allow, and brought to twice the larger scale.
+absl::Status integer_sum(KernelContext& context, const IntegerForm& form) {
+  const Scaling& scaling = form.scaling;
+  const bool squares = form.float_op.get<SquaredDifference>() != nullptr;
+  const bool is_short = context.input(0).dtype() == DType::kI16;
+  const int headroom = 1 << (squares ? (is_short ? 0 : 7) : (is_short ? 15 : 20));
+  const double common = 2.0 * std::max(scaling.input.scale, scaling.other.scale);
+  const Rescaler first(scaling.input.scale / common, scaling.rounding);
+  const Rescaler second(scaling.other.scale / common, scaling.rounding);
+  const double unit = common / headroom;
+  const Rescaler result((squares ? unit * unit : unit) / scaling.output.scale, scaling.rounding);
+  const int sign = form.float_op.get<Add>() ? 1 : -1;
+  return map_pairs(context, scaling, [&](int64_t a, int64_t b) {
+    const int64_t sum = first(a * headroom) + sign * second(b * headroom);
+    return result(squares ? sum * sum : sum);
+  });
+}
+
+absl::Status integer_mul(KernelContext& context, const IntegerForm& form) {
+  const Scaling& scaling = form.scaling;
+  const double input = scaling.input.scale;
+  const Rescaler product(input * scaling.other.scale / scaling.output.scale, scaling.rounding);
+  const Rescaler alone(input / scaling.output.scale, scaling.rounding);
+  const bool is_prelu = form.float_op.get<PReLU>() != nullptr;
+  return map_pairs(context, scaling, [&](int64_t a, int64_t b) {
+    return is_prelu && a >= 0 ? alone(a) : product(a * b);
+  });
+}
+
+// A mean divides the multiplier by the count, and not the sum.
+absl::Status integer_reduction(KernelContext& context, IntegerForm form) {
+  const Scaling& scaling = form.scaling;
+  const auto* mean = form.float_op.get<ReduceMean>();
+  const int64_t count = mean ? context.input(0).num_elements() /
+                                   std::max<int64_t>(num_elements(context.result_shape()), 1)
+                             : 1;
+  if (mean) form.float_op = AnyAttributes::of<ReduceSum>(*mean);
+  COCO_ASSIGN_OR_RETURN(const Tensor sums, run_centered(context, form, /*is_real=*/false));
+  auto factor = fixed::Multiplier::of(double{scaling.input.scale} / scaling.output.scale);
+  if (count > 1) {
+    const int bits = std::min({63 - __builtin_clzll(count), 32, 31 + factor.exponent});
+    factor = {static_cast<int32_t>((int64_t{factor.mantissa} << bits) / count),
+              factor.exponent - bits};
+  }
+  const double* sum = sums.values<double>().data();
+  return set_steps(context, scaling, [&](int64_t i) {
+    return scaling.rounding == Rounding::kTwice ? factor.round_twice(as_integer(sum[i]))
+                                                : factor.round_once(as_integer(sum[i]));
+  });
+}
+
+// A pool, or a Resize. It keeps its scale, and rounds the stored integers, not the steps from the
+// zero point.
+absl::Status integer_blend(KernelContext& context, const IntegerForm& form) {
+  constexpr double kBelowAnyFraction = 1e-9;  // A division's own error must not decide a tie.
+  COCO_ASSIGN_OR_RETURN(const Tensor blended, run_centered(context, form, /*is_real=*/false));
+  const double* y = blended.values<double>().data();
+  const int64_t zero_point = form.scaling.output.zero_point;
+  return set_steps(context, form.scaling, [&](int64_t i) -> int64_t {
+    if (std::isnan(y[i])) return 0;
+    if (form.scaling.rounding == Rounding::kToEven) return as_integer(std::nearbyint(y[i]));
+    const double stored = y[i] + static_cast<double>(zero_point);
+    return as_integer(std::round(stored + std::copysign(kBelowAnyFraction, stored))) - zero_point;
+  });
+}
+
+// Where a bilinear Resize reads along one axis, with positions in 10 fractional bits.
+struct FixedPosition {
+  static constexpr int64_t kOne = 1 << 10;
+
+  FixedPosition(int64_t index, int64_t from, int64_t to, CoordinateTransform transform) {
+    const int64_t corner = transform == CoordinateTransform::kAlignCorners && to > 1 ? 1 : 0;
+    const int64_t step = (kOne * (from - corner) + (to - corner) / 2) / (to - corner);
+    const int64_t position =
+        index * step + (transform == CoordinateTransform::kHalfPixel ? step / 2 - kOne / 2 : 0);
+    low = std::clamp<int64_t>(position / kOne, 0, from - 1);
+    high = std::clamp<int64_t>((position + kOne - 1) / kOne, 0, from - 1);
+    share = position - low * kOne;
+  }
+  int64_t blend(int64_t at_low, int64_t at_high) const {
+    return at_low * (kOne - share) + at_high * share;
+  }
+
+  int64_t low;
+  int64_t high;
+  int64_t share;
+};
+
+// Whether it is TFLite's: linear, to given sizes, over the middle axes of four.
+bool is_bilinear(const KernelContext& context, const Resize::Attributes& attributes) {
+  const CoordinateTransform transform = attributes.coordinate_transformation_mode;
+  const Sizes from = context.input(0).shape();
+  const auto to = context.result_shape();
+  return attributes.mode == ResizeMode::kLinear && !attributes.antialias &&
+         attributes.keep_aspect_ratio_policy == AspectRatioPolicy::kStretch &&
+         (transform == CoordinateTransform::kHalfPixel ||
+          transform == CoordinateTransform::kAsymmetric ||
+          transform == CoordinateTransform::kAlignCorners) &&
+         context.has(Resize::kSizes) && context.input(Resize::kSizes).num_elements() > 0 &&
+         context.input(0).num_elements() > 0 && from.size() == 4 && from[0] == to[0] &&
+         from[3] == to[3];
+}
+
+absl::Status integer_bilinear(KernelContext& context, const IntegerForm& form) {
+  const CoordinateTransform transform = form.float_op.get<Resize>()->coordinate_transformation_mode;
+  const Sizes from = context.input(0).shape();
+  const auto to = context.result_shape();
+  Workspace arrays(context);
+  COCO_ASSIGN_OR_RETURN(const int64_t* x, arrays.input<int64_t>(0));
+  return set_steps(context, form.scaling, [&](int64_t i) {
+    const int64_t pixel = i / to[3];
+    const FixedPosition column(pixel % to[2], from[2], to[2], transform);
+    const FixedPosition row(pixel / to[2] % to[1], from[1], to[1], transform);
+    const auto along = [&](int64_t y) {
+      const int64_t* line =
+          x + (pixel / to[2] / to[1] * from[1] + y) * from[2] * from[3] + i % to[3];
+      return column.blend(line[column.low * from[3]], line[column.high * from[3]]);
+    };
+    return fixed::shift_rounding(row.blend(along(row.low), along(row.high)), 20) -
+           form.scaling.output.zero_point;
+  });
+}
+
+}  // namespace
+
+absl::Status integer_product(KernelContext& context, const IntegerForm& form) {
+  constexpr size_t kBias = 2;
+  const Scaling& scaling = form.scaling;
+  const DType from = context.input(0).dtype();
+  const bool is_wide =
+      from == DType::kI16 && (!context.has(kBias) || context.input(kBias).dtype() == DType::kI64);
+  // TFLite multiplies two lone scales in f32, but for a convolution of signed integers.
+  const bool multiplies_in_f32 =
+      !is_fixed_point(scaling.rounding) ||
+      (!scaling.channel_scales && (from == DType::kU8 || !with_channels_first(form.float_op)));
+  const Tensor weight_scales =
+      scaling.channel_scales ? scaling.channel_scales : Tensor::scalar(scaling.other.scale);
+  std::vector<Rescaler> rescalers;
+  rescalers.reserve(weight_scales.num_elements());
+  for (const float weight_scale : weight_scales.values<float>()) {
+    const double unit = multiplies_in_f32 ? scaling.input.scale * weight_scale
+                                          : double{scaling.input.scale} * weight_scale;
+    rescalers.emplace_back(unit / scaling.output.scale, scaling.rounding, is_wide);
+  }
+  COCO_ASSIGN_OR_RETURN(const Tensor sums, run_centered(context, form, /*is_real=*/false));
+  const double* sum = sums.values<double>().data();
+  return set_steps(context, scaling,
+                   [&](int64_t i) { return rescalers[i % rescalers.size()](as_integer(sum[i])); });
+}
+
+absl::Status integer_kernel(KernelContext& context, const IntegerForm& form) {
+  const AnyAttributes& op = form.float_op;
+  const bool is_fixed = is_fixed_point(form.scaling.rounding);
+  if (Weights::is_declared_by(op.kind())) return integer_product(context, form);
+  if (context.input(0).dtype() == DType::kF32) return quantize_floats(context, form.scaling);
+  if (is_fixed && op.get<Resize>() && is_bilinear(context, *op.get<Resize>()))
+    return integer_bilinear(context, form);
+  if (op.get<Resize>() || SlidingWindow::is_declared_by(op.kind()))
+    return integer_blend(context, form);
+  if (!is_fixed) return integer_by_floats(context, form);
+  if (op.get<Softmax>()) return integer_softmax(context, form);
+  if (op.get<ReduceMean>() || op.get<ReduceSum>()) return integer_reduction(context, form);
+  if (op.get<Mul>() || op.get<PReLU>()) return integer_mul(context, form);
+  return context.num_inputs() == 2 ? integer_sum(context, form) : integer_curve(context, form);
+}
+
+}  // namespace coco::internal

@@ -1,0 +1,51 @@
+// What the kernels of integer ops share, and those of ONNX's QLinear ops with them.
+#ifndef COCO_IR_CPU_INTERNAL_INTEGERS_RESCALING_H_
+#define COCO_IR_CPU_INTERNAL_INTEGERS_RESCALING_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "coco/ir/cpu/internal/integers/fixed_point.h"
+#include "coco/ir/exec/kernel.h"
+#include "coco/ir/ops/integer.h"
+
+namespace coco::internal {
+
+inline bool is_fixed_point(Rounding rounding) {
+  return rounding == Rounding::kTwice || rounding == Rounding::kOnce;
+}
+
+// Halves go as `rounding` says, and a NaN gives 0.
+int64_t round_float(float x, Rounding rounding);
+
+// Multiplies integers by one real number, which may be negative.
+class Rescaler {
+ public:
+  // `is_wide` is for sums that a chip keeps in 64 bits.
+  Rescaler(double factor, Rounding rounding, bool is_wide = false);
+  int64_t operator()(int64_t x) const;
+
+ private:
+  fixed::Multiplier multiplier_;
+  float factor_;
+  Rounding rounding_;
+  bool is_wide_;
+};
+
+// Sets each element of the result to steps(index) plus the zero point, within the op's range.
+absl::Status set_steps(KernelContext& context, const Scaling& scaling,
+                       absl::FunctionRef<int64_t(int64_t index)> steps);
+
+// (x - zero_point) * scale, in f64. That holds every sum of products of integers exactly, so the
+// kernels of float ops can do the work of those on integers.
+absl::StatusOr<Tensor> less_zero_point(const KernelContext& context, const Tensor& x,
+                                       int64_t zero_point, float scale = 1);
+
+// Runs a float op that has a kernel or a ChannelsLast form of one, or is Linear. Its result has as
+// many elements as that of `context`.
+absl::StatusOr<Tensor> run_float_op(const KernelContext& context, const AnyAttributes& float_op,
+                                    std::vector<Datum> inputs);
+
+}  // namespace coco::internal
+
+#endif  // COCO_IR_CPU_INTERNAL_INTEGERS_RESCALING_H_

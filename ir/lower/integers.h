@@ -1,0 +1,25 @@
+// From float ops between DequantizeLinear and QuantizeLinear to integer ops. See docs/integers.md.
+#ifndef COCO_IR_LOWER_INTEGERS_H_
+#define COCO_IR_LOWER_INTEGERS_H_
+
+#include <functional>
+#include <vector>
+
+#include "coco/ir/lower/target.h"
+#include "coco/ir/ops/integer.h"
+
+namespace coco {
+
+// How a chip rounds that op, when its first operand has that type.
+using RoundingChoice = std::function<Rounding(const AnyAttributes& float_op, DType operand)>;
+
+// Has lower() make whichever integer ops the target accepts. Ops that only move elements then work
+// on integers too, and activations of u8 become i8.
+//
+//   DequantizeLinear -> Pad -> Conv2D -> ReLU -> QuantizeLinear
+//   Pad -> Integer<ChannelsLast<Conv2D>>
+void add_integer_rules(Target& target, const RoundingChoice& rounding);
+
+}  // namespace coco
+
+#endif  // COCO_IR_LOWER_INTEGERS_H_

@@ -1,0 +1,38 @@
+#include "coco/ir/lower/integers.h"
+
+#include <utility>
+
+#include "coco/ir/lower/internal/integers/quantizers.h"
+
+namespace coco {
+namespace {
+
+// integer-quantize:
+//        QuantizeLinear(x, 0.5, 3)
+//     => IntegerIdentity(x, output_scale=0.5, output_zero_point=3)
+bool integer_quantize(const QuantizeLinear* op, Rewriter& rewriter,
+                      const RoundingChoice& rounding) {
+  const std::optional<lowering::LinearScales> scales = lowering::LinearScales::of(op);
+  const DType dtype = op->result()->type().dtype();
+  const DType precision = op->attributes().precision;
+  if (!scales || scales->channel_scales || !kQuantizedTypes.contains(dtype) ||
+      (precision != DType::kUnknown && precision != DType::kF32))
+    return rewriter.decline("it does not take f32 to i8, u8 or i16 by one constant scale");
+  return rewriter.replace_with(
+      lowering::rescaled(rewriter, op->operand(0), {}, scales->first, dtype, rounding));
+}
+
+}  // namespace
+
+void add_integer_rules(Target& target, const RoundingChoice& rounding) {
+  COCO_CHECK(rounding, "add_integer_rules", "the function is null");
+  const Rule quantize = Rule::of("integer-quantize", Contract::kSteps,
+                                 [rounding](const QuantizeLinear* op, Rewriter& rewriter) {
+                                   return integer_quantize(op, rewriter, rounding);
+                                 });
+  target.add_lowering(quantize).add_fusion(quantize);
+  for (Rule& rule : lowering::moving_rules(rounding)) target.add_fusion(std::move(rule));
+  for (Rule& rule : lowering::fusing_rules(rounding)) target.add_fusion(std::move(rule));
+}
+
+}  // namespace coco

@@ -1,0 +1,18 @@
+// What the integers of a value stand for, where no op says so, as at a model's inputs and outputs.
+// A note is metadata, and so is saved with the value.
+#ifndef COCO_IR_OPS_QUANTIZATION_NOTES_H_
+#define COCO_IR_OPS_QUANTIZATION_NOTES_H_
+
+#include <optional>
+
+#include "coco/ir/ops/integer.h"
+
+namespace coco {
+
+std::optional<Quantization> noted_quantization(const Value* value);
+// Replaces an earlier note.
+void note_quantization(Value* value, const Quantization& quantization);
+
+}  // namespace coco
+
+#endif  // COCO_IR_OPS_QUANTIZATION_NOTES_H_

@@ -1,0 +1,43 @@
+// Writing .tflite files. See docs/tflite.md.
+#ifndef COCO_IR_TFLITE_EXPORT_H_
+#define COCO_IR_TFLITE_EXPORT_H_
+
+#include <functional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "coco/ir/lower/lower.h"
+#include "coco/ir/module/module.h"
+#include "coco/ir/tflite/custom.h"
+
+namespace coco {
+
+struct TfliteExportOptions {
+  // The method of a module to write.
+  std::string method = "forward";
+  // For simplifying and lowering. The backend is cpu::backend() by default, and `symbols` says what
+  // the Call ops of a lone graph mean.
+  LowerOptions lowering{};
+  TfliteCustomOperators custom{};
+  // Is told of what is left out, and of whatever may change the numbers.
+  std::function<void(const std::string& warning)> warn{};
+};
+
+// Each simplifies a copy of the graph and lowers it to tflite_target(), unless it came from TFLite
+// or has been lowered to it, and TFLite still has all its ops. It fails with the legaliser's
+// report. It replaces the file all at once, so that may be the one that the model came from. The
+// bytes depend on the model alone.
+absl::Status save_tflite(const Module& module, const std::string& path,
+                         const TfliteExportOptions& options = {});
+absl::Status save_tflite(const Graph& graph, const std::string& path,
+                         const TfliteExportOptions& options = {});
+
+// The bytes of that file.
+absl::StatusOr<std::string> serialize_tflite(const Module& module,
+                                             const TfliteExportOptions& options = {});
+absl::StatusOr<std::string> serialize_tflite(const Graph& graph,
+                                             const TfliteExportOptions& options = {});
+
+}  // namespace coco
+
+#endif  // COCO_IR_TFLITE_EXPORT_H_

@@ -1,0 +1,241 @@
+#include "coco/ir/tflite/export.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/numbers.h"
+#include "coco/core/internal/file.h"
+#include "coco/core/internal/text/quoting.h"
+#include "coco/core/located_status.h"
+#include "coco/ir/cpu/cpu.h"
+#include "coco/ir/graph/builder.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/opaque.h"
+#include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/inliner.h"
+#include "coco/ir/ops/quantization.h"
+#include "coco/ir/passes/passes.h"
+#include "coco/ir/tflite/internal/carrying/model_notes.h"
+#include "coco/ir/tflite/internal/export/subgraph_exporter.h"
+#include "coco/ir/tflite/internal/file/writer.h"
+#include "coco/ir/tflite/target.h"
+
+namespace coco {
+namespace internal::tflite {
+namespace {
+
+using Sink = absl::FunctionRef<absl::Status(absl::string_view)>;
+
+bool calls_subgraphs(Code code) {
+  return code == Code::kIf || code == Code::kWhile || code == Code::kCall ||
+         code == Code::kCallOnce || code >= Code::kStablehloLogistic;
+}
+
+size_t number_in(const Graph& graph, const char* key) {
+  size_t number = 0;
+  const std::string* text = find_metadata(graph.metadata(), key);
+  return text && absl::SimpleAtoi(*text, &number) ? number : 0;
+}
+
+class Exporter {
+ public:
+  explicit Exporter(TfliteExportOptions options) : options_(std::move(options)) {
+    if (!options_.warn) options_.warn = [](const std::string& /*warning*/) {};
+    if (!options_.lowering.passes.backend)
+      options_.lowering.passes.backend = std::make_shared<Backend>(cpu::backend());
+  }
+
+  absl::Status add(const Graph& graph) {
+    COCO_RETURN_IF_ERROR(verify(graph));
+    return add(graph.clone());
+  }
+
+  // The further subgraphs of a file are methods, and go with its first.
+  absl::Status add(const Module& module) {
+    COCO_ASSIGN_OR_RETURN(const Method method, module.method(options_.method));
+    options_.lowering.passes.symbols = &Module(method.self()).unit();
+    COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> first, module.freeze(options_.method));
+    const size_t count = number_in(*first, kSubgraphCountKey);
+    COCO_RETURN_IF_ERROR(add(std::move(first)));
+    for (size_t index = 1; index < count; ++index) {
+      const std::string name = absl::StrCat("subgraph_", index);
+      if (!module.method(name).ok()) break;
+      COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> next, module.freeze(name));
+      COCO_RETURN_IF_ERROR(with_context(name, add(std::move(next))));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status complete() {
+    if (model_.subgraphs.size() != std::max<size_t>(number_in(*graphs_[0], kSubgraphCountKey), 1) ||
+        number_in(*graphs_[0], kSubgraphKey) != 0) {
+      for (const Subgraph& subgraph : model_.subgraphs) {
+        for (const OperatorEntry& op : subgraph.operators) {
+          if (calls_subgraphs(op.code))
+            return error(
+                name_of(op.code),
+                " may call the other subgraphs of its file, which are no longer all there");
+        }
+      }
+      options_.warn("the other subgraphs of the file are left out");
+    }
+    std::vector<const Graph*> graphs(graphs_.size());
+    std::transform(graphs_.begin(), graphs_.end(), graphs.begin(),
+                   [](const auto& graph) { return graph.get(); });
+    restore_model(graphs, model_, options_.warn);
+    return absl::OkStatus();
+  }
+
+  absl::Status write(Sink sink) const { return write_model(model_, sink); }
+
+ private:
+  absl::Status add(std::unique_ptr<Graph> graph) {
+    COCO_RETURN_IF_ERROR(inline_unclaimed_calls(*graph));
+    fix_defaults(*graph);
+    absl::StatusOr<std::vector<Step>> steps = absl::UnknownError("");
+    const bool is_lowered = find_metadata(graph->metadata(), kSubgraphKey) != nullptr;
+    if (is_lowered) steps = translate_graph(*graph, options_.custom);
+    if (!steps.ok()) {
+      COCO_ASSIGN_OR_RETURN(graph, simplify_and_lower(std::move(graph)));
+      steps = translate_graph(*graph, options_.custom);
+      COCO_RETURN_IF_ERROR(steps.status());
+    }
+    graphs_.push_back(std::move(graph));
+    return export_subgraph(*graphs_.back(), *std::move(steps), options_.custom,
+                           options_.lowering.passes.symbols, model_);
+  }
+
+  absl::Status inline_unclaimed_calls(Graph& graph) const {
+    const SymbolTable* symbols = options_.lowering.passes.symbols;
+    if (!symbols) return absl::OkStatus();
+    absl::flat_hash_set<const Graph*> claimed;
+    for (const Call* call : calls_in(graph)) {
+      if (is_written_as_custom(call, options_.custom))
+        claimed.insert(symbols->graph_of(call->attributes().callee).value_or(nullptr).get());
+    }
+    return inline_calls(graph, *symbols,
+                        {[&](const Graph& callee) { return !claimed.contains(&callee); },
+                         symbols->max_inlined_ops(), /*partitions=*/true});
+  }
+
+  void fix_defaults(Graph& graph) const {
+    Builder builder(graph);
+    size_t fixed = 0;
+    for (size_t i = graph.num_inputs(); i-- > 0;) {
+      if (!graph.input_default(i)) continue;
+      if (Op* first = graph.body()->front()) builder.move_before(first);
+      Value* constant = builder.constant(graph.input_default(i));
+      constant->set_name(graph.input(i)->name());
+      graph.input(i)->replace_all_uses_with(constant);
+      graph.body()->remove_argument(i);
+      ++fixed;
+    }
+    if (fixed > 0)
+      options_.warn(absl::StrCat("TFLite has no defaults, so the inputs that have one (", fixed,
+                                 ") are constants now"));
+  }
+
+  absl::StatusOr<std::unique_ptr<Graph>> simplify_and_lower(std::unique_ptr<Graph> graph) const {
+    // Folding may reveal sizes that a branch does not suit. Lowering then reports the If.
+    std::unique_ptr<Graph> simple = graph->clone();
+    bool has_blocks = false;
+    walk(graph->body(), [&](const Op* op) { has_blocks |= op->num_blocks() > 0; });
+    if (!has_blocks) graph.reset();  // So that old weights are freed as they are fused.
+    PassOptions passes = options_.lowering.passes;
+    const auto is_lowering = [](const std::string& name) {
+      return !builtin_passes().check_names("", {name}).ok();
+    };
+    passes.skipped.erase(std::remove_if(passes.skipped.begin(), passes.skipped.end(), is_lowering),
+                         passes.skipped.end());
+    const absl::StatusOr<PassReport> simplified = builtin_passes().run(*simple, "default", passes);
+    if (!simplified.ok() && !has_blocks) return simplified.status();
+    if (simplified.ok()) COCO_RETURN_IF_ERROR(report(*simplified));
+
+    LowerReport lowering;
+    COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> lowered,
+                          lower(simplified.ok() ? *simple : *graph,
+                                {tflite_target(options_.custom)}, options_.lowering, &lowering));
+    COCO_RETURN_IF_ERROR(report(lowering.passes));
+    warn_of_floats(*lowered);
+    return lowered;
+  }
+
+  absl::Status report(const PassReport& passes) const {
+    for (const std::string& warning : passes.warnings) options_.warn(warning);
+    return passes.mismatches.empty() ? absl::OkStatus()
+                                     : error(passes.mismatches[0].diagnostic.to_string());
+  }
+
+  void warn_of_floats(const Graph& graph) const {
+    std::vector<const Op*> floats;
+    for (const Op* op : graph.body()->ops()) {
+      const auto operands = op->operands();
+      const bool reads_integers = std::any_of(operands.begin(), operands.end(), [](const Value* x) {
+        return x && isa<DequantizeLinear>(x->producer()) && !constant_of(x->producer()->operand(0));
+      });
+      if (reads_integers) floats.push_back(op);
+    }
+    if (floats.empty()) return;
+    options_.warn(absl::StrCat("quantised values go back to floats for ",
+                               count_of(floats.size(), "op"), ", the first of which is ",
+                               Layer::of(floats[0]).to_string()));
+  }
+
+  TfliteExportOptions options_;
+  std::vector<std::unique_ptr<Graph>> graphs_;
+  Model model_;
+};
+
+template <class Source>
+absl::Status save(const Source& source, const std::string& path,
+                  const TfliteExportOptions& options) {
+  Exporter exporter(options);
+  COCO_RETURN_IF_ERROR(exporter.add(source));
+  COCO_RETURN_IF_ERROR(exporter.complete());
+  COCO_ASSIGN_OR_RETURN(const std::unique_ptr<FileWriter> file, FileWriter::open(path));
+  COCO_RETURN_IF_ERROR(exporter.write([&](absl::string_view piece) { return file->write(piece); }));
+  return file->commit();
+}
+
+template <class Source>
+absl::StatusOr<std::string> serialize(const Source& source, const TfliteExportOptions& options) {
+  Exporter exporter(options);
+  COCO_RETURN_IF_ERROR(exporter.add(source));
+  COCO_RETURN_IF_ERROR(exporter.complete());
+  std::string bytes;
+  COCO_RETURN_IF_ERROR(exporter.write([&](absl::string_view piece) {
+    absl::StrAppend(&bytes, piece);
+    return absl::OkStatus();
+  }));
+  return bytes;
+}
+
+}  // namespace
+}  // namespace internal::tflite
+
+absl::Status save_tflite(const Module& module, const std::string& path,
+                         const TfliteExportOptions& options) {
+  return internal::tflite::save(module, path, options);
+}
+
+absl::Status save_tflite(const Graph& graph, const std::string& path,
+                         const TfliteExportOptions& options) {
+  return internal::tflite::save(graph, path, options);
+}
+
+absl::StatusOr<std::string> serialize_tflite(const Module& module,
+                                             const TfliteExportOptions& options) {
+  return internal::tflite::serialize(module, options);
+}
+
+absl::StatusOr<std::string> serialize_tflite(const Graph& graph,
+                                             const TfliteExportOptions& options) {
+  return internal::tflite::serialize(graph, options);
+}
+
+}  // namespace coco

@@ -1,0 +1,180 @@
+// Layers and functions, as those that TFLite has.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/known_values.h"
+#include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/ops/integer.h"
+#include "coco/ir/rewrite/building.h"
+#include "coco/ir/tflite/internal/target/rules.h"
+
+namespace coco::internal::tflite {
+namespace {
+
+bool is_weight(const Value* value) {
+  const auto* dequantize = dyn_cast<DequantizeLinear>(value->producer());
+  return constant_of(dequantize ? dequantize->operand(0) : value) != nullptr;
+}
+
+// Whether adding it to a result of that type adds one element to each channel.
+bool is_channel_list(const Value* addend, const Type& result) {
+  const Type& type = addend->type();
+  return type.is_static() && result.has_rank() && type.rank() > 0 && type.rank() <= result.rank() &&
+         type.shape().back() == result.shape().back() && type.num_elements() == type.shape().back();
+}
+
+// gemm-as-linear:
+//        Gemm(a, b, c: [1,N], trans_b=true)
+//     => Linear(a, b, c as [N])
+bool gemm_as_linear(const Gemm* op, Rewriter& rewriter) {
+  const Gemm::Attributes& attributes = op->attributes();
+  const Value* c = op->operand(Gemm::kC);
+  if (attributes.alpha != 1 || (c && attributes.beta != 1) || attributes.trans_a ||
+      !kFloatTypes.contains(op->result()->type().dtype()))
+    return rewriter.decline("it has factors, trans_a or integers");
+  const Value* weight = op->operand(Gemm::kB);
+  if (!attributes.trans_b) weight = rewriter.apply<Transpose>({weight}, {{1, 0}});
+  const Value* bias = c && is_channel_list(c, op->result()->type())
+                          ? reshape_to(rewriter, c, {c->type().shape().back()})
+                          : nullptr;
+  const Value* y = rewriter.apply<Linear>({op->operand(Gemm::kA), weight, bias});
+  return rewriter.replace_with(c && !bias ? rewriter.apply<Add>({y, c}) : y);
+}
+
+// matmul-as-linear:
+//        MatMul(x, w: [K,N])
+//     => Linear(x, Transpose(w))
+bool matmul_as_linear(const MatMul* op, Rewriter& rewriter) {
+  const Value* weight = op->operand(1);
+  if (!is_weight(weight) || weight->type().rank() != 2 || weight->type().dtype() != DType::kF32)
+    return rewriter.decline("its second operand is no constant matrix of f32");
+  return rewriter.replace_with(
+      rewriter.apply<Linear>({op->operand(0), rewriter.apply<Transpose>({weight}, {{1, 0}})}));
+}
+
+// add-as-bias:
+//        Linear(x, w) + b: [N]
+//     => Linear(x, w, b)
+bool add_as_bias(const Add* op, Rewriter& rewriter) {
+  for (const size_t side : {0, 1}) {
+    const Value* addend = op->operand(1 - side);
+    if (!is_weight(addend) || !is_channel_list(addend, op->operand(side)->type())) continue;
+    const Op* layer =
+        rewriter.any_producer<Linear, ChannelsLast<Conv2D>, ChannelsLast<ConvTranspose2D>>(
+            op->operand(side));
+    if (!layer || layer->operand(Linear::kBias)) continue;
+    const Value* bias = reshape_to(rewriter, addend, {addend->type().shape().back()});
+    return bias && replace_with_op(rewriter, layer->any_attributes(),
+                                   {layer->operand(0), layer->operand(1), bias});
+  }
+  return false;
+}
+
+// crop-after-conv-transpose:
+//        ConvTranspose2D(x, w, padding=[1,1,1,1])
+//     => Slice(ConvTranspose2D(x, w), [1,1], [-1,-1])
+bool crop_after_conv_transpose(const ChannelsLast<ConvTranspose2D>* op, Rewriter& rewriter) {
+  ConvTranspose2D::Attributes whole = op->attributes();
+  if (whole.padding == Padding2D() || !whole.output_shape.empty()) return false;
+  const std::vector<int64_t> starts = {whole.padding[0], whole.padding[1]};
+  std::vector<int64_t> ends(2);
+  for (const size_t axis : {0, 1}) {
+    const int64_t excess = whole.padding[2 + axis] - whole.output_padding[axis];
+    ends[axis] = excess > 0 ? -excess : std::numeric_limits<int64_t>::max();
+    whole.output_padding[axis] = std::max<int64_t>(-excess, 0);
+  }
+  whole.padding = {};
+  const Value* y = rewriter.apply<ChannelsLast<ConvTranspose2D>>(
+      {op->operand(0), op->operand(1), op->operand(2)}, whole);
+  return rewriter.replace_with(rewriter.apply<Slice>({y, integers_constant(rewriter, starts),
+                                                      integers_constant(rewriter, ends),
+                                                      integers_constant(rewriter, {1, 2})}));
+}
+
+// hard-sigmoid-as-relu6, whose Clip is fused into the Add:
+//        HardSigmoid(x, alpha=1/6, beta=1/2)
+//     => Clip(x + 3, 0, 6) * (1/6)
+bool hard_sigmoid_as_relu6(const HardSigmoid* op, Rewriter& rewriter) {
+  const Value* x = op->operand(0);
+  const auto number = [&](double value) { return scalar_constant(rewriter, value, x); };
+  const float slope = op->attributes().alpha;
+  const Value* y = slope == HardSwish::kSlope ? x : rewriter.apply<Mul>({x, number(6.0 * slope)});
+  y = rewriter.apply<Clip>(
+      {rewriter.apply<Add>({y, number(6.0 * op->attributes().beta)}), number(0), number(6)});
+  return rewriter.replace_with(rewriter.apply<Mul>({y, number(1.0 / 6)}));
+}
+
+// erf-as-gelu. Near 0, where that would cancel, two terms of its series are within rounding:
+//        Erf(x)
+//     => 2 * Gelu(y) / y - 1, where y = sqrt(2) * x
+bool erf_as_gelu(const Erf* op, Rewriter& rewriter) {
+  const auto number = [&](double value) {
+    return scalar_constant(rewriter, value, op->operand(0));
+  };
+  const Value* x = rewriter.apply<Clip>({op->operand(0), number(-8), number(8)});
+  const Value* y = rewriter.apply<Mul>({x, number(std::sqrt(2.0))});
+  const Value* half = rewriter.apply<Div>({rewriter.apply<Gelu>({y}), y});
+  const Value* far = rewriter.apply<Sub>({rewriter.apply<Add>({half, half}), number(1)});
+  const Value* square = rewriter.apply<Mul>({x, x});
+  const Value* slope = rewriter.apply<Sub>(
+      {number(M_2_SQRTPI), rewriter.apply<Mul>({square, number(M_2_SQRTPI / 3)})});
+  return rewriter.replace_with(rewriter.apply<Where>(
+      {rewriter.apply<Less>({square, number(0x1p-8)}), rewriter.apply<Mul>({x, slope}), far}));
+}
+
+// tan-as-quotient:
+//        Tan(x)
+//     => Sin(x) / Cos(x)
+bool tan_as_quotient(const Tan* op, Rewriter& rewriter) {
+  const Value* x = op->operand(0);
+  return rewriter.replace_with(
+      rewriter.apply<Div>({rewriter.apply<Sin>({x}), rewriter.apply<Cos>({x})}));
+}
+
+// is-inf-as-equal:
+//        IsInf(x)
+//     => Equal(Abs(x), inf)
+bool is_inf_as_equal(const IsInf* op, Rewriter& rewriter) {
+  const auto [negative, positive] = op->attributes();
+  const Value* x = op->operand(0);
+  if (x->type().dtype() != DType::kF32 || (!negative && !positive)) return false;
+  const float infinity = (positive ? 1.0F : -1.0F) * std::numeric_limits<float>::infinity();
+  return rewriter.replace_with(
+      rewriter.apply<Equal>({negative && positive ? rewriter.apply<Abs>({x}) : x,
+                             rewriter.constant(Tensor::scalar(infinity))}));
+}
+
+// pow-in-one-type:
+//        Pow(x: f32, n: i64)
+//     => Pow(x, Cast(n, to=f32))
+bool pow_in_one_type(const Pow* op, Rewriter& rewriter) {
+  if (op->operand(0)->type().dtype() != DType::kF32 ||
+      op->operand(1)->type().dtype() == DType::kF32)
+    return false;
+  return rewriter.replace_with(
+      rewriter.apply<Pow>({op->operand(0), rewriter.apply<Cast>({op->operand(1)}, {DType::kF32})}));
+}
+
+}  // namespace
+
+std::vector<Rule> layer_fusions() {
+  return {Rule::of("matmul-as-linear", Contract::kRounding, matmul_as_linear),
+          Rule::of("add-as-bias", Contract::kRounding, add_as_bias)};
+}
+
+std::vector<Rule> arithmetic_lowerings() {
+  constexpr Contract kRounding = Contract::kRounding;
+  return {
+      Rule::of("gemm-as-linear", kRounding, gemm_as_linear),
+      Rule::of("crop-after-conv-transpose", kRounding, crop_after_conv_transpose),
+      Rule::of("hard-sigmoid-as-relu6", kRounding, hard_sigmoid_as_relu6),
+      Rule::of("erf-as-gelu", kRounding, erf_as_gelu),
+      Rule::of("tan-as-quotient", kRounding, tan_as_quotient),
+      Rule::of("is-inf-as-equal", Contract::kExact, is_inf_as_equal),
+      Rule::of("pow-in-one-type", kRounding, pow_in_one_type),
+  };
+}
+
+}  // namespace coco::internal::tflite

@@ -1,0 +1,74 @@
+#include "coco/ir/tflite/target.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/opaque.h"
+#include "coco/ir/lower/integers.h"
+#include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/tflite/internal/carrying/model_notes.h"
+#include "coco/ir/tflite/internal/export/subgraph_exporter.h"
+#include "coco/ir/tflite/internal/operators/integer_operators.h"
+#include "coco/ir/tflite/internal/operators/operator_table.h"
+#include "coco/ir/tflite/internal/target/rules.h"
+
+namespace coco {
+namespace internal::tflite {
+namespace {
+
+Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
+  const Limit has_operator = [is_micro](const Op* op) {
+    const absl::StatusOr<Translation> made = translate(op);
+    return made.ok() && is_micro ? check_in_micro(*made) : made.status();
+  };
+  const Limit is_claimed = [custom](const Op* op) {
+    return is_written_as_custom(op, custom) ? absl::OkStatus()
+                                            : error("no custom operator is given for it");
+  };
+  Target target(is_micro ? "tflite-micro" : "tflite");
+  target
+      .accept<ChannelsLast<Conv2D>, ChannelsLast<Conv3D>, ChannelsLast<ConvTranspose2D>,
+              ChannelsLast<MaxPool2D>, ChannelsLast<AvgPool2D>, ChannelsLast<DepthToSpace>,
+              ChannelsLast<SpaceToDepth>, ChannelsLast<LRN>, Linear, MatMul, Softmax, LogSoftmax,
+              ReduceMean, ReduceSum, ReduceProd, ReduceMax, ReduceMin, CumSum, Resize, ReLU, Clip,
+              LeakyReLU, Elu, Gelu, Sum, Mod, coco::Range, DequantizeLinear, Reshape, Flatten,
+              Squeeze, Unsqueeze, Identity, Transpose, Concat, Pad, Slice, Split, Expand, Tile,
+              Gather, GatherND, ArgMax, ArgMin, TopK, Cast, IsNaN, ConstantOfShape, ShapeOf,
+              Opaque>({has_operator})
+      .accept_kinds(
+          [](const OpKind& kind) { return find_row(kind) || IntegerForm::is_declared_by(kind); },
+          {has_operator})
+      .convert(DType::kI64, DType::kI32)
+      .prefer_channels_last()
+      .add_finish([](Graph& graph) {
+        Metadata metadata = graph.metadata();
+        if (!find_metadata(metadata, kSubgraphKey)) metadata.emplace_back(kSubgraphKey, "0");
+        graph.set_metadata(std::move(metadata));
+        return absl::OkStatus();
+      });
+  for (const TfliteCustomOperators::ForOp& own : custom.ops) {
+    COCO_CHECK(own.kind, "TfliteCustomOperators", "a kind is null");
+    target.accept(*own.kind, {is_claimed});
+  }
+  if (!custom.partitions.empty()) target.accept<Call>({is_claimed});
+  if (is_micro) target.require(limit::static_shapes());
+  for (Rule& rule : layer_fusions()) target.add_fusion(std::move(rule));
+  for (Rule& rule : arithmetic_lowerings()) target.add_lowering(std::move(rule));
+  for (Rule& rule : movement_lowerings()) target.add_lowering(std::move(rule));
+  add_integer_rules(target, tflite_rounding);
+  return target;
+}
+
+}  // namespace
+}  // namespace internal::tflite
+
+Target tflite_target(const TfliteCustomOperators& custom) {
+  return internal::tflite::runtime_target(custom, /*is_micro=*/false);
+}
+
+Target tflite_micro_target(const TfliteCustomOperators& custom) {
+  return internal::tflite::runtime_target(custom, /*is_micro=*/true);
+}
+
+}  // namespace coco
