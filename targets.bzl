@@ -339,6 +339,10 @@ TESTS = {
     "shapes": {"deps": ["//:cpu", "//:exec", "//:ir", "//:text"]},
     "testing": {"deps": ["//:cpu", "//:testing", "//:text"]},
     "text": {"deps": ["//:cpu", "//:text"]},
+    "tflite": {
+        "deps": ["//:cpu", "//:lower", "//:onnx", "//:testing", "//:text", "//:tflite"],
+        "pages": ["tflite-operators.md"],
+    },
     "threads": {"deps": ["//:module"]},
 }
 

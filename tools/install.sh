@@ -60,3 +60,9 @@ install_linters() {
     mypy=2.3.0 python=3.11 ruff=0.16.9
   PATH=$coco_cache/lint/bin:$PATH
 }
+
+# Makes $coco_cache/tflite, whose Python has the runtimes that judge .tflite files.
+install_tflite_runtimes() {
+  install_pip "$coco_cache/tflite" ai-edge-litert==2.4.1 tflite-micro==0.dev20261023182759 \
+    onnx==1.21.0 onnxruntime==1.32.0 pyyaml sympy
+}

@@ -3,7 +3,6 @@
 #define COCO_IR_LOWER_INTEGERS_H_
 
 #include <functional>
-#include <vector>
 
 #include "coco/ir/lower/target.h"
 #include "coco/ir/ops/integer.h"

@@ -1,5 +1,5 @@
-// Convolutions and products of 8-bit integers. They need no kernels. A scale or a zero point has
-// one element, except that a weight's may have one for each output channel or column.
+// Convolutions and products of 8-bit integers. A scale or a zero point has one element, except that
+// a weight's may have one for each output channel or column.
 #ifndef COCO_IR_OPS_QUANTIZED_H_
 #define COCO_IR_OPS_QUANTIZED_H_
 

@@ -1,6 +1,7 @@
 // The names, meanings and defaults of ops and attributes, on which stored files rely.
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -16,6 +17,7 @@
 #include "coco/ir/exec/code.h"
 #include "coco/ir/ir.h"
 #include "coco/ir/ops/channels_last.h"
+#include "coco/ir/ops/integer.h"
 #include "coco/ir/text/module_text.h"
 #include "coco/test/support/status.h"
 
@@ -112,10 +114,14 @@ TEST_F(StoredOps, GiveTheResultsInTheirComments) {
 // op's name, the order of its operands and its attributes' names as well as a stored one does.
 TEST_F(StoredOps, OrTheCasesOfKernelsIncludeEveryBuiltInOpAndAttribute) {
   std::set<std::string> pinned;
+  // The integer ops have the attributes of their float ops, and the same others.
+  const auto family_of = [](const OpKind& kind) {
+    return IntegerForm::is_declared_by(kind) ? "Integer" : kind.name;
+  };
   const auto pin = [&](const OpKind& kind, absl::string_view line) {
     pinned.insert(kind.name);
     for (const std::string& name : internal::split_names(kind.attributes)) {
-      if (spells(line, name)) pinned.insert(absl::StrCat(kind.name, ".", name));
+      if (spells(line, name)) pinned.insert(absl::StrCat(family_of(kind), ".", name));
     }
   };
   for (const Line& line : lines_) pin(line.op->kind(), line.code);
@@ -133,8 +139,10 @@ TEST_F(StoredOps, OrTheCasesOfKernelsIncludeEveryBuiltInOpAndAttribute) {
     if (*kind == kind_of<Call>() || kind->num_blocks > 0 || kind->short_name() == "Optional")
       continue;
     EXPECT_EQ(pinned.count(kind->name), 1) << kind->name;
+    const std::optional<IntegerForm> form = IntegerForm::of(AnyAttributes(*kind));
     for (const std::string& name : internal::split_names(kind->attributes)) {
-      EXPECT_EQ(pinned.count(absl::StrCat(kind->name, ".", name)), 1) << kind->name << " " << name;
+      if (form && form->float_op.find(name)) continue;
+      EXPECT_EQ(pinned.count(absl::StrCat(family_of(*kind), ".", name)), 1) << kind->name << " " << name;
     }
   }
 }

@@ -6,11 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "coco/ir/compare/tensors.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/exec/code.h"
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/ops/detection.h"
+#include "coco/ir/ops/integer.h"
 #include "coco/ir/ops/selection.h"
 #include "coco/test/support/case_file.h"
 #include "coco/test/support/status.h"
@@ -70,6 +72,12 @@ void check(const Case& c, const Results& results) {
   }
 }
 
+void check_within_a_step(const Case& c, const Results& results) {
+  ASSERT_OK(results);
+  ASSERT_EQ((*results)[0].type(), c.results[0].type());
+  EXPECT_LE(compare_tensors(c.results[0], (*results)[0].tensor())->largest_error, 1);
+}
+
 Backend primitives_only() {
   Backend backend = cpu::backend();
   const OpSet ops = builtin_ops();
@@ -100,7 +108,9 @@ TEST_P(CaseFile, Passes) {
       // A definition that cannot tell f64 takes its statistics in f32, as ONNX's does.
       const bool loses_f64 = knowledge == Knowledge::kRanks && c.attributes.kind().is_composite() &&
                              c.inputs[0].type().dtype() == DType::kF64;
-      check(c, run_in_graph(c, loses_f64 ? backend : primitives, knowledge));
+      const bool rounds_otherwise = IntegerForm::is_declared_by(c.attributes.kind());
+      check(c, run_in_graph(c, loses_f64 || rounds_otherwise ? backend : primitives, knowledge));
+      if (rounds_otherwise) check_within_a_step(c, run_in_graph(c, primitives, knowledge));
     }
   }
   EXPECT_GT(number, 0);

@@ -20,6 +20,8 @@ constexpr char kHead[] = R"(# Ops
 These are the built-in ops. Each means what its counterpart in ONNX opset 26 means, and its header
 in `ir/ops/` has the details. In C++ an op has the name that it has in text, except that `Shape` is
 `coco::ShapeOf`, and that `ChannelsLastConv2D` and its [kin](layout.md) are `coco::ChannelsLast<coco::Conv2D>` and so on.
+In the same way, `IntegerAdd` is the [integer op](integers.md) `coco::Integer<coco::Add>`. Those, `Linear`, `Rsqrt` and
+`SquaredDifference` have no counterpart in ONNX.
 
 An operand with `?` is optional, and one with `...` stands for any number. Attributes are shown with
 their defaults. A *composite* op is defined in terms of others, so a backend needs no kernel for it.

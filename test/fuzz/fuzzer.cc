@@ -59,7 +59,7 @@ void start(absl::Span<const char* const> arguments) {
   }
   const auto* found = std::find_if(std::begin(kFormats), std::end(kFormats),
                                    [&](Format f) { return extension_of(f) == extension; });
-  COCO_CHECK(found != std::end(kFormats), "fuzzer", "expected --format=.coco, .py, .onnx or .npy");
+  COCO_CHECK(found != std::end(kFormats), "fuzzer", "expected --format=EXTENSION");
   format = *found;
   if (folder.empty()) return;
   const absl::Status status = prepare(folder, files);
@@ -102,9 +102,11 @@ extern "C" size_t LLVMFuzzerCustomMutator(char* data, size_t size, size_t room, 
     return LLVMFuzzerMutate(data, size, room);
   }
   mutator().seed(seed);
-  const std::string mutant = format == Format::kOnnx ? mutator().mutate_message({data, size})
-                                                     : mutator().mutate_text({data, size});
-  return mutant.copy(data, room);
+  const std::string mutant = format == Format::kOnnx     ? mutator().mutate_message({data, size})
+                             : format == Format::kTflite ? mutator().mutate_tflite({data, size})
+
+                                                         : mutator().mutate_text({data, size});
+  return mutant.empty() ? LLVMFuzzerMutate(data, size, room) : mutant.copy(data, room);
 }
 // NOLINTEND(readability-identifier-naming)
 

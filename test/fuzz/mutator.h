@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "coco/ir/tflite/internal/file/model.h"
 
 namespace coco::test {
 
@@ -21,6 +22,8 @@ class Mutator {
   std::string mutate_text(std::string text);
   // Changes, repeats or drops one field of a protocol buffer, at any depth.
   std::string mutate_message(absl::string_view bytes);
+  // Changes one tensor or operator of a .tflite file. Empty if it is no such file.
+  std::string mutate_tflite(absl::string_view bytes);
 
   // The names of ops, attributes and element types, and keywords.
   std::vector<std::string> dictionary() const;
@@ -32,6 +35,8 @@ class Mutator {
     return list[below(std::size(list))];
   }
   int64_t integer();
+  void mutate_tensor(internal::tflite::TensorEntry& tensor, internal::tflite::Model& model);
+  void mutate_operator(internal::tflite::OperatorEntry& op, size_t tensors);
   std::string word_like(absl::string_view word);
 
   std::minstd_rand random_;

@@ -13,6 +13,7 @@
 #include "coco/core/internal/file.h"
 #include "coco/ir/onnx/export.h"
 #include "coco/ir/text/module_text.h"
+#include "coco/ir/tflite/export.h"
 #include "coco/test/support/case_file.h"
 
 namespace coco::test {
@@ -66,9 +67,10 @@ class Seeds {
   }
 
   void add_module(const Module& module) {
-    add(format_ == Format::kText ? print_module(module, in_full()) : serialize_onnx(module));
-    if (format_ == Format::kText) return;
-    for (const auto& graph : flat_graphs(module)) add(serialize_onnx(*graph));
+    if (format_ == Format::kText) return add(print_module(module, in_full()));
+    if (format_ == Format::kOnnx) add(serialize_onnx(module));
+    for (const auto& graph : flat_graphs(module))
+      add(format_ == Format::kOnnx ? serialize_onnx(*graph) : serialize_tflite(*graph));
   }
 
   // The first operand is an input, so that one change gives it another shape. The rest are

@@ -21,6 +21,8 @@
 #include "coco/ir/script/script.h"
 #include "coco/ir/text/graphviz.h"
 #include "coco/ir/text/module_text.h"
+#include "coco/ir/tflite/export.h"
+#include "coco/ir/tflite/import.h"
 #include "coco/test/support/folder.h"
 
 namespace coco::test {
@@ -80,6 +82,25 @@ absl::Status check_onnx(const Graph& graph) {
   if (!bytes.ok()) return absl::OkStatus();  // ONNX cannot say everything.
   const absl::Status status = parse_onnx(*std::move(bytes), tools().onnx).status();
   return status.ok() ? status : with_context("its export does not read back", status);
+}
+
+// A file that is read must copy. As plain ops it is lowered anew, which may be refused.
+absl::Status check_tflite(const Module& module, absl::string_view original) {
+  const auto reads_back = [](const absl::StatusOr<std::string>& bytes) {
+    const absl::Status status = bytes.ok() ? parse_tflite(*bytes).status() : absl::OkStatus();
+    return status.ok() ? status : with_context("its copy does not read back", status);
+  };
+  TfliteExportOptions options;
+  options.lowering.passes = tools().optimize;
+  options.lowering.max_unrolled_ops = kMostOps;
+  const absl::StatusOr<std::string> copy = serialize_tflite(module, options);
+  if (!copy.ok()) return with_context("it cannot be copied", copy.status());
+  COCO_RETURN_IF_ERROR(reads_back(copy));
+  TfliteImportOptions plain;
+  plain.plain = true;
+  const absl::StatusOr<Module> floats = parse_tflite(std::string(original), plain);
+  if (!floats.ok()) return with_context("it cannot be read as plain ops", floats.status());
+  return reads_back(serialize_tflite(*floats, options));
 }
 
 // Empty if the type is too large, or is not that of a tensor of numbers.
@@ -201,6 +222,7 @@ absl::StatusOr<Module> read_model(Format format, absl::string_view bytes) {
     COCO_RETURN_IF_ERROR(define(module, bytes, {}, tools().script));
     return module;
   }
+  if (format == Format::kTflite) return parse_tflite(std::string(bytes));
   // Only external data needs a file, in which AddressSanitizer cannot see an overrun.
   if (!absl::StrContains(bytes, "location")) return parse_onnx(std::string(bytes), tools().onnx);
   COCO_RETURN_IF_ERROR(internal::write_file(tools().folder / "model.onnx", bytes));
@@ -230,6 +252,7 @@ absl::StatusOr<Reach> try_input(Format format, absl::string_view bytes) {
   const absl::StatusOr<Module> module = read_model(format, bytes);
   if (!module.ok()) return Reach::kRefused;
   COCO_RETURN_IF_ERROR(check_text(*module));
+  if (format == Format::kTflite) COCO_RETURN_IF_ERROR(check_tflite(*module, bytes));
   Reach reach = Reach::kRead;
   for (const std::unique_ptr<Graph>& graph : flat_graphs(*module)) {
     COCO_ASSIGN_OR_RETURN(const bool has_run, check_graph(*graph, format));

@@ -14,11 +14,12 @@
 
 namespace coco::test {
 
-enum class Format : uint8_t { kText, kScript, kOnnx, kNpy };
-inline constexpr Format kFormats[] = {Format::kText, Format::kScript, Format::kOnnx, Format::kNpy};
+enum class Format : uint8_t { kText, kScript, kOnnx, kTflite, kNpy };
+inline constexpr Format kFormats[] = {Format::kText, Format::kScript, Format::kOnnx,
+                                      Format::kTflite, Format::kNpy};
 
 constexpr absl::string_view extension_of(Format format) {
-  constexpr absl::string_view kExtensions[] = {".coco", ".py", ".onnx", ".npy"};
+  constexpr absl::string_view kExtensions[] = {".coco", ".py", ".onnx", ".tflite", ".npy"};
   return kExtensions[static_cast<int>(format)];
 }
 

@@ -93,6 +93,9 @@ constexpr Save kSaves[] = {
     {"onnx", [] { return command("convert net.py -o m.onnx"); },
      [] { return command("opt m.onnx -o m.onnx"); },
      [] { return Contents{whole_model("m.onnx")}; }},
+    {"tflite", [] { return command("convert net.py -o m.tflite"); },
+     [] { return command("convert m.tflite -o m.tflite --outputs output_0"); },
+     [] { return Contents{internal::read_file("m.tflite")}; }},
     {"onnx_with_data",
      [] {
        COCO_RETURN_IF_ERROR(command("convert net.py -o plain.onnx"));

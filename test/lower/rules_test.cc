@@ -93,7 +93,7 @@ TEST(Lowerings, EachIsTakenCheckedAndLeavesItsAfter) {
     EXPECT_GT(tally_of(report.passes, rule).checked, 0) << bare_text(**lowered);
     for (const Mismatch& mismatch : report.passes.mismatches)
       ADD_FAILURE() << mismatch.diagnostic.to_string();
-    EXPECT_THAT(report.passes.warnings, testing::IsEmpty());
+    EXPECT_EQ(report.passes.warnings.size(), report.passes.integer_roundings > 0 ? 1 : 0);
     EXPECT_THAT(*lowered, HasSameResultsAs(*graph, *reference_backend()));
     absl::StrAppend(&text, text.empty() ? "" : "\n", "# ", rule, " to ", description, "\n",
                     bare_text(**lowered));

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "coco/ir/ops/builtin_ops.h"
@@ -25,6 +27,7 @@ Attribute parse_attribute(absl::string_view text) {
     }
     return list;
   }
+  if (absl::StrContains(text, "]:")) return parse_tensor(absl::StrReplaceAll(text, {{":", " "}}));
   if (int64_t integer = 0; absl::SimpleAtoi(text, &integer)) return integer;
   if (float number = 0; absl::SimpleAtof(text, &number)) return number;
   if (text == "true" || text == "false") return text == "true";

@@ -11,7 +11,7 @@
 namespace coco::test {
 
 // One line of a file in test/cpu/cases. An absent input is "_", and an error is "!" and a part of
-// its text:
+// its text. A tensor that is an attribute has colons in place of its spaces.
 //
 //   Pad mode=edge | f32[2] 1 2 | i64[2] 1 0 | _ -> f32[3] 1 1 2
 //   Div | i32[] 1 | i32[] 0 -> ! division by zero

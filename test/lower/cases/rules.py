@@ -354,3 +354,19 @@ def named_axes(x: f32[N, 2, 3, 1, 2]):
 def per_axis(x: f32[2, 2, 2, 3, 2]):
     "merge-axes to QuantizeLinear/rank4 Reshape"
     return QuantizeLinear(x, [0.1, 0.01, 0.02], axis=3)
+
+def integers(x: i8[2, 3]):
+    "integer-as-floats to DequantizeLinear Add QuantizeLinear"
+    return IntegerAdd(x, x, input_scale=0.25, other_scale=0.5, output_scale=0.25, output_zero_point=3)
+
+def short_integers(x: i16[2, 3]):
+    "integer-as-floats-16 to DequantizeLinear Add QuantizeLinear"
+    return IntegerAdd(x, x, output_scale=2.0, rounding="to_even")
+
+def qlinear(a: i8[2, 3], b: i8[3, 2], zero: i8[]):
+    "qlinear-as-floats to DequantizeLinear MatMul QuantizeLinear"
+    return QLinearMatMul(a, 0.5, zero, b, 0.25, zero, 2.0, zero)
+
+def dequantize(x: i8[2, 3]):
+    "dequantize-as-arithmetic to Cast Mul"
+    return DequantizeLinear(x, [0.5, 0.25, 2.0])

@@ -143,22 +143,37 @@ absl::Status integer_blend(KernelContext& context, const IntegerForm& form) {
 struct FixedPosition {
   static constexpr int64_t kOne = 1 << 10;
 
-  FixedPosition(int64_t index, int64_t from, int64_t to, CoordinateTransform transform) {
-    const int64_t corner = transform == CoordinateTransform::kAlignCorners && to > 1 ? 1 : 0;
+  FixedPosition(int64_t index, int64_t from, int64_t to, int64_t corner, bool is_centred) {
     const int64_t step = (kOne * (from - corner) + (to - corner) / 2) / (to - corner);
-    const int64_t position =
-        index * step + (transform == CoordinateTransform::kHalfPixel ? step / 2 - kOne / 2 : 0);
+    const int64_t position = index * step + (is_centred ? step / 2 - kOne / 2 : 0);
     low = std::clamp<int64_t>(position / kOne, 0, from - 1);
     high = std::clamp<int64_t>((position + kOne - 1) / kOne, 0, from - 1);
-    share = position - low * kOne;
+    shares[1] = position - low * kOne;
+    shares[0] = kOne - shares[1];
   }
-  int64_t blend(int64_t at_low, int64_t at_high) const {
-    return at_low * (kOne - share) + at_high * share;
-  }
+  static int64_t round(int64_t sum) { return fixed::shift_rounding(sum, 20); }
 
   int64_t low;
   int64_t high;
-  int64_t share;
+  int64_t shares[2];  // Of those two.
+};
+
+// The same in f32.
+struct FloatPosition {
+  FloatPosition(int64_t index, int64_t from, int64_t to, int64_t corner, bool is_centred) {
+    const float step = static_cast<float>(from - corner) / static_cast<float>(to - corner);
+    const float half = is_centred ? 0.5F : 0;
+    const float position = (static_cast<float>(index) + half) * step - half;
+    low = std::clamp<int64_t>(static_cast<int64_t>(std::floor(position)), 0, from - 1);
+    high = std::clamp<int64_t>(static_cast<int64_t>(std::ceil(position)), 0, from - 1);
+    shares[1] = position - static_cast<float>(low);
+    shares[0] = 1 - shares[1];
+  }
+  static int64_t round(float sum) { return static_cast<int64_t>(sum + std::copysign(0.5F, sum)); }
+
+  int64_t low;
+  int64_t high;
+  float shares[2];
 };
 
 // Whether it is TFLite's: linear, to given sizes, over the middle axes of four.
@@ -176,23 +191,32 @@ bool is_bilinear(const KernelContext& context, const Resize::Attributes& attribu
          from[3] == to[3];
 }
 
+template <class Position, class Number>
 absl::Status integer_bilinear(KernelContext& context, const IntegerForm& form) {
   const CoordinateTransform transform = form.float_op.get<Resize>()->coordinate_transformation_mode;
   const Sizes from = context.input(0).shape();
   const auto to = context.result_shape();
   Workspace arrays(context);
-  COCO_ASSIGN_OR_RETURN(const int64_t* x, arrays.input<int64_t>(0));
+  COCO_ASSIGN_OR_RETURN(const Number* x, arrays.input<Number>(0));
+  const auto position = [&](int64_t index, size_t axis) {
+    const bool aligns = transform == CoordinateTransform::kAlignCorners && to[axis] > 1;
+    return Position(index % to[axis], from[axis], to[axis], aligns ? 1 : 0,
+                    transform == CoordinateTransform::kHalfPixel);
+  };
   return set_steps(context, form.scaling, [&](int64_t i) {
     const int64_t pixel = i / to[3];
-    const FixedPosition column(pixel % to[2], from[2], to[2], transform);
-    const FixedPosition row(pixel / to[2] % to[1], from[1], to[1], transform);
-    const auto along = [&](int64_t y) {
-      const int64_t* line =
-          x + (pixel / to[2] / to[1] * from[1] + y) * from[2] * from[3] + i % to[3];
-      return column.blend(line[column.low * from[3]], line[column.high * from[3]]);
-    };
-    return fixed::shift_rounding(row.blend(along(row.low), along(row.high)), 20) -
-           form.scaling.output.zero_point;
+    const Position row = position(pixel / to[2], 1);
+    const Position column = position(pixel, 2);
+    const Number* image = x + pixel / to[2] / to[1] * from[1] * from[2] * from[3] + i % to[3];
+    Number sum = 0;
+    for (const int right : {0, 1}) {
+      for (const int below : {0, 1}) {
+        const int64_t place =
+            (below ? row.high : row.low) * from[2] + (right ? column.high : column.low);
+        sum += image[place * from[3]] * row.shares[below] * column.shares[right];
+      }
+    }
+    return Position::round(sum) - form.scaling.output.zero_point;
   });
 }
 
@@ -228,8 +252,11 @@ absl::Status integer_kernel(KernelContext& context, const IntegerForm& form) {
   const bool is_fixed = is_fixed_point(form.scaling.rounding);
   if (Weights::is_declared_by(op.kind())) return integer_product(context, form);
   if (context.input(0).dtype() == DType::kF32) return quantize_floats(context, form.scaling);
-  if (is_fixed && op.get<Resize>() && is_bilinear(context, *op.get<Resize>()))
-    return integer_bilinear(context, form);
+  if (op.get<Resize>() && is_bilinear(context, *op.get<Resize>())) {
+    if (is_fixed) return integer_bilinear<FixedPosition, int64_t>(context, form);
+    if (form.scaling.rounding == Rounding::kAwayFromZero)
+      return integer_bilinear<FloatPosition, float>(context, form);
+  }
   if (op.get<Resize>() || SlidingWindow::is_declared_by(op.kind()))
     return integer_blend(context, form);
   if (!is_fixed) return integer_by_floats(context, form);

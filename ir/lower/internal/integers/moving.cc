@@ -6,6 +6,7 @@
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/lower/internal/integers/quantizers.h"
+#include "coco/ir/rewrite/building.h"
 #include "coco/ir/rewrite/numbers.h"
 
 namespace coco::lowering {
@@ -84,7 +85,8 @@ bool dequantize_later(const Op* op, Rewriter& rewriter) {
 // quantize-earlier:
 //        Quantize(Concat(a, b))
 //     => Concat(Quantize(a), Quantize(b))
-bool quantize_earlier(const Rescale* quantizer, Rewriter& rewriter) {
+bool quantize_earlier(const Rescale* quantizer, Rewriter& rewriter,
+                      const RoundingChoice& rounding) {
   const Op* op = is_quantizer(quantizer)
                      ? rewriter.producer_if(quantizer->operand(0), may_pick_elements)
                      : nullptr;
@@ -95,6 +97,13 @@ bool quantize_earlier(const Rescale* quantizer, Rewriter& rewriter) {
   for (size_t i = 0; i < operands.size(); ++i) {
     if (is_picked_from(op, i) || (pads_with_zero && i == Pad::kValue))
       operands[i] = rewriter.apply<Rescale>({operands[i]}, quantizer->attributes());
+  }
+  // A MaxPool takes no i16, and its integer op does.
+  if (isa<ChannelsLast<MaxPool2D>>(op) && quantizer->result()->type().dtype() == DType::kI16) {
+    IntegerForm form{op->any_attributes(), {}};
+    form.scaling.input = form.scaling.output = quantizer->attributes().scaling.output;
+    form.scaling.rounding = rounding(form.float_op, DType::kI16);
+    return replace_with_op(rewriter, *form.attributes(), operands);
   }
   const Op* twin = with_integers(rewriter, op, operands);
   return twin && rewriter.replace_with(twin->result());
@@ -195,7 +204,10 @@ std::vector<Rule> moving_rules(const RoundingChoice& rounding) {
       Rule::of("cancel-signs", kExact, cancel_signs),
       Rule::of_kinds("dequantize-later", kExact, may_pick_elements, dequantize_later),
       // A NaN has no integer, so these two promise nothing for one.
-      Rule::of("quantize-earlier", Contract::kRounding, quantize_earlier),
+      Rule::of("quantize-earlier", Contract::kRounding,
+               [rounding](const Rescale* op, Rewriter& rewriter) {
+                 return quantize_earlier(op, rewriter, rounding);
+               }),
       Rule::of("clamp-integers", Contract::kRounding, clamp_integers),
   };
 }

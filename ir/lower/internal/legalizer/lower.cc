@@ -148,9 +148,10 @@ class Lowering {
       rules.insert(rules.end(), targets_[index].fusions().begin(), targets_[index].fusions().end());
       // No rule for one target may take an op from a better one.
       for (Rule& rule : rules) {
-        rule.rewrite = [this, index, rewrite = std::move(rule.rewrite)](const Op* op,
-                                                                        Rewriter& rewriter) {
+        rule.rewrite = [this, index, needs_tidying, rewrite = std::move(rule.rewrite)](
+                           const Op* op, Rewriter& rewriter) {
           if (forced_target(op).value_or(index) != index || !rewrite(op, rewriter)) return false;
+          has_changed_ |= !needs_tidying;  // A fusion may leave something to fold.
           const size_t preference = preference_of(op);
           is_root_refused_ = preference == targets_.size();
           return preference >= index || forced_target(op);

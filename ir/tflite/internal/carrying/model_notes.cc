@@ -1,5 +1,7 @@
 #include "coco/ir/tflite/internal/carrying/model_notes.h"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -15,16 +17,28 @@
 namespace coco::internal::tflite {
 namespace {
 
+// ONNX holds each key once, so a key that may come several times has a number: "PREFIX7.NAME".
 // The values of the first three are in Base64.
 constexpr char kMetadataPrefix[] = "tflite.metadata.";
-constexpr char kUnnamedMetadataKey[] = "tflite.metadata";
+constexpr char kUnnamedMetadataPrefix[] = "tflite.unnamed_metadata.";
 constexpr char kArchiveKey[] = "tflite.archive";
 constexpr char kDescriptionKey[] = "tflite.description";
 constexpr char kSubgraphNameKey[] = "tflite.name";
 constexpr char kFingerprintKey[] = "tflite.fingerprint";
 // A signature's key is followed by what it calls each input and output.
-constexpr char kSignatureKey[] = "tflite.signature";
-constexpr const char* kPortPrefixes[] = {"tflite.signature.input.", "tflite.signature.output."};
+constexpr char kSignaturePrefix[] = "tflite.signature.";
+constexpr const char* kPortPrefixes[] = {"tflite.input.", "tflite.output."};
+
+void add_numbered(Metadata& notes, const char* prefix, absl::string_view name,
+                  absl::string_view value) {
+  notes.emplace_back(absl::StrCat(prefix, notes.size(), name.empty() ? "" : ".", name), value);
+}
+
+// The name in such a key, if it has that prefix.
+std::optional<absl::string_view> name_after(const char* prefix, absl::string_view key) {
+  if (!absl::ConsumePrefix(&key, prefix)) return std::nullopt;
+  return key.substr(std::min(key.find('.'), key.size() - 1) + 1);
+}
 
 const std::string& port_name(const Graph& graph, bool is_output, size_t index) {
   return is_output ? graph.output_name(index) : graph.input(index)->name();
@@ -43,11 +57,11 @@ void note_signatures(absl::Span<const Signature* const> signatures, const Subgra
       names[is_output ? 1 : 0].emplace(ports[i], port_name(graph, is_output, i));
   }
   for (const Signature* signature : signatures) {
-    notes.emplace_back(kSignatureKey, signature->key);
+    add_numbered(notes, kSignaturePrefix, "", signature->key);
     for (const size_t side : {0, 1}) {
       for (const auto& [alias, tensor] : side == 0 ? signature->inputs : signature->outputs) {
         if (const auto name = names[side].find(tensor); name != names[side].end())
-          notes.emplace_back(kPortPrefixes[side] + alias, name->second);
+          add_numbered(notes, kPortPrefixes[side], alias, name->second);
       }
     }
   }
@@ -81,14 +95,13 @@ void restore_signatures(const Graph& graph, uint32_t index, Model& model) {
   }
   const size_t first = model.signatures.size();
   for (const auto& [key, value] : graph.metadata()) {
-    if (key == kSignatureKey) model.signatures.push_back({value, index});
+    if (name_after(kSignaturePrefix, key)) model.signatures.push_back({value, index});
     for (const size_t side : {0, 1}) {
-      absl::string_view alias = key;
-      if (model.signatures.size() == first || !absl::ConsumePrefix(&alias, kPortPrefixes[side]))
-        continue;
+      const std::optional<absl::string_view> alias = name_after(kPortPrefixes[side], key);
+      if (model.signatures.size() == first || !alias) continue;
       Signature& signature = model.signatures.back();
       if (const auto tensor = tensors[side].find(value); tensor != tensors[side].end())
-        (side == 0 ? signature.inputs : signature.outputs).emplace_back(alias, tensor->second);
+        (side == 0 ? signature.inputs : signature.outputs).emplace_back(*alias, tensor->second);
     }
   }
   if (index == 0 && model.signatures.empty()) model.signatures.push_back({"serving_default"});
@@ -109,14 +122,14 @@ void note_file(const Model& model, Metadata& notes, const Warn& warn) {
       kept = order->from_file(name, bytes);
     }
     if (kept) {
-      notes.emplace_back(kMetadataPrefix + name, absl::Base64Escape(*kept));
+      add_numbered(notes, kMetadataPrefix, name, absl::Base64Escape(*kept));
     } else {
       warn(
           absl::StrCat("the metadata ", quote(name), " does not fit the tensors, and is left out"));
     }
   }
   for (const absl::string_view bytes : model.unnamed_metadata)
-    notes.emplace_back(kUnnamedMetadataKey, absl::Base64Escape(bytes));
+    add_numbered(notes, kUnnamedMetadataPrefix, "", absl::Base64Escape(bytes));
   if (!model.archive.empty()) notes.emplace_back(kArchiveKey, absl::Base64Escape(model.archive));
 }
 
@@ -127,9 +140,9 @@ void restore_file(const Metadata& notes, Model& model, const Warn& warn) {
   const std::optional<PlanOrder> order =
       fingerprint ? std::optional(PlanOrder(model)) : std::nullopt;
   for (const auto& [key, value] : notes) {
-    absl::string_view name = key;
-    const bool is_named = absl::ConsumePrefix(&name, kMetadataPrefix);
-    if (!is_named && key != kUnnamedMetadataKey && key != kArchiveKey) continue;
+    const bool is_named = name_after(kMetadataPrefix, key).has_value();
+    if (!is_named && !name_after(kUnnamedMetadataPrefix, key) && key != kArchiveKey) continue;
+    const absl::string_view name = name_after(kMetadataPrefix, key).value_or("");
     std::optional<std::string> bytes = "";
     if (!absl::Base64Unescape(value, &*bytes)) {
       warn(absl::StrCat("the note ", quote(key), " is not in Base64, and is left out"));

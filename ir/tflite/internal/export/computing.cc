@@ -440,15 +440,6 @@ std::optional<absl::Status> Translator::computing() {
     options().set(1, own->reverse);
     return begin(C::kCumsum, {{x()}, indices(op_->operand(1))});
   }
-  if (const auto* own = as<ChannelsLast<LRN>>()) {
-    if (own->size % 2 == 0 || x()->type().rank() != 4)
-      return error("its size is even, or its rank is not 4");
-    options().set(0, static_cast<int32_t>(own->size / 2));
-    options().set(1, own->bias);
-    options().set(2, own->alpha / static_cast<float>(own->size));
-    options().set(3, own->beta);
-    return begin_on_operands(C::kLocalResponseNormalization);
-  }
   const OperatorRow* row = find_row(attributes_.kind());
   if (!row || picks_or_compares(row->code)) return std::nullopt;
   // Otherwise LiteRT has other arithmetic for scales that are powers of two.

@@ -184,7 +184,8 @@ absl::Status Translator::slice() {
   const std::optional<Integers> dropped = came_from(squeeze, Code::kStridedSlice)
                                               ? as_numbers(operand_integers(squeeze, 1))
                                               : std::nullopt;
-  if (!dropped || dropped->empty() || is_below(strides, 0) || is_below(*dropped, 0))
+  const auto can_shrink = [&](int64_t axis) { return axis >= 0 && strides[axis] > 0; };
+  if (!dropped || dropped->empty() || !std::all_of(dropped->begin(), dropped->end(), can_shrink))
     return absl::OkStatus();
   uint32_t shrunk = 0;
   for (const int64_t axis : *dropped) shrunk |= 1U << axis;
@@ -221,8 +222,7 @@ absl::Status Translator::split(int64_t axis) {
 
 absl::Status Translator::expand() {
   const std::optional<Integers> fixed = as_numbers(result_type().shape());
-  const bool fills =
-      x()->type().rank() == 0 && !came_from(op_, Code::kBroadcastTo) && made_.dtype != DType::kU8;
+  const bool fills = x()->type().rank() == 0 && !came_from(op_, Code::kBroadcastTo);
   const bool is_whole = x()->type().rank() == 0 || came_from(op_, Code::kBroadcastTo);
   const Shape& shape = result_type().shape();
   if (!fixed && !is_whole &&

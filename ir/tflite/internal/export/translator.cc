@@ -153,7 +153,8 @@ absl::Status check_in_micro(const Translation& translation) {
   if (!lists_dtype(row->in_micro, translation.dtype))
     return refusal("does not take ", to_string(translation.dtype));
   const DType result = translation.outputs[0].value->type().dtype();
-  if ((code == Code::kCast && !lists_dtype(row->in_micro, result)) ||
+  if ((code == Code::kCast && (!lists_dtype(row->in_micro, result) || result == DType::kBool)) ||
+      (code == Code::kQuantize && result == DType::kU8 && translation.dtype != DType::kI8) ||
       ((code == Code::kArgMax || code == Code::kArgMin || code == Code::kShape) &&
        result != DType::kI32))
     return refusal("does not give ", to_string(result));
@@ -166,6 +167,8 @@ absl::Status check_in_micro(const Translation& translation) {
   }
   if (code == Code::kConcatenation && translation.inputs.size() > kMostConcatenatedInMicro)
     return refusal("takes at most ", kMostConcatenatedInMicro, " inputs");
+  if (code == Code::kTranspose && translation.inputs[0].value->type().rank() > 5)
+    return refusal("takes a rank of at most 5");
   if (code == Code::kDequantize && !translation.inputs[0].scales.single())
     return refusal("takes one scale alone");
   return absl::OkStatus();

@@ -24,7 +24,6 @@ enum class Code : int32_t {  // NOLINT(performance-enum-size)
   kFloor = 8,
   kFullyConnected = 9,
   kL2Normalization = 11,
-  kLocalResponseNormalization = 13,
   kLogistic = 14,
   kMaxPool2D = 17,
   kMul = 18,

@@ -87,7 +87,6 @@ Value* OperatorReader::clamp(Value* x, float min, float max) {
 Value* OperatorReader::read_clamp(float min, float max) {
   check_row(inputs_[0]);
   if (!kQuantizedTypes.contains(inputs_[0]->type().dtype())) return clamp(inputs_[0], min, max);
-  if (min != 0) return unsupported("it works on quantised integers");
   IntegerForm form{with_defaults<ReLU>(), {}};
   form.scaling.max = max;
   return marked(compute_integers(std::move(form), {inputs_[0]}, {0, 1}));
@@ -154,8 +153,13 @@ Value* OperatorReader::read_conv() {
   Value* weight = has_inputs(2) ? weight_input(1) : nullptr;
   if (!weight) return nullptr;
   const Shape& image = inputs_[0]->type().shape();
-  const Dim group = image.empty() ? Dim() : floor_div(image.back(), weight->type().shape().back());
+  const std::vector<int32_t>& declared = input_entry(0).shape;
+  Dim channels = image.empty() ? Dim() : image.back();
+  if (!channels.is_static() && !declared.empty()) channels = declared.back();
+  const Dim group = floor_div(channels, weight->type().shape().back());
   if (!group.is_static()) return unsupported("its channels are not fixed");
+  if (op_.code == Code::kConv2D && group != 1 && inputs_[0]->type().dtype() == DType::kU8)
+    return unsupported("it has groups and u8");
   if (Rank == 3 && group != 1) return fail("its input has other channels than its weight");
   if (op_.code == Code::kDepthwiseConv2D && weight->type().shape().back() != 1)
     return fail("the first size of its weight is not 1");
@@ -207,6 +211,11 @@ Value* OperatorReader::read_pool() {
   read_window(attributes);
   const WindowOptions ids = WindowOptions::of(op_.code);
   attributes.window = {option<int32_t>(ids.size[0]), option<int32_t>(ids.size[1])};
+  const bool has_plain_integers = kQuantizedTypes.contains(inputs_[0]->type().dtype()) &&
+                                  !input_entry(0).scales && !output_entry().scales;
+  if (op_.code == Code::kMaxPool2D && has_plain_integers &&
+      option<Activation>(*activation_option(op_.code)) == Activation::kNone)
+    return apply<ChannelsLast<Pool>>({inputs_[0]}, attributes);
   return compute(AnyAttributes::of<ChannelsLast<Pool>>(attributes), {inputs_[0]});
 }
 
@@ -251,14 +260,6 @@ Value* OperatorReader::read_l2_normalization() {
   if (option<uint8_t>(0) != 0) return unsupported("it has a fused activation");
   Value* norm = apply<ReduceL2>({x, integers({-1})});
   return apply<Div>({x, apply<Max>({norm, scalar_like(kLeastL2Norm, x)})});
-}
-
-Value* OperatorReader::read_lrn() {
-  const int64_t size = 2 * int64_t{option<int32_t>(0)} + 1;
-  return compute(
-      AnyAttributes::of<ChannelsLast<LRN>>(
-          {size, option<float>(2) * static_cast<float>(size), option<float>(3), option<float>(1)}),
-      {inputs_[0]});
 }
 
 template <class T>
@@ -331,8 +332,6 @@ Value* OperatorReader::read_computing() {
       return compute(with_defaults<LogSoftmax>(), {x});
     case C::kL2Normalization:
       return read_l2_normalization();
-    case C::kLocalResponseNormalization:
-      return read_lrn();
     case C::kMean:
       return read_reduction<ReduceMean>();
     case C::kSum:

@@ -16,13 +16,30 @@ namespace {
 constexpr int64_t kToTheEnd = std::numeric_limits<int64_t>::max();
 constexpr int64_t kToTheStart = std::numeric_limits<int64_t>::min();
 
+// Inference does not follow a symbol through arithmetic in i32, which might wrap. But one size that
+// is unknown follows from the number of elements.
+void solve_open_size(Value* value, const Dim& elements) {
+  if (!value->type().has_rank()) return;
+  Shape shape = value->type().shape();
+  const auto open = std::find_if_not(shape.begin(), shape.end(), std::mem_fn(&Dim::is_known));
+  if (open == shape.end()) return;
+  *open = 1;
+  const Dim rest = product(shape);
+  if (!rest.is_static() || rest == 0) return;
+  *open = floor_div(elements, rest);
+  value->set_type(Type(value->type().dtype(), std::move(shape)));
+}
+
 }  // namespace
 
 Value* OperatorReader::read_reshape() {
   const Value* given = optional_input(1);
   const bool has_list = given && given->type().rank() == 1 && given->type().dtype() == DType::kI32;
-  if (has_list && !constant_of(given))
-    return apply<Reshape>({inputs_[0], index_input(1)}, {/*allow_zero=*/true});
+  if (has_list && !constant_of(given)) {
+    Value* y = apply<Reshape>({inputs_[0], index_input(1)}, {/*allow_zero=*/true});
+    if (y) solve_open_size(y, inputs_[0]->type().num_elements());
+    return y;
+  }
   const std::vector<int32_t>& declared = output_entry().shape;
   Integers shape = has_list              ? constant_integers(1).value_or(Integers())
                    : op_.options.find(0) ? op_.options.integers(0)
@@ -51,7 +68,8 @@ Value* OperatorReader::read_pad() {
   }
   if (Value* value = optional_input(2)) return marked(apply<Pad>({x, integers(pads), value}));
   const int64_t zero_point = output_entry().scales.single().value_or(Quantization()).zero_point;
-  if (!kQuantizedTypes.contains(x->type().dtype()) || zero_point == 0) return apply<Pad>({x, integers(pads)});
+  if (!kQuantizedTypes.contains(x->type().dtype()) || zero_point == 0)
+    return apply<Pad>({x, integers(pads)});
   const auto [least, most] = Scaling().range(x->type().dtype());
   if (zero_point < least || zero_point > most) return fail("its zero point is out of range");
   return apply<Pad>({x, integers(pads), scalar_like(static_cast<double>(zero_point), x)});

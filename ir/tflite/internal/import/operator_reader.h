@@ -92,7 +92,6 @@ class OperatorReader {
   Value* read_batch_matmul();
   Value* read_softmax();
   Value* read_l2_normalization();
-  Value* read_lrn();
   template <class T>
   Value* read_reduction();
   Value* read_resize();

@@ -1,5 +1,7 @@
 #include "coco/ir/tflite/internal/operators/integer_operators.h"
 
+#include <cmath>
+
 #include "coco/ir/graph/cast.h"
 
 namespace coco::internal::tflite {
@@ -19,6 +21,12 @@ absl::Status check_weight(const Op* op, const IntegerForm& form) {
   const Value* bias = is_product ? nullptr : op->operand(2);
   if (bias && bias->type().dtype() == DType::kI64 && dtype != DType::kI16)
     return error("it has a bias of i64 for an input of 8 bits");
+  // TFLite Micro would read it as i64 in DEPTHWISE_CONV_2D and TRANSPOSE_CONV.
+  const Type& filters = op->operand(1)->type();
+  if (bias && bias->type().dtype() == DType::kI32 && dtype == DType::kI16 &&
+      (isa<Integer<ChannelsLast<ConvTranspose2D>>>(op) ||
+       (filters.rank() == 4 && filters.shape().back() == 1)))
+    return error("it has a bias of i32 for an input of i16");
   return absl::OkStatus();
 }
 
@@ -52,6 +60,9 @@ absl::Status check_integer_op(const Op* op, const IntegerForm& form) {
   if (from == DType::kI16 && (scaling.input.zero_point != 0 || scaling.other.zero_point != 0 ||
                               scaling.output.zero_point != 0))
     return error("it has i16 with a zero point");
+  if (isa<Integer<ReLU>>(op) && std::isfinite(scaling.max) && from != DType::kU8 &&
+      scaling.input != scaling.output)
+    return error("it changes its scale, which RELU6 does in LiteRT and not in TFLite Micro");
   return Weights::is_declared_by(form.float_op.kind()) ? check_weight(op, form) : absl::OkStatus();
 }
 

@@ -144,6 +144,25 @@ bool pad_as_gathers(const Pad* op, Rewriter& rewriter) {
                                    : y);
 }
 
+// resize-channels-last:
+//        Resize(x: [N,C,H,W])
+//     => Transpose(Resize(Transpose(x): [N,H,W,C], axes=[0,3,1,2]))
+bool resize_channels_last(const Resize* op, Rewriter& rewriter) {
+  const Type& from = op->operand(Resize::kX)->type();
+  const Type& to = op->result()->type();
+  if (!from.has_rank() || from.rank() != 4 || !to.has_rank() || from.shape()[1] != to.shape()[1])
+    return false;
+  const Permutation to_last = Permutation::channels_last(4);
+  const Integers places = to_last.inverse().to_vector();
+  Resize::Attributes moved = op->attributes();
+  for (int64_t& axis : moved.axes) axis = places[resolve_axis(axis, 4).value_or(0)];
+  if (moved.axes.empty()) moved.axes = places;
+  std::vector<const Value*> operands(op->operands().begin(), op->operands().end());
+  operands[Resize::kX] = rewriter.apply<Transpose>({operands[Resize::kX]}, {to_last.to_vector()});
+  return rewriter.replace_with(
+      rewriter.apply<Transpose>({rewriter.apply<Resize>(operands, moved)}, {places}));
+}
+
 // A weighted sum of Gathers. `weights` is [to, from].
 const Value* blend_along(Rewriter& rewriter, const Value* x, size_t axis, const Tensor& weights) {
   const int64_t to = weights.shape()[0];
@@ -259,6 +278,7 @@ std::vector<Rule> movement_lowerings() {
       Rule::of("top-k-along-last-axis", Contract::kRounding, top_k_along_last_axis),
       Rule::of("concat-in-groups", kExact, concat_in_groups),
       Rule::of("pad-as-gathers", kExact, pad_as_gathers),
+      Rule::of("resize-channels-last", Contract::kRounding, resize_channels_last),
       Rule::of("resize-as-gathers", Contract::kRounding, resize_as_gathers),
       Rule::of("gather-elements-as-gather", kExact, gather_elements_as_gather),
   };

@@ -30,12 +30,12 @@ Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
   target
       .accept<ChannelsLast<Conv2D>, ChannelsLast<Conv3D>, ChannelsLast<ConvTranspose2D>,
               ChannelsLast<MaxPool2D>, ChannelsLast<AvgPool2D>, ChannelsLast<DepthToSpace>,
-              ChannelsLast<SpaceToDepth>, ChannelsLast<LRN>, Linear, MatMul, Softmax, LogSoftmax,
-              ReduceMean, ReduceSum, ReduceProd, ReduceMax, ReduceMin, CumSum, Resize, ReLU, Clip,
-              LeakyReLU, Elu, Gelu, Sum, Mod, coco::Range, DequantizeLinear, Reshape, Flatten,
-              Squeeze, Unsqueeze, Identity, Transpose, Concat, Pad, Slice, Split, Expand, Tile,
-              Gather, GatherND, ArgMax, ArgMin, TopK, Cast, IsNaN, ConstantOfShape, ShapeOf,
-              Opaque>({has_operator})
+              ChannelsLast<SpaceToDepth>, Linear, MatMul, Softmax, LogSoftmax, ReduceMean,
+              ReduceSum, ReduceProd, ReduceMax, ReduceMin, CumSum, Resize, ReLU, Clip, LeakyReLU,
+              Elu, Gelu, Sum, Mod, coco::Range, DequantizeLinear, Reshape, Flatten, Squeeze,
+              Unsqueeze, Identity, Transpose, Concat, Pad, Slice, Split, Expand, Tile, Gather,
+              GatherND, ArgMax, ArgMin, TopK, Cast, IsNaN, ConstantOfShape, ShapeOf, Opaque>(
+          {has_operator})
       .accept_kinds(
           [](const OpKind& kind) { return find_row(kind) || IntegerForm::is_declared_by(kind); },
           {has_operator})

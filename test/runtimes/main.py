@@ -1,0 +1,80 @@
+"""Holds coco to LiteRT and TFLite Micro, in both directions. Every case is seeded."""
+
+import argparse
+import multiprocessing
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each run of a model forks.
+sys.path += [str(Path(__file__).parent.parent / folder) for folder in ("conformance", "cpu")]
+
+import carrying
+import make_cases
+import reading
+import writing
+from lite import Coco
+from operators import QUANTISED
+from random_models import Generator
+
+CASES: dict[str, Callable[[Coco], object]] = {}
+
+
+def check_random(coco: Coco, seed: int) -> None:
+    generator = Generator(seed)
+    writing.check_model(coco, generator.model(), generator.feeds())
+
+
+def add_cases(seeds: int) -> None:
+    CASES.update(carrying.CHECKS)
+    for name, (in_litert, in_micro) in reading.supported_types().items():
+        for dtype in sorted(in_litert) if name != "DENSIFY" else ():
+            count = seeds * (4 if dtype in QUANTISED and name in reading.ROUNDING else 1)
+            check = partial(reading.check_operator, name=name, dtype=dtype, seeds=count)
+            CASES[f"{name} {dtype}"] = partial(check, is_in_micro=dtype in in_micro)
+    for name, (settings, graph) in writing.written_cases().items():
+        if not name.startswith("quantised"):
+            CASES[name] = partial(writing.check_written, settings=settings, graph=graph)
+            continue
+        for title, scheme in writing.SCHEMES.items():
+            if title != "operators" or "qlinear" in name:
+                CASES[f"{name}, {title}"] = partial(
+                    writing.check_quantised, graph=graph, scheme=scheme
+                )
+    for i, (op, inputs) in enumerate(make_cases.cases()):
+        model, feed = make_cases.model_of(op, inputs)
+        CASES[f"kernel {i}: {op}"] = partial(writing.check_model, model=model, feeds=[feed])
+    CASES.update({f"random {seed}": partial(check_random, seed=seed) for seed in range(50 * seeds)})
+
+
+def problem_of(coco: str, name: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            CASES[name](Coco(coco, Path(folder)))
+        except Exception as error:  # One case must not hide the others.
+            return f"{name}: {type(error).__name__}: {' '.join(str(error).split())[:400]}"
+    return ""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("coco", type=lambda path: str(Path(path).resolve()))
+    parser.add_argument("parts", nargs="*", help="try only the cases that have one in their names")
+    parser.add_argument("--seeds", type=int, default=3, help="for each operator in each type")
+    options = parser.parse_intermixed_args()
+    add_cases(options.seeds)
+    names = [name for name in CASES if any(part in name for part in options.parts or [""])]
+    failures = 0
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        for problem in filter(None, pool.imap(partial(problem_of, options.coco), names)):
+            failures += 1
+            print(problem, flush=True)
+    print(f"{len(names)} cases, {failures} wrong")
+    return int(failures > 0 or not names)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
