@@ -23,7 +23,9 @@ def main(original: str, converted: str) -> None:
     interpreter.allocate_tensors()
     interpreter.set_tensor(port["index"], np.moveaxis(image, 1, -1))
     interpreter.invoke()
-    for expected, port in zip(session.run(None, feeds), interpreter.get_output_details(), strict=True):
+    for expected, port in zip(
+        session.run(None, feeds), interpreter.get_output_details(), strict=True
+    ):
         found, allowed = interpreter.get_tensor(port["index"]), TOLERANCE * np.abs(expected).max()
         if expected.shape != found.shape or not np.allclose(found, expected, 0, allowed):
             sys.exit("the results differ")

@@ -142,7 +142,8 @@ TEST_F(StoredOps, OrTheCasesOfKernelsIncludeEveryBuiltInOpAndAttribute) {
     const std::optional<IntegerForm> form = IntegerForm::of(AnyAttributes(*kind));
     for (const std::string& name : internal::split_names(kind->attributes)) {
       if (form && form->float_op.find(name)) continue;
-      EXPECT_EQ(pinned.count(absl::StrCat(family_of(*kind), ".", name)), 1) << kind->name << " " << name;
+      EXPECT_EQ(pinned.count(absl::StrCat(family_of(*kind), ".", name)), 1)
+          << kind->name << " " << name;
     }
   }
 }

@@ -83,15 +83,16 @@ TEST(TfliteCustom, APartitionGoesOutAndComesBackWhole) {
   ASSERT_OK(split.define({{"forward", nullptr, main}}, std::move(functions)));
 
   TfliteExportOptions out;
-  out.custom.partitions.push_back({"AcmeChip", "chip", bare_text,
-                                   [](absl::string_view text) { return parse_graph(text); }});
+  out.custom.partitions.push_back(
+      {"AcmeChip", "chip", bare_text, [](absl::string_view text) { return parse_graph(text); }});
   ASSERT_OK_AND_ASSIGN(const std::string bytes, serialize_tflite(split, out));
   EXPECT_THAT(operators_in(bytes), ElementsAre("SIN", "AcmeChip", "COS"));
 
   TfliteImportOptions in;
   in.custom = out.custom;
   ASSERT_OK_AND_ASSIGN(const Module module, parse_tflite(bytes, in));
-  EXPECT_THAT(operators_in(serialize_tflite(module, out).value()), ElementsAre("SIN", "AcmeChip", "COS"));
+  EXPECT_THAT(operators_in(serialize_tflite(module, out).value()),
+              ElementsAre("SIN", "AcmeChip", "COS"));
   ASSERT_OK_AND_ASSIGN(const auto copy, module.freeze("forward"));
   InlineOptions whole;
   whole.partitions = true;

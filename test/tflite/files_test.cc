@@ -89,15 +89,18 @@ TEST(TfliteFiles, LeavingIntegerOpsIsNeverSilent) {
   plain.plain = true;
   plain.warn = append_to(warnings);
   ASSERT_OK_AND_ASSIGN(const auto floats, graph_in(file_of(kIntegerNet), plain));
-  EXPECT_THAT(bare_text(*floats), testing::AllOf(HasSubstr(" Conv2D("), HasSubstr("QuantizeLinear(")));
+  EXPECT_THAT(bare_text(*floats),
+              testing::AllOf(HasSubstr(" Conv2D("), HasSubstr("QuantizeLinear(")));
 
   OnnxExportOptions to_onnx;
   to_onnx.warn = append_to(warnings);
   ASSERT_OK_AND_ASSIGN(const std::string onnx, serialize_onnx(*parsed(kIntegerNet), to_onnx));
   TfliteExportOptions back;
   back.warn = append_to(warnings);
-  EXPECT_THAT(operators_in(serialize_tflite(*parse_onnx(onnx), back).value()), ElementsAre("CONV_2D"));
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("bit-exact"), HasSubstr("bit-exact"), HasSubstr("bit-exact")));
+  EXPECT_THAT(operators_in(serialize_tflite(*parse_onnx(onnx), back).value()),
+              ElementsAre("CONV_2D"));
+  EXPECT_THAT(warnings,
+              ElementsAre(HasSubstr("bit-exact"), HasSubstr("bit-exact"), HasSubstr("bit-exact")));
 }
 
 TEST(TfliteFiles, PlainOpsHaveTheirChannelsFirst) {

@@ -29,7 +29,8 @@ constexpr std::pair<const char*, const char*> kRuleCases[] = {
     {"top-k-along-last-axis",
      "%k = Constant(value=i64[1]{1})\n %y, %0 = TopK(%m, %k, axis=0, largest=false)"},
     {"concat-in-groups", "%y = Concat(%m, %m, %m, %m, %m, %m, %m, %m, %m, %m, %m, axis=0)"},
-    {"pad-as-gathers", "%0 = Constant(value=i64[4]{3, 0, -1, 2})\n %y = Pad(%m, %0, mode=\"edge\")"},
+    {"pad-as-gathers",
+     "%0 = Constant(value=i64[4]{3, 0, -1, 2})\n %y = Pad(%m, %0, mode=\"edge\")"},
     {"resize-channels-last",
      "%0 = Constant(value=f32[4]{1.0, 1.0, 2.0, 3.0})\n %y = Resize(%image, _, %0)"},
     {"resize-as-gathers",
@@ -88,7 +89,8 @@ TEST(TfliteRules, EachIsTakenAndChecked) {
     }
     // The kernels of integer ops are held to the runtimes instead.
     if (report.passes.integer_roundings == 0) {
-      EXPECT_THAT(graph_in(serialize_tflite(**lowered).value()), HasSameResultsAs(*graph, cpu::backend()));
+      EXPECT_THAT(graph_in(serialize_tflite(**lowered).value()),
+                  HasSameResultsAs(*graph, cpu::backend()));
     }
   }
   const Target target = tflite_target();
@@ -100,7 +102,8 @@ TEST(TfliteRules, EachIsTakenAndChecked) {
 TEST(IntegerRules, MakeWhatATargetAcceptsWithItsRounding) {
   Target chip("chip");
   chip.accept<Integer<Add>, Integer<Identity>, DequantizeLinear>();
-  add_integer_rules(chip, [](const AnyAttributes& /*op*/, DType /*dtype*/) { return Rounding::kToEven; });
+  add_integer_rules(chip,
+                    [](const AnyAttributes& /*op*/, DType /*dtype*/) { return Rounding::kToEven; });
   const auto graph =
       rule_graph("%0 = D(%bytes, %scale)\n %1 = Add(%0, %0)\n %y = Q(%1, %other, %i8)");
   LowerReport report;
@@ -133,12 +136,14 @@ TEST(IntegerForms, KnowTheirWeightsAxisAndTheirRange) {
 // The check of a rule that rounds integers allows its steps, and no more.
 TEST(IntegerRules, AreHeldToTheirSteps) {
   const auto mismatches = [](int64_t shift, int64_t steps) {
-    Rule rule = Rule::of("shift", Contract::kSteps, [=](const Integer<Identity>* op, Rewriter& rewriter) {
-      Integer<Identity>::Attributes shifted = op->attributes();
-      shifted.scaling.output.zero_point += shift;
-      return rewriter.replace_with(rewriter.apply<Integer<Add>>(
-          {op->operand(0), rewriter.constant(Tensor::scalar(int8_t{0}))}, {{}, shifted.scaling}));
-    });
+    Rule rule =
+        Rule::of("shift", Contract::kSteps, [=](const Integer<Identity>* op, Rewriter& rewriter) {
+          Integer<Identity>::Attributes shifted = op->attributes();
+          shifted.scaling.output.zero_point += shift;
+          return rewriter.replace_with(rewriter.apply<Integer<Add>>(
+              {op->operand(0), rewriter.constant(Tensor::scalar(int8_t{0}))},
+              {{}, shifted.scaling}));
+        });
     rule.steps = steps;
     const auto graph = rule_graph("%y = IntegerIdentity(%bytes)");
     PassManager passes;
