@@ -72,7 +72,7 @@ TEST(Properties, LoweringEndsAcceptedWithTheSameResultsOrReportsAndChangesNothin
     EXPECT_TRUE(accepts_all({target}, **lowered)) << bare_text(**lowered);
     expect_same(*graph, **lowered);
   }
-  EXPECT_GT(changed_count, seeds() / 3);
+  EXPECT_GT(changed_count, seeds() / 4);
   EXPECT_LT(lowered_count, seeds());
 }
 

@@ -196,7 +196,8 @@ def expect_same(what: str, want: Arrays, got: Arrays, steps: float = 0) -> None:
             raise WrongError(f"{what} gives {b.dtype}{b.shape}, expected {a.dtype}{a.shape}")
         allowed = steps
         if a.dtype.kind == "f":
-            allowed += 2e-4 * max(float(np.abs(a[np.isfinite(a)]).max(initial=0)), 1e-3)
+            fraction = 2e-3 if a.dtype == "f2" else 2e-4
+            allowed += fraction * max(float(np.abs(a[np.isfinite(a)]).max(initial=0)), 1e-3)
         differs = ~np.isclose(b.astype(float), a.astype(float), 0, allowed, equal_nan=True)
         if differs.any():
             count = f"{differs.sum()} of {a.size}"

@@ -303,7 +303,7 @@ BUILDERS: dict[str, Callable[[Case], None]] = {
     "RESIZE_NEAREST_NEIGHBOR": partial(resize, table="ResizeNearestNeighbor"),
     "QUANTIZE": quantize,
     "DEQUANTIZE": lambda c: c.finish([c.x([9, 9])], dtypes=("f4",)),
-    "CAST": lambda c: c.finish([c.x([9], low=0)], dtypes=(c.pick("f4", "i4", "i8", "b1"),)),
+    "CAST": lambda c: c.finish([c.x([9], low=0)], dtypes=(c.pick("b1", "i8", "f4", "i4"),)),
     **dict.fromkeys(("MIRROR_PAD", "PAD", "PADV2"), pad),
     "STRIDED_SLICE": strided_slice,
     "SLICE": lambda c: c.finish([c.x([4, 5]), c.constant([1, 2]), c.constant([-1, 2])]),

@@ -72,7 +72,7 @@ def check_operator(coco: Coco, name: str, dtype: str, seeds: int, is_in_micro: b
             lowered = coco.make("micro.tflite", "lower", "copy.tflite", "--target", "tflite-micro")
         except RefusalError:
             continue
-        in_micro += lite.operators(lowered) == [name]
+        in_micro += name in lite.operators(lowered)
         got = lite.run_micro(lowered, case.inputs)
         if "not bit-exact" not in coco.warnings:
             expect_same(f"seed {seed}: lowered for Micro, it", want, got)

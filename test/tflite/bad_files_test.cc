@@ -90,8 +90,7 @@ TEST(BadTflite, ASparseWeightCannotUnpackToAnySize) {
 
 TEST(BadTflite, WhatManyOffsetsShareIsCounted) {
   tflite::Model model = two_operators();
-  const std::string blob(10000, 'x');
-  model.metadata.assign(100, {"", blob});
+  model.subgraphs[0].operators.assign(100, {tflite::Code::kCustom, std::string(10000, 'x')});
   EXPECT_THAT(parse_tflite(bytes_of(model)), FailsWith("more than 16 times its size"));
 }
 

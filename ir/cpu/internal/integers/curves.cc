@@ -122,8 +122,8 @@ Curve curve_of(const IntegerForm& form, DType dtype) {
   if (op.get<Sigmoid>() || op.get<Tanh>())
     return (dtype == DType::kI16 ? short_sigmoid : byte_sigmoid)(from, op.get<Tanh>() != nullptr);
   const float slope = op.get<LeakyReLU>() ? op.get<LeakyReLU>()->alpha : 0;
-  return [above = Rescaler(from / to, scaling.rounding),
-          below = Rescaler(from * slope / to, scaling.rounding)](int64_t x) {
+  return [above = Rescaler(double{from} / to, scaling.rounding),
+          below = Rescaler(double{from} * slope / to, scaling.rounding)](int64_t x) {
     return x >= 0 ? above(x) : below(x);
   };
 }

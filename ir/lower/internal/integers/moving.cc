@@ -35,9 +35,21 @@ const Op* with_integers(Rewriter& rewriter, const Op* op, Values operands) {
                                                                                        : nullptr;
 }
 
+// The axis of the result that has the same size, and as many elements before it.
+std::optional<size_t> axis_after_reshape(const Op* op, size_t axis) {
+  if (!op->operand(0)->type().is_static() || !op->result()->type().is_static()) return std::nullopt;
+  const absl::Span<const Dim> from = op->operand(0)->type().shape();
+  const absl::Span<const Dim> to = op->result()->type().shape();
+  for (size_t i = 0; i < to.size(); ++i) {
+    if (to[i] == from[axis] && product(to.first(i)) == product(from.first(axis))) return i;
+  }
+  return std::nullopt;
+}
+
 // Where the axis of a DequantizeLinear's scales goes, if the op leaves it whole.
 std::optional<size_t> axis_after(const Op* op, const LinearScales& scales) {
   if (!scales.channel_scales) return 0;
+  if (isa<Reshape>(op)) return axis_after_reshape(op, scales.axis);
   const std::optional<AxisMap> map = AxisMap::of(op);
   if (!map || scales.axis >= map->operands[0].size() || !map->operands[0][scales.axis].is_parallel)
     return std::nullopt;

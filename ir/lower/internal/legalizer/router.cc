@@ -161,12 +161,11 @@ Router::Outcome Router::attempt(const RuleTable::Entry& entry, Op* op, int depth
   const bool is_root = path_.size() == 1;
   if (failures_left_ <= 0) return Outcome::kFailed;
   internal::Transaction& own = transaction_at(path_.size() - 1);
-  if (!own.allows(rule)) {
-    if (rule.contract == Contract::kLossy && !context_.options().allow_lossy) {
-      note_failure(entry, "it is lossy, and needs --allow-lossy or allow_lossy");
-    } else {
-      note_failure(entry, "a check has found it to change the numbers");
-    }
+  // Such a rule is tried only for the report, which names it if it would apply.
+  const bool lacks_leave = rule.contract == Contract::kLossy && !context_.options().allow_lossy;
+  if (lacks_leave && !is_explaining_root()) return Outcome::kFailed;
+  if (!lacks_leave && !own.allows(rule)) {
+    note_failure(entry, "a check has found it to change the numbers");
     return Outcome::kFailed;
   }
 
@@ -182,6 +181,9 @@ Router::Outcome Router::attempt(const RuleTable::Entry& entry, Op* op, int depth
     note_failure(entry, absl::StrCat("it fails: ", is_open.status().message()));
   } else if (!*is_open) {
     note_failure(entry, own.reason());
+  } else if (lacks_leave) {
+    own.close(/*commits=*/false);
+    note_failure(entry, "it is lossy, and needs --allow-lossy or allow_lossy");
   } else {
     steps_.push_back({&rule, tally.checked > 0});
     const bool is_idle = is_explaining_root() && is_beside_the_point(own, op);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
@@ -12,10 +13,12 @@
 
 namespace coco::internal::tflite {
 
-std::string write_layout_marks(const Graph& graph) {
+std::string write_layout_marks(const Graph& graph, const Subgraph& subgraph) {
+  absl::flat_hash_set<absl::string_view> names;
+  for (const TensorEntry& tensor : subgraph.tensors) names.insert(tensor.name);
   std::string marks;
   const auto add = [&](const char* what, const Permutation& layout, const std::string& name) {
-    if (layout.is_identity() || name.empty()) return;
+    if (layout.is_identity() || !names.contains(name)) return;
     absl::StrAppend(&marks, what, " ", absl::StrJoin(layout.to_vector(), ","), " ",
                     absl::CEscape(name), "\n");
   };

@@ -11,12 +11,14 @@
 
 #include "absl/strings/string_view.h"
 #include "coco/ir/graph/graph.h"
+#include "coco/ir/tflite/internal/file/model.h"
 
 namespace coco::internal::tflite {
 
 inline constexpr char kLayoutMarksName[] = "coco_layouts";
 
-std::string write_layout_marks(const Graph& graph);
+// For the values that are tensors of `subgraph`, which is what the graph has become.
+std::string write_layout_marks(const Graph& graph, const Subgraph& subgraph);
 // It passes over a line that does not fit the graph.
 void read_layout_marks(absl::string_view marks, Graph& graph);
 

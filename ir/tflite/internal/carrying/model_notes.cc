@@ -191,7 +191,7 @@ void restore_model(absl::Span<const Graph* const> graphs, Model& model, const Wa
     restore_signatures(*graphs[i], i, model);
   }
   restore_file(graphs[0]->metadata(), model, warn);
-  if (const std::string marks = write_layout_marks(*graphs[0]); !marks.empty())
+  if (const std::string marks = write_layout_marks(*graphs[0], model.subgraphs[0]); !marks.empty())
     model.metadata.emplace_back(kLayoutMarksName, model.keep(marks));
 }
 

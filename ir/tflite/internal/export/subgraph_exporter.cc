@@ -315,7 +315,9 @@ class SubgraphExporter {
         if (constant_of(value)) subgraph_.tensors[tensor].name.clear();
         tensor = add_copy(value, tensor, "", subgraph_.tensors[tensor].scales);
       }
-      if (!name.empty()) subgraph_.tensors[tensor].name = name;
+      std::string& own_name = subgraph_.tensors[tensor].name;
+      if (!name.empty()) own_name = name;
+      if (own_name.empty()) own_name = absl::StrCat("output_", i);
       subgraph_.outputs.push_back(tensor);
     }
   }

@@ -43,6 +43,9 @@ struct Translation {
 // Fails, saying why, unless LiteRT has such an operator. An Opaque op's points into the op.
 absl::StatusOr<Translation> translate(const Op* op);
 
+// That of a neighbour which stands for this op too, as ARG_MAX does for a Cast to i32 after it.
+std::optional<Translation> translate_absorber(const Op* op);
+
 // Fails unless TFLite Micro has it too.
 absl::Status check_in_micro(const Translation& translation);
 inline constexpr size_t kMostConcatenatedInMicro = 10;

@@ -142,6 +142,30 @@ absl::StatusOr<Translation> translate(const Op* op) {
   return isa<Opaque>(op) ? translate_opaque(cast<Opaque>(op)) : Translator(op).run();
 }
 
+std::optional<Translation> translate_absorber(const Op* op) {
+  constexpr size_t kMostAbsorbed = 2;
+  if (!op->kind().has(kPure) || op->num_operands() == 0 || op->num_results() != 1)
+    return std::nullopt;
+  std::vector<const Value*> absorbed = {op->result()};
+  const auto has_any = [&](const std::vector<Port>& ports) {
+    return std::any_of(ports.begin(), ports.end(), [&](const Port& port) {
+      return std::count(absorbed.begin(), absorbed.end(), port.value) > 0;
+    });
+  };
+  if (const Op* before = op->operand(0) ? op->operand(0)->producer() : nullptr) {
+    absl::StatusOr<Translation> made = translate(before);
+    if (made.ok() && has_any(made->outputs)) return *std::move(made);
+  }
+  while (absorbed.size() <= kMostAbsorbed) {
+    const Op* after = Translator::sole_user(absorbed.back());
+    if (!after || after->num_results() != 1) break;
+    absl::StatusOr<Translation> made = translate(after);
+    if (made.ok() && !has_any(made->inputs)) return *std::move(made);
+    absorbed.push_back(after->result());
+  }
+  return std::nullopt;
+}
+
 absl::Status check_in_micro(const Translation& translation) {
   const Code code = translation.entry.code;
   const OperatorRow* row = find_row(code);

@@ -18,6 +18,9 @@ class Translator {
 
   absl::StatusOr<Translation> run() &&;
 
+  // The one op that reads it, if there is one, and it may be absorbed.
+  static const Op* sole_user(const Value* value);
+
  private:
   using Integers = std::vector<int64_t>;
 
@@ -26,9 +29,7 @@ class Translator {
   static Port scalar(int64_t number);
   // A tensor of indices, in i32.
   static Port indices(const Value* value);
-  // The one op that reads it, if there is one, and it may be absorbed.
-  static const Op* sole_user(const Value* value);
-  // The op that gives it, on the same terms.
+  // The op that gives it, if it has a sole_user(), and both may be absorbed.
   template <class T>
   static const T* sole_producer(const Value* value) {
     return sole_user(value) && may_absorb(value->producer()) ? dyn_cast<T>(value->producer())

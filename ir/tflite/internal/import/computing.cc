@@ -153,15 +153,20 @@ Value* OperatorReader::read_conv() {
   Value* weight = has_inputs(2) ? weight_input(1) : nullptr;
   if (!weight) return nullptr;
   const Shape& image = inputs_[0]->type().shape();
-  const std::vector<int32_t>& declared = input_entry(0).shape;
+  const Shape& filters = weight->type().shape();
   Dim channels = image.empty() ? Dim() : image.back();
-  if (!channels.is_static() && !declared.empty()) channels = declared.back();
-  const Dim group = floor_div(channels, weight->type().shape().back());
+  if (!channels.is_static() && !input_entry(0).shape.empty()) {
+    // The runtime finds the groups from the real input. The op gets those that the file suggests.
+    const int32_t multiplier = op_.code == Code::kDepthwiseConv2D ? option<int32_t>(3) : 0;
+    channels = multiplier > 0 ? floor_div(filters[0], multiplier)
+                              : max_of(input_entry(0).shape.back(), filters.back());
+  }
+  const Dim group = floor_div(channels, filters.back());
   if (!group.is_static()) return unsupported("its channels are not fixed");
   if (op_.code == Code::kConv2D && group != 1 && inputs_[0]->type().dtype() == DType::kU8)
     return unsupported("it has groups and u8");
   if (Rank == 3 && group != 1) return fail("its input has other channels than its weight");
-  if (op_.code == Code::kDepthwiseConv2D && weight->type().shape().back() != 1)
+  if (op_.code == Code::kDepthwiseConv2D && filters.back() != 1)
     return fail("the first size of its weight is not 1");
   typename Conv<Rank>::Attributes attributes;
   attributes.group = group.value();

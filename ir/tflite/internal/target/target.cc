@@ -20,7 +20,9 @@ namespace {
 Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
   const Limit has_operator = [is_micro](const Op* op) {
     const absl::StatusOr<Translation> made = translate(op);
-    return made.ok() && is_micro ? check_in_micro(*made) : made.status();
+    absl::Status status = made.ok() && is_micro ? check_in_micro(*made) : made.status();
+    const std::optional<Translation> absorber = status.ok() ? std::nullopt : translate_absorber(op);
+    return absorber && (!is_micro || check_in_micro(*absorber).ok()) ? absl::OkStatus() : status;
   };
   const Limit is_claimed = [custom](const Op* op) {
     return is_written_as_custom(op, custom) ? absl::OkStatus()
@@ -31,11 +33,11 @@ Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
       .accept<ChannelsLast<Conv2D>, ChannelsLast<Conv3D>, ChannelsLast<ConvTranspose2D>,
               ChannelsLast<MaxPool2D>, ChannelsLast<AvgPool2D>, ChannelsLast<DepthToSpace>,
               ChannelsLast<SpaceToDepth>, Linear, MatMul, Softmax, LogSoftmax, ReduceMean,
-              ReduceSum, ReduceProd, ReduceMax, ReduceMin, CumSum, Resize, ReLU, Clip, LeakyReLU,
-              Elu, Gelu, Sum, Mod, coco::Range, DequantizeLinear, Reshape, Flatten, Squeeze,
-              Unsqueeze, Identity, Transpose, Concat, Pad, Slice, Split, Expand, Tile, Gather,
-              GatherND, ArgMax, ArgMin, TopK, Cast, IsNaN, ConstantOfShape, ShapeOf, Opaque>(
-          {has_operator})
+              ReduceSum, ReduceProd, ReduceMax, ReduceMin, ReduceL2, CumSum, Resize, ReLU, Clip,
+              LeakyReLU, Elu, Gelu, Sum, Mod, coco::Range, DequantizeLinear, Reshape, Flatten,
+              Squeeze, Unsqueeze, Identity, Transpose, Concat, Pad, Slice, Split, Expand, Tile,
+              Gather, GatherND, ArgMax, ArgMin, TopK, Cast, IsNaN, ConstantOfShape, ShapeOf,
+              Opaque>({has_operator})
       .accept_kinds(
           [](const OpKind& kind) { return find_row(kind) || IntegerForm::is_declared_by(kind); },
           {has_operator})
