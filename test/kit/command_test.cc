@@ -91,7 +91,7 @@ TEST_F(OwnCommandTest, AFormatServesEverySubcommand) {
   EXPECT_THAT(run({"diff", folder_ / "a.CHAIN", "-"},
                   "coco 1\ngraph(%x: f32[2]) {\n%0 = ReLU(%x)\n%1 = Tanh(%0)\nreturn %1\n}"),
               testing::EndsWith("agree.\n[0]"));
-  EXPECT_THAT(run({"verify", "a.txt"}), HasSubstr("one of: coco, onnx, py, chain"));
+  EXPECT_THAT(run({"verify", "a.txt"}), HasSubstr("one of: coco, onnx, py, tflite, chain"));
 }
 
 absl::Status count_bytes(coco::Invocation& invocation) {

@@ -182,6 +182,8 @@ absl::StatusOr<Type> internal::infer_integer(const TypeContext& context, const I
                                                  : context.dtype(kQuantizedTypes, {0}));
   const DType to = scaling.output_dtype == DType::kUnknown ? from : scaling.output_dtype;
   if (to != DType::kUnknown) COCO_RETURN_IF_ERROR(check_dtype("output_dtype", to, kQuantizedTypes));
+  if (from == DType::kF32 && scaling.input != Quantization())
+    return error("it has an input_scale or an input_zero_point for an operand of f32");
   COCO_RETURN_IF_ERROR(check_quantization("input", scaling.input, from));
   COCO_RETURN_IF_ERROR(check_quantization("output", scaling.output, to));
   if (context.has(1) && form.scales_operand(1)) {
@@ -220,9 +222,14 @@ Value* internal::expand_integer(Builder& builder, Operands operands, const Integ
   const Tensor weight_scales =
       scaling.channel_scales ? scaling.channel_scales : Tensor::scalar(scaling.other.scale);
   std::vector<Value*> real(operands.begin(), operands.end());
-  if (real[0]->type().dtype() != DType::kF32)
+  // An Identity may turn out to have floats, which DequantizeLinear does not take.
+  if (is_any_of<Identity>(form.float_op) && scaling.input == Quantization() &&
+      !kQuantizedTypes.contains(real[0]->type().dtype())) {
+    real[0] = cast_to(builder, real[0], DType::kF32);
+  } else {
     real[0] = dequantized(builder, real[0], Tensor::scalar(scaling.input.scale),
                           scaling.input.zero_point, 0);
+  }
   if (real.size() > 1 && form.scales_operand(1))
     real[1] =
         dequantized(builder, real[1], weight_scales, scaling.other.zero_point, form.weight_axis());
