@@ -16,7 +16,7 @@ std::map<std::string, int64_t> default_sizes(const Graph& graph);
 // Replaces them all.
 void set_default_sizes(Graph& graph, const std::map<std::string, int64_t>& sizes);
 
-// As bind_symbols, for each symbol that the graph still has. Says whether there were any.
+// As bind_symbols, for each default whose symbol the graph still has. Says whether it bound any.
 absl::StatusOr<bool> bind_default_sizes(Graph& graph);
 
 }  // namespace coco

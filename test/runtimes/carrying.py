@@ -204,6 +204,23 @@ def check_narrow_and_sparse_weights(coco: Coco) -> None:
         expect(sizes == [16 * np.dtype(dtype).itemsize], f"the copy's buffers take {sizes}")
 
 
+def check_scales_of_ports(coco: Coco) -> None:
+    """No op states these scales, and the first RESHAPE changes nothing else."""
+    net = Net()
+    x = net.input([6], "i1", (0.5, 3))
+    for name, operand in (("RESHAPE", [6]), ("RESHAPE", [2, 3]), ("TRANSPOSE", [1, 0])):
+        y = net.tensor(operand if name == "RESHAPE" else [3, 2], "i1", (0.25, -4))
+        net.add(name, [x, net.constant(operand)], [y])
+        x = y
+    net.graph.outputs = [x]
+    coco.put("in.tflite", lite.pack(net.model))
+    for words, want in ((["opt"], [3, -4]), (["convert", "--inputs=t1", "--outputs=t3"], [-4, -4])):
+        graph = lite.unpack(coco.make("out.tflite", *words, "in.tflite")).subgraphs[0]
+        scales = [graph.tensors[i].quantization for i in (*graph.inputs, *graph.outputs)]
+        points = [scale and scale.zeroPoint[0] for scale in scales]
+        expect(points == want, f"after {words[0]}, the zero points are {points}")
+
+
 def check_open_sizes(coco: Coco) -> None:
     """As Keras flattens a batch of any size."""
     net = Net()

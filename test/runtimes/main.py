@@ -32,7 +32,8 @@ def add_cases(seeds: int) -> None:
     CASES.update(carrying.CHECKS)
     for name, (in_litert, in_micro) in reading.supported_types().items():
         for dtype in sorted(in_litert) if name != "DENSIFY" else ():
-            count = seeds * (4 if dtype in QUANTISED and name in reading.ROUNDING else 1)
+            rounds = dtype in QUANTISED and "b1" not in in_litert  # What takes bools only moves.
+            count = seeds * (4 if rounds else 1)
             check = partial(reading.check_operator, name=name, dtype=dtype, seeds=count)
             CASES[f"{name} {dtype}"] = partial(check, is_in_micro=dtype in in_micro)
     for name, (settings, graph) in writing.written_cases().items():

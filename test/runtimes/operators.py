@@ -17,7 +17,9 @@ class Case(Net):
         super().__init__()
         self.name, self.dtype, self.is_quantised = name, np.dtype(dtype), dtype in QUANTISED
         self.choices, self.numbers = np.random.default_rng(seed), np.random.default_rng([seed, 1])
+        self.seed = seed
         self.inputs: Arrays = []
+        self.octaves = 14 if seed % 4 == 3 else 2  # How far a scale may be from what suits it.
         self.common = self.scale()
         BUILDERS[name](self)
 
@@ -32,7 +34,8 @@ class Case(Net):
         dtype = np.dtype(dtype or self.dtype)
         if dtype.str[1:] not in QUANTISED:
             return None
-        scale = reach * 2 ** self.numbers.uniform(-2, 2) / 2 ** (8 * dtype.itemsize - 1)
+        reach *= 2 ** self.numbers.uniform(-self.octaves, self.octaves)
+        scale = reach / 2 ** (8 * dtype.itemsize - 1)
         if self.numbers.integers(4) == 0:
             scale = 2 ** np.round(np.log2(scale))
         limits = np.iinfo(dtype)
@@ -264,19 +267,17 @@ def count_up(case: Case) -> None:
 
 
 BUILDERS: dict[str, Callable[[Case], None]] = {
-    **dict.fromkeys(
-        "ABS CEIL COS ELU EXP FLOOR HARD_SWISH LOGICAL_NOT LOG_SOFTMAX NEG RELU RELU6 RELU_0_TO_1 "
-        "RELU_N1_TO_1 ROUND SIGN SIN SQUARE".split(),
-        unary,
-    ),
+    **dict.fromkeys(("ABS", "CEIL", "FLOOR", "NEG", "ROUND", "SIGN", "SQUARE"), unary),
+    **dict.fromkeys(("COS", "ELU", "EXP", "HARD_SWISH", "LOG_SOFTMAX", "SIN"), unary),
+    **dict.fromkeys(("LOGICAL_NOT", "RELU", "RELU6", "RELU_0_TO_1", "RELU_N1_TO_1"), unary),
     **dict.fromkeys(("LOG", "RSQRT", "SQRT"), partial(unary, low=0.1)),
     "L2_NORMALIZATION": partial(unary, table="L2Norm"),
     "GELU": partial(unary, table="Gelu", approximate=lambda c: c.pick(False, True)),
-    "LEAKY_RELU": partial(unary, table="LeakyRelu", alpha=lambda c: c.pick(0.01, 0.2, 1.5)),
+    "LEAKY_RELU": partial(unary, table="LeakyRelu", alpha=lambda c: c.pick(0.01, 0.2, 1.5, -0.5)),
     **dict.fromkeys(("LOGISTIC", "SOFTMAX", "TANH"), bounded),
     **{name.upper(): partial(binary, table=name) for name in ("Add", "Mul", "Sub")},
     "DIV": partial(binary, table="Div", low=1),
-    **dict.fromkeys(("FLOOR_DIV", "FLOOR_MOD", "POW"), partial(binary, low=1)),
+    **dict.fromkeys(("FLOOR_MOD", "POW"), partial(binary, low=1)),
     **dict.fromkeys(
         ("LOGICAL_AND", "LOGICAL_OR", "MAXIMUM", "MINIMUM", "PRELU", "SQUARED_DIFFERENCE"), binary
     ),
@@ -303,7 +304,7 @@ BUILDERS: dict[str, Callable[[Case], None]] = {
     "RESIZE_NEAREST_NEIGHBOR": partial(resize, table="ResizeNearestNeighbor"),
     "QUANTIZE": quantize,
     "DEQUANTIZE": lambda c: c.finish([c.x([9, 9])], dtypes=("f4",)),
-    "CAST": lambda c: c.finish([c.x([9], low=0)], dtypes=(c.pick("b1", "i8", "f4", "i4"),)),
+    "CAST": lambda c: c.finish([c.x([9], low=0)], dtypes=(("f4", "i4", "i8", "b1")[c.seed % 4],)),
     **dict.fromkeys(("MIRROR_PAD", "PAD", "PADV2"), pad),
     "STRIDED_SLICE": strided_slice,
     "SLICE": lambda c: c.finish([c.x([4, 5]), c.constant([1, 2]), c.constant([-1, 2])]),

@@ -10,12 +10,6 @@ from operators import Case
 
 # With their inputs' shapes fixed, simplifying leaves none of these.
 FOLDED = ("SHAPE", "RANGE")
-# These get more seeds when they are quantised.
-ROUNDING = (
-    "ADD AVERAGE_POOL_2D BATCH_MATMUL CONV_2D DEPTHWISE_CONV_2D ELU EXP FULLY_CONNECTED GELU "
-    "HARD_SWISH LEAKY_RELU LOGISTIC MEAN MUL PRELU QUANTIZE RELU RELU6 RESIZE_BILINEAR RSQRT "
-    "SOFTMAX SQUARED_DIFFERENCE SUB SUM TANH TRANSPOSE_CONV"
-).split()
 
 
 def supported_types() -> dict[str, tuple[set[str], set[str]]]:
@@ -31,7 +25,7 @@ def supported_types() -> dict[str, tuple[set[str], set[str]]]:
 
 
 def with_shapes(case: Case, seed: int) -> bytes:
-    """LiteRT works out the shapes of the outputs. Where it lacks the type, they are those of f32."""
+    """LiteRT works out the shapes of the outputs. If it cannot, they are those for f32."""
     source = case
     try:
         outputs = lite.run_litert(lite.pack(case.model), case.inputs)
@@ -45,7 +39,7 @@ def with_shapes(case: Case, seed: int) -> bytes:
 
 
 def check_operator(coco: Coco, name: str, dtype: str, seeds: int, is_in_micro: bool) -> None:
-    """A seed may give options that no runtime takes, or that coco only carries, but not every seed."""
+    """Some seeds, but not all, may give options that no runtime takes, or coco only carries."""
     modelled = in_micro = 0
     for seed in range(seeds):
         case = Case(name, dtype, seed)
@@ -55,7 +49,7 @@ def check_operator(coco: Coco, name: str, dtype: str, seeds: int, is_in_micro: b
         is_opaque = f"tflite.{name}(" in coco("print", "original.tflite")
         judge, want = lite.run_litert, None
         with contextlib.suppress(RefusalError):
-            if is_in_micro and case.is_quantised and not is_opaque:
+            if is_in_micro and not is_opaque:
                 judge, want = lite.run_micro, lite.run_micro(data, case.inputs)
         with contextlib.suppress(RefusalError):
             want = want or lite.run_litert(data, case.inputs)

@@ -9,7 +9,7 @@ import lite
 import numpy as np
 import onnx
 from lite import Arrays, Coco, RefusalError, expect, expect_same
-from onnxruntime import quantization
+from onnxruntime import InferenceSession, quantization
 
 from judge import Feeds, evaluate
 
@@ -130,16 +130,22 @@ def check_quantised(coco: Coco, graph: str, scheme: dict[str, Any]) -> None:
     is_wide = scheme.get("activation_type") == quantization.QuantType.QInt16
     is_unsigned = any(tensor.type == lite.TYPES["u1"] for tensor in graph.tensors)
     inputs = list(feeds[0].values())
-    got = (lite.run_litert if is_unsigned else lite.run_micro)(data, inputs)
+    is_in_micro = not is_unsigned and not (is_wide and "RESIZE_BILINEAR" in operators)
+    got = (lite.run_micro if is_in_micro else lite.run_litert)(data, inputs)
     for a, b in zip(in_steps(model, evaluate(model, feeds[0])), in_steps(model, got), strict=True):
         errors = np.abs(a - b) / (64 if is_wide else 1)
         expect(errors.max() <= 4 and errors.mean() < 0.6, f"it is off by {errors.max()} steps")
     for a, b in zip(got, coco.run("out.tflite", inputs), strict=True):
         expect(np.array_equal(a, b), "coco run does not give the runtime's bits")
     coco("lower", "in.onnx", "--target=tflite", "--check")
+    if is_in_micro:
+        coco("lower", "in.onnx", "--target=tflite-micro")
+    if not is_wide:  # ONNX Runtime has no Pad of i16.
+        InferenceSession(
+            coco.make("back.onnx", "convert", "out.tflite")
+        )  # With its optimiser on.TYPES = quantization.QuantType
 
 
-TYPES = quantization.QuantType
 SCHEMES = {
     "int8": {},
     "per channel": {"per_channel": True},

@@ -88,6 +88,13 @@ TEST(TfliteCustom, APartitionGoesOutAndComesBackWhole) {
   ASSERT_OK_AND_ASSIGN(const std::string bytes, serialize_tflite(split, out));
   EXPECT_THAT(operators_in(bytes), ElementsAre("SIN", "AcmeChip", "COS"));
 
+  std::vector<std::string> warnings;
+  TfliteExportOptions misspelt = out;
+  misspelt.custom.partitions[0].target = "chpi";
+  misspelt.warn = append_to(warnings);
+  EXPECT_THAT(serialize_tflite(split, misspelt), FailsWith("Atan"));
+  EXPECT_THAT(warnings, ElementsAre("no partition is for the target chpi"));
+
   TfliteImportOptions in;
   in.custom = out.custom;
   ASSERT_OK_AND_ASSIGN(const Module module, parse_tflite(bytes, in));

@@ -103,6 +103,12 @@ TEST(TfliteFiles, LeavingIntegerOpsIsNeverSilent) {
               ElementsAre(HasSubstr("bit-exact"), HasSubstr("bit-exact"), HasSubstr("bit-exact")));
 }
 
+TEST(TfliteFiles, WhatIsOnlyCarriedDoesNotGoToOnnx) {
+  tflite::Model model = tables_of(file_of(kSmallNet));
+  model.subgraphs[0].operators[0].code = tflite::Code::kCustom;
+  EXPECT_THAT(serialize_onnx(*parse_tflite(bytes_of(model))), FailsWith("only TFLite can hold it"));
+}
+
 TEST(TfliteFiles, PlainOpsHaveTheirChannelsFirst) {
   ASSERT_OK_AND_ASSIGN(const auto graph, graph_in(file_of(kSmallNet)));
   PassOptions options{std::make_shared<Backend>(cpu::backend())};

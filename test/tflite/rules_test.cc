@@ -23,6 +23,12 @@ constexpr std::pair<const char*, const char*> kRuleCases[] = {
     {"tan-as-quotient", "%0 = Tanh(%m)\n %y = Tan(%0)"},
     {"is-inf-as-equal", "%y = IsInf(%m)"},
     {"pow-in-one-type", "%y = Pow(%m, %places)"},
+    {"compare-in-i32", "%y = Less(%bytes, %i8)"},
+    {"resize-to-sizes",
+     "%0 = Constant(value=f32[4]{1.0, 2.0, 4.0, 1.0})\n %y = Resize(%open, _, %0, "
+     "mode=\"linear\")"},
+    {"log-sum-exp-as-arithmetic", "%y = ReduceLogSumExp(%m, keepdims=false)"},
+    {"one-hot-as-where", "%0 = Constant(value=i64[]{3})\n %y = OneHot(%places, %0, %list, axis=1)"},
     {"wrap-indices", "%y = Gather(%m, %places)"},
     {"gather-elements-as-gather", "%y = GatherElements(%m, %places, axis=1)"},
     {"arg-extreme-without-axis", "%y = ArgMax(%m)"},
@@ -43,7 +49,7 @@ constexpr std::pair<const char*, const char*> kRuleCases[] = {
      "%0 = D(%bytes, %steps, axis=1)\n %1 = Constant(value=i64[3]{2, 1, 2})\n %y = Reshape(%0, "
      "%1)"},
     {"quantize-earlier", "%0 = Concat(%m, %m, axis=0)\n %y = Q(%0, %scale, %i8)"},
-    {"quantize-signed dequantize-signed cancel-signs",
+    {"dequantize-signed cancel-signs",
      "%0 = Q(%m, %scale, %u8)\n %1 = D(%0, %scale, %u8)\n %2 = Mul(%1, %1)\n"
      "%3 = Q(%2, %other, %u8)\n %y = D(%3, %other, %u8)"},
     {"unsigned-integer-op",
@@ -53,7 +59,8 @@ constexpr std::pair<const char*, const char*> kRuleCases[] = {
 
 std::unique_ptr<Graph> rule_graph(absl::string_view body) {
   return parsed(absl::StrCat(
-      R"(graph(%m: f32[2,2], %image: f32[1,1,3,3], %places: i64[2,2], %bytes: i8[2,2], %shorts: i16[2,2]) {
+      R"(graph(%m: f32[2,2], %image: f32[1,1,3,3], %places: i64[2,2], %bytes: i8[2,2], %shorts: i16[2,2],
+        %open: f32[1,?,?,2]) {
         %list = Constant(value=f32[2]{0.5, -1.0})
         %matrix = Constant(value=f32[2,2]{1.0, 2.0, -3.0, 0.25})
         %filters = Constant(value=f32[1,1,2,2]{1.0, 2.0, -3.0, 0.25})

@@ -81,7 +81,8 @@ class Fusion {
     const std::optional<Quantization> forced = forced_output();
     if (!forced) return apply(output, dtype);
     // Steps that are coarser than those of the output would show in it, so they get 16 bits.
-    if (forced->scale > 1.1F * output.scale && operands_[0]->type().dtype() != DType::kI16) {
+    if ((forced->scale > 1.1F * output.scale || is_long_softmax()) &&
+        operands_[0]->type().dtype() != DType::kI16) {
       const Quantization finer{form_.scaling.input.scale / 128, 0};
       operands_[0] =
           rescaled(rewriter_, operands_[0], form_.scaling.input, finer, DType::kI16, rounding_);
@@ -107,6 +108,15 @@ class Fusion {
 
  private:
   bool has_weight() const { return Weights::is_declared_by(op_->kind()); }
+
+  // In 8 bits, TFLite's kernels abort once the exponentials add up to 512.
+  bool is_long_softmax() const {
+    const auto* softmax = dyn_cast<Softmax>(op_);
+    const Type& type = operands_[0]->type();
+    if (!softmax || !type.has_rank()) return softmax != nullptr;
+    const size_t axis = resolve_axis(softmax->attributes().axis, type.rank()).value_or(0);
+    return !always_at_most(type.shape()[axis], 511);
+  }
 
   // That of an op which cannot choose its own.
   std::optional<Quantization> forced_output() const {

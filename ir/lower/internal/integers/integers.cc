@@ -18,8 +18,13 @@ bool integer_quantize(const QuantizeLinear* op, Rewriter& rewriter,
   if (!scales || scales->channel_scales || !kQuantizedTypes.contains(dtype) ||
       (precision != DType::kUnknown && precision != DType::kF32))
     return rewriter.decline("it does not take f32 to i8, u8 or i16 by one constant scale");
-  return rewriter.replace_with(
-      lowering::rescaled(rewriter, op->operand(0), {}, scales->first, dtype, rounding));
+  // Chips compute in i8, so u8 comes by way of that, and cancel-signs drops the second step.
+  const bool is_unsigned = dtype == DType::kU8;
+  Quantization own{scales->first.scale, scales->first.zero_point - (is_unsigned ? 128 : 0)};
+  const Value* y = lowering::rescaled(rewriter, op->operand(0), {}, own,
+                                      is_unsigned ? DType::kI8 : dtype, rounding);
+  return rewriter.replace_with(is_unsigned ? lowering::with_other_sign(rewriter, y, own, rounding)
+                                           : y);
 }
 
 }  // namespace

@@ -161,18 +161,6 @@ bool only_changes_sign(const Rescale* op) {
          scaling.output.zero_point - scaling.input.zero_point == (to == DType::kU8 ? 128 : -128);
 }
 
-// quantize-signed:
-//        Quantize(x) to u8
-//     => Quantize(x) to i8, and then to u8
-bool quantize_signed(const Rescale* op, Rewriter& rewriter, const RoundingChoice& rounding) {
-  if (!is_quantizer(op) || op->result()->type().dtype() != DType::kU8) return false;
-  Scaling scaling = op->attributes().scaling;
-  scaling.output.zero_point -= 128;
-  scaling.output_dtype = DType::kI8;
-  const Value* y = rewriter.apply<Rescale>({op->operand(0)}, {{}, scaling});
-  return rewriter.replace_with(with_other_sign(rewriter, y, scaling.output, rounding));
-}
-
 // dequantize-signed:
 //        DequantizeLinear(x: u8, zero_point=128)
 //     => DequantizeLinear(x as i8, zero_point=0)
@@ -205,10 +193,6 @@ bool cancel_signs(const Rescale* op, Rewriter& rewriter) {
 std::vector<Rule> moving_rules(const RoundingChoice& rounding) {
   constexpr Contract kExact = Contract::kExact;
   return {
-      Rule::of("quantize-signed", kExact,
-               [rounding](const Rescale* op, Rewriter& rewriter) {
-                 return quantize_signed(op, rewriter, rounding);
-               }),
       Rule::of("dequantize-signed", kExact,
                [rounding](const DequantizeLinear* op, Rewriter& rewriter) {
                  return dequantize_signed(op, rewriter, rounding);

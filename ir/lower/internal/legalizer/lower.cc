@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/default_sizes.h"
@@ -284,9 +285,14 @@ absl::StatusOr<std::unique_ptr<Graph>> lower(const Graph& graph, absl::Span<cons
     }
   }
   if (!report->obstacles.empty()) {
-    return with_location(
-        absl::FailedPreconditionError(lowering::describe_obstacles(report->obstacles, targets)),
-        report->obstacles[0].layer.location);
+    std::string text = lowering::describe_obstacles(report->obstacles, targets);
+    const auto inputs = graph.body()->arguments();
+    const auto is_open = [](const Value* x) {
+      return x->type().is_tensor() && !x->type().is_static();
+    };
+    if (absl::StrContains(text, " fixed") && std::any_of(inputs.begin(), inputs.end(), is_open))
+      text += "\n\nAn input has open sizes, which --dim, --input-shape or bind_symbols can fix.";
+    return with_location(absl::FailedPreconditionError(text), report->obstacles[0].layer.location);
   }
   if (report->passes.integer_roundings > 0)
     report->passes.warnings.emplace_back(

@@ -27,6 +27,7 @@
 #include "coco/ir/onnx/opset.h"
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/integer.h"
+#include "coco/ir/ops/quantization.h"
 
 namespace coco::internal::onnx {
 namespace {
@@ -160,7 +161,13 @@ class ModelExporter {
     absl::Status status;
     walk(graph_.body(), [&](const Op* op) {
       if (!isa<Opaque>(op)) return;
-      for (const auto& [domain, version] : noted_opsets(op->metadata(), kOpsetKey)) {
+      const Versions noted = noted_opsets(op->metadata(), kOpsetKey);
+      if (noted.empty() && absl::StartsWith(cast<Opaque>(op)->attributes().name, "tflite.")) {
+        const std::string* reason = find_metadata(op->metadata(), Opaque::kReasonKey);
+        status.Update(error_at(
+            op, error("it is opaque, so only TFLite can hold it", reason ? ": " + *reason : "")));
+      }
+      for (const auto& [domain, version] : noted) {
         const int64_t first = opsets_.emplace(domain, version).first->second;
         if (first == version) continue;
         status.Update(
@@ -171,9 +178,20 @@ class ModelExporter {
     return status;
   }
 
+  // From opset 21 on, ONNX Runtime's optimiser spoils a QuantizeLinear to i8 beside a Transpose.
+  int64_t usual_opset() const {
+    const auto quantizes_to = [&](DType dtype) {
+      return find_anywhere([&](const Op* op) {
+        return (isa<QuantizeLinear>(op) || IntegerForm::is_declared_by(op->kind())) &&
+               (op->result()->type().dtype() == dtype || op->operand(0)->type().dtype() == dtype);
+      });
+    };
+    return quantizes_to(DType::kI8) && !quantizes_to(DType::kI16) ? kUsualOpset - 1 : kUsualOpset;
+  }
+
   absl::Status choose_versions() {
     const bool has_own = opsets_.contains("");
-    const int64_t own = has_own ? opsets_[""] : kUsualOpset;
+    const int64_t own = has_own ? opsets_[""] : usual_opset();
     opset_ = options_.opset.value_or(own);
     const auto needs_newer = [&](const Op* op) {
       return !op->kind().is_composite() && !fits_onnx_opset(op, opset_) &&

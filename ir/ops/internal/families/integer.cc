@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "absl/strings/match.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/constant.h"
@@ -46,6 +45,11 @@ std::optional<AnyAttributes> put_together(internal::OpList<Types...> /*list*/,
   std::optional<AnyAttributes> attributes;
   static_cast<void>((put_together<Types>(form, attributes) || ...));
   return attributes;
+}
+
+template <class... Types>
+bool is_listed(internal::OpList<Types...> /*list*/, const OpKind& kind) {
+  return ((kind == kind_of<Types>()) || ...);
 }
 
 bool has_weight(const IntegerForm& form) { return Weights::is_declared_by(form.float_op.kind()); }
@@ -156,7 +160,7 @@ std::optional<IntegerForm> IntegerForm::of(const AnyAttributes& attributes) {
 }
 
 bool IntegerForm::is_declared_by(const OpKind& kind) {
-  return absl::StartsWith(kind.name, "coco.Integer");
+  return is_listed(internal::IntegerOps(), kind);
 }
 
 std::optional<AnyAttributes> IntegerForm::attributes() const {

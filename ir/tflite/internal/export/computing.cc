@@ -39,9 +39,17 @@ bool has_same_windows(const SlidingWindow& window, size_t axis, const Dim& input
          floor_div(max_of((output - 1) * stride + span - input, 0), 2) == before;
 }
 
+// Whether `to` is `from` times a power of two, so that f32 finds the same places at any size.
+bool is_doubled(const Dim& from, const Dim& to) {
+  for (int64_t factor = 1; from.is_known() && factor <= 1024; factor *= 2) {
+    if (to == from * factor) return true;
+  }
+  return false;
+}
+
 // Where TFLite must be told to read, for a Resize of one axis to read there too.
 std::optional<CoordinateTransform> resize_transform(const Resize::Attributes& attributes,
-                                                    const Dim& from, const Dim& to) {
+                                                    const Dim& from, const Dim& to, bool is_copy) {
   using T = CoordinateTransform;
   T transform = attributes.coordinate_transformation_mode;
   if (transform == T::kHalfPixelSymmetric ||
@@ -54,16 +62,17 @@ std::optional<CoordinateTransform> resize_transform(const Resize::Attributes& at
   const NearestMode own =
       transform == T::kAsymmetric ? NearestMode::kFloor : NearestMode::kRoundPreferCeil;
   if (attributes.nearest_mode == own &&
-      (!is_fixed || finds_nearest_exactly(from.value(), to.value(), transform)))
+      (is_fixed ? finds_nearest_exactly(from.value(), to.value(), transform) : is_copy))
     return transform;
   // To repeat each element, no tie has to be broken.
   const bool repeats =
-      is_fixed && from != 0 && to.value() % from.value() == 0 && transform != T::kAlignCorners &&
+      transform != T::kAlignCorners &&
       (attributes.nearest_mode == own ||
-       (transform == T::kHalfPixel && attributes.nearest_mode == NearestMode::kRoundPreferFloor));
-  return repeats && finds_nearest_exactly(from.value(), to.value(), T::kHalfPixel)
-             ? std::optional(T::kHalfPixel)
-             : std::nullopt;
+       (transform == T::kHalfPixel && attributes.nearest_mode == NearestMode::kRoundPreferFloor)) &&
+      (is_fixed ? from != 0 && to.value() % from.value() == 0 &&
+                      finds_nearest_exactly(from.value(), to.value(), T::kHalfPixel)
+                : is_doubled(from, to));
+  return repeats ? std::optional(T::kHalfPixel) : std::nullopt;
 }
 
 }  // namespace
@@ -123,7 +132,9 @@ Port Translator::bias(bool is_required) const {
 
 absl::Status Translator::fuse_activation() {
   const std::optional<uint16_t> id = activation_option(made_.entry.code);
-  const Op* next = integer_ || !id ? nullptr : sole_user(op_->result());
+  const Op* next = integer_ || !id || !applies_activation(made_.entry.code, made_.dtype)
+                       ? nullptr
+                       : sole_user(op_->result());
   const auto bounds = integer_ ? std::pair(integer_->scaling.min, integer_->scaling.max)
                       : next   ? clamp_of(next)
                                : std::nullopt;
@@ -164,9 +175,12 @@ absl::Status Translator::set_window(const SlidingWindow& window, AutoPad auto_pa
     return error("its padding is neither SAME nor VALID");
   options().set(WindowOptions::kPadding, is_valid ? PaddingScheme::kValid : PaddingScheme::kSame);
   for (size_t axis = 0; axis < window.size.size(); ++axis) {
-    if (!window.size[axis].is_static() ||
-        std::max({window.size[axis].value(), window.stride[axis], window.dilation[axis]}) >
-            std::numeric_limits<int32_t>::max())
+    // The kernels hold strides, dilations and padding in 16 bits.
+    constexpr int64_t kLargestStep = std::numeric_limits<int16_t>::max();
+    if (std::max(window.stride[axis], window.dilation[axis]) > kLargestStep ||
+        !always_at_most(window.size[axis] * window.dilation[axis],
+                        is_valid ? std::numeric_limits<int32_t>::max() : 2 * kLargestStep) ||
+        !window.size[axis].is_static())
       return error("its window is not fixed, or is too large");
     if (ids.dilation.empty() && window.dilation[axis] != 1) return error("it has a dilation");
     options().set(ids.stride[axis], static_cast<int32_t>(window.stride[axis]));
@@ -243,8 +257,9 @@ absl::Status Translator::fully_connected() {
   const auto* rows = sole_producer<Reshape>(x());
   const bool flattens = came_from(rows, Code::kFullyConnected) && x()->type().rank() == 2;
   if (flattens) input.value = rows->operand(0);
-  COCO_RETURN_IF_ERROR(
-      begin(Code::kFullyConnected, {input, scaled(1), bias(/*is_required=*/false)}));
+  // Without a bias of i64, LiteRT's optimised kernel sums i16 in 32 bits.
+  COCO_RETURN_IF_ERROR(begin(Code::kFullyConnected,
+                             {input, scaled(1), bias(/*is_required=*/made_.dtype == DType::kI16)}));
   if (x()->type().rank() != 2) options().set(2, true);
   return absl::OkStatus();
 }
@@ -318,10 +333,11 @@ absl::Status Translator::resize(const Resize::Attributes& attributes) {
         return error("a scale is not the ratio of the sizes");
     }
   }
-  const std::optional<CoordinateTransform> transform = resize_transform(attributes, from[1], to[1]);
+  const bool is_copy = came_from(op_, Code::kResizeNearestNeighbor);
+  const std::optional<CoordinateTransform> transform =
+      resize_transform(attributes, from[1], to[1], is_copy);
   const bool is_linear = attributes.mode == ResizeMode::kLinear;
-  if (!transform || transform != resize_transform(attributes, from[2], to[2]) ||
-      (!is_linear && !is_fixed && !came_from(op_, Code::kResizeNearestNeighbor)))
+  if (!transform || transform != resize_transform(attributes, from[2], to[2], is_copy))
     return error("TFLite would read at other places");
   if (integer_ && (!is_linear || !op_->operand(Resize::kSizes) ||
                    transform != attributes.coordinate_transformation_mode))
@@ -370,12 +386,6 @@ absl::Status Translator::dequantize() {
 }
 
 absl::Status Translator::division() {
-  const auto* floor = dyn_cast<Floor>(sole_user(op_->result()));
-  if (floor && came_from(op_, Code::kFloorDiv)) {
-    COCO_RETURN_IF_ERROR(begin_on_operands(Code::kFloorDiv));
-    made_.outputs[0].value = floor->result();
-    return absl::OkStatus();
-  }
   const auto* bounded = sole_producer<Max>(op_->operand(1));
   const auto* norm =
       bounded && bounded->num_operands() == 2 && only_element(bounded->operand(1)) == kLeastL2Norm

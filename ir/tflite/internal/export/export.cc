@@ -114,6 +114,14 @@ class Exporter {
     const SymbolTable* symbols = options_.lowering.passes.symbols;
     if (!symbols) return absl::OkStatus();
     absl::flat_hash_set<const Graph*> claimed;
+    for (const TfliteCustomOperators::ForPartition& own : options_.custom.partitions) {
+      const auto calls = calls_in(graph);
+      const auto has_target = [](const Call* call) { return !call->attributes().target.empty(); };
+      const auto is_own = [&](const Call* call) { return call->attributes().target == own.target; };
+      if (own.write && std::any_of(calls.begin(), calls.end(), has_target) &&
+          std::none_of(calls.begin(), calls.end(), is_own))
+        options_.warn(absl::StrCat("no partition is for the target ", own.target));
+    }
     for (const Call* call : calls_in(graph)) {
       if (is_written_as_custom(call, options_.custom))
         claimed.insert(symbols->graph_of(call->attributes().callee).value_or(nullptr).get());

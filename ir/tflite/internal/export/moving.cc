@@ -4,6 +4,7 @@
 
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/permutation.h"
+#include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/rewrite/numbers.h"
 #include "coco/ir/tflite/internal/export/translator.h"
 #include "coco/ir/tflite/internal/operators/operator_table.h"
@@ -37,10 +38,12 @@ bool are_wrapped(const Value* indices) {
   const auto* choice = dyn_cast<Where>(indices->producer());
   const auto* test =
       choice ? dyn_cast<Less>(choice->operand(Where::kCondition)->producer()) : nullptr;
-  return test && test->operand(0) == choice->operand(Where::kY) && is_all(test->operand(1), 0);
+  return test && test->operand(0) == choice->operand(Where::kY) && is_all(test->operand(1), 0) &&
+         isa<Add>(choice->operand(Where::kX)->producer());
 }
 
 absl::Status Translator::reshape() {
+  if (!may_absorb(op_) && noted_quantization(op_->result())) made_.has_one_scale = false;
   const Shape& shape = result_type().shape();
   const auto is_open = [](const Dim& size) { return !size.is_static(); };
   const auto open = std::count_if(shape.begin(), shape.end(), is_open);
@@ -135,6 +138,11 @@ absl::Status Translator::slice() {
   const std::optional<Integers> starts = numbers(Slice::kStarts);
   const std::optional<Integers> ends = numbers(Slice::kEnds);
   if (!axes || !steps) return error("its axes or its steps are not fixed");
+  for (size_t i = 0; i < axes->size(); ++i) {
+    const Dim& size = shape[resolve_axis((*axes)[i], shape.size()).value_or(0)];
+    if ((*steps)[i] < 0 && (!starts || !ends || ((*starts)[i] < -1 && !size.is_static())))
+      return error("it goes backwards, and TFLite would take nothing if it starts before the axis");
+  }
   if (!starts || !ends) {
     if (*axes != first_axes || count != static_cast<int64_t>(shape.size()) ||
         !is_narrow(op_, Slice::kStarts) || !is_narrow(op_, Slice::kEnds))
@@ -157,7 +165,7 @@ absl::Status Translator::slice() {
   for (size_t i = 0; i < axes->size(); ++i) {
     const size_t axis = resolve_axis((*axes)[i], shape.size()).value_or(0);
     const Dim& length = result_type().shape()[axis];
-    strides[axis] = (*steps)[i];
+    strides[axis] = std::clamp((*steps)[i], -kLargestIndex / 2, kLargestIndex / 2);
     begins[axis] = shape[axis].is_static() && length != 0
                        ? slice_start((*starts)[i], shape[axis].value())
                        : (*starts)[i];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "coco/core/located_status.h"
@@ -171,9 +172,13 @@ class SubgraphExporter {
   int32_t add_constant_version(const Port& port, bool may_be_sparse) {
     const Value* value = port.value;
     const Tensor& data = *constant_of(value);
-    if (port.form == Port::Form::kTransposed)
-      return add_constant(transpose_constant(data, *Permutation::of(port.numbers)), value->name(),
-                          port.scales);
+    if (port.form == Port::Form::kTransposed) {
+      Tensor& copy =
+          transposed_[{data.bytes().data(), *as_numbers(data.type().shape()), port.numbers}];
+      if (!copy || copy.dtype() != data.dtype())
+        copy = transpose_constant(data, *Permutation::of(port.numbers));
+      return add_constant(copy, value->name(), port.scales);
+    }
     const int32_t index = add_constant(data, value->name(), port.scales);
     const std::string* format = find_metadata(value->metadata(), kSparseKey);
     const bool is_densified = find_metadata(value->metadata(), kDensifiedKey) &&
@@ -207,7 +212,11 @@ class SubgraphExporter {
     if (!port.value) return port.literal ? add_constant(port.literal, "", port.scales) : kAbsent;
     const bool is_constant = constant_of(port.value) != nullptr;
     if (is_constant && !port.scales) port.scales = classes_.of(port.value);
-    for (const Version& version : tensors_[port.value]) {
+    for (Version& version : tensors_[port.value]) {
+      // A tensor that nothing has given scales takes those of its first reader.
+      if (!is_constant && !version.port.scales && port.form == Port::Form::kAsItIs &&
+          version.port.form == port.form)
+        subgraph_.tensors[version.tensor].scales = version.port.scales = port.scales;
       const bool is_sparse = subgraph_.tensors[version.tensor].sparsity.has_value();
       if (version.port.form == port.form && version.port.numbers == port.numbers &&
           (may_be_sparse || !is_sparse) &&
@@ -329,6 +338,8 @@ class SubgraphExporter {
   ScaleClasses classes_;
   const std::map<std::string, int64_t> default_sizes_;
   ValueMap<std::vector<Version>> tensors_;
+  // By elements, shape and permutation, since many constants may share one tensor.
+  std::map<std::tuple<const void*, std::vector<int64_t>, std::vector<int64_t>>, Tensor> transposed_;
   absl::Status status_;
 };
 

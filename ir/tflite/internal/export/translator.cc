@@ -169,11 +169,22 @@ std::optional<Translation> translate_absorber(const Op* op) {
 absl::Status check_in_micro(const Translation& translation) {
   const Code code = translation.entry.code;
   const OperatorRow* row = find_row(code);
-  if (translation.dtype == DType::kUnknown) return absl::OkStatus();  // It is opaque.
+  if (!row) return absl::OkStatus();
   if (*row->in_micro == '\0') return error("TFLite Micro has no ", name_of(code));
   const auto refusal = [&](const auto&... what) {
     return error("TFLite Micro's ", name_of(code), " ", what...);
   };
+  const auto input_type = [&](size_t index) {
+    const bool has = index < translation.inputs.size() && translation.inputs[index].value;
+    return has ? translation.inputs[index].value->type() : Type();
+  };
+  if (translation.dtype == DType::kUnknown) {  // It is opaque.
+    const bool is_layer =
+        code == Code::kConv2D || code == Code::kDepthwiseConv2D || code == Code::kFullyConnected;
+    return is_layer && input_type(0).dtype() == DType::kF32 && input_type(1).dtype() == DType::kI8
+               ? refusal("takes no quantised weight for an input of f32")
+               : absl::OkStatus();
+  }
   if (!lists_dtype(row->in_micro, translation.dtype))
     return refusal("does not take ", to_string(translation.dtype));
   const DType result = translation.outputs[0].value->type().dtype();
@@ -191,7 +202,9 @@ absl::Status check_in_micro(const Translation& translation) {
   }
   if (code == Code::kConcatenation && translation.inputs.size() > kMostConcatenatedInMicro)
     return refusal("takes at most ", kMostConcatenatedInMicro, " inputs");
-  if (code == Code::kTranspose && translation.inputs[0].value->type().rank() > 5)
+  if (((code == Code::kTranspose || code == Code::kBroadcastTo) &&
+       translation.outputs[0].value->type().rank() > 5) ||
+      (code == Code::kGatherNd && input_type(0).rank() > 5))
     return refusal("takes a rank of at most 5");
   if (code == Code::kDequantize && !translation.inputs[0].scales.single())
     return refusal("takes one scale alone");

@@ -83,7 +83,6 @@ enum class Code : int32_t {  // NOLINT(performance-enum-size)
   kLogicalNot = 87,
   kUnpack = 88,
   kReduceMin = 89,
-  kFloorDiv = 90,
   kReduceAny = 91,
   kSquare = 92,
   kFill = 94,

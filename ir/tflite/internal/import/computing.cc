@@ -27,6 +27,8 @@ Value* OperatorReader::compute(const AnyAttributes& float_op, Operands operands,
   const std::optional<uint16_t> id = activation_option(op_.code);
   const auto activation = static_cast<size_t>(id ? option<uint8_t>(*id) : 0);
   if (activation >= clamps().size()) return unsupported("its fused activation is no clamp");
+  if (activation != 0 && !applies_activation(op_.code, operands[0]->type().dtype()))
+    return unsupported("only one of the runtimes applies its fused activation");
   const Clamp& bounds = clamps()[activation];
   if (kQuantizedTypes.contains(operands[0]->type().dtype()) || op_.code == Code::kQuantize) {
     IntegerForm form{float_op, {}};
@@ -60,6 +62,9 @@ Value* OperatorReader::compute_integers(IntegerForm form, Operands operands,
                       [](int64_t point) { return point != 0; }))
         return unsupported(
             "its weight's scales have zero points, or do not run along its channels");
+      // Export makes a list of zero points for the weight, and two lists for the bias.
+      weights_.budget -= 3 * static_cast<int64_t>(own.zero_points.bytes().size());
+      if (weights_.budget < 0) return unsupported("too many operators share its scales");
       scaling.channel_scales = own.scales;
     } else {
       scaling.other = single(input_entry(scaled.second));
@@ -107,8 +112,8 @@ Value* OperatorReader::read_dequantize() {
     if (std::equal(narrow.begin(), narrow.end(), wide.begin()))
       zero_points = Tensor::of<decltype(zero)>(shape, narrow);
   });
-  budget_ -= static_cast<int64_t>(own.zero_points.bytes().size());
-  if (!fits || !zero_points || budget_ < 0)
+  weights_.budget -= static_cast<int64_t>(own.zero_points.bytes().size());
+  if (!fits || !zero_points || weights_.budget < 0)
     return unsupported("its zero points are out of range, or too many");
   DequantizeLinear::Attributes attributes;
   if (!own.single()) attributes.axis = own.axis;
@@ -126,11 +131,16 @@ Value* OperatorReader::weight_input(size_t index) {
                 order.rank());
   if (order.is_identity()) return weight;
   const Tensor* tensor = constant_of(weight);
-  if (!tensor || input_entry(index).sparsity || bit_width(tensor->dtype()) < 8 ||
-      static_cast<int64_t>(tensor->bytes().size()) > budget_)
+  if (!tensor || input_entry(index).sparsity || bit_width(tensor->dtype()) < 8)
     return apply<Transpose>({weight}, {order.to_vector()});
-  budget_ -= static_cast<int64_t>(tensor->bytes().size());
-  Value* moved = apply<Constant>({}, {transpose_constant(*tensor, order)});
+  Tensor& copy = weights_.transposed[{&input_entry(index), op_.code}];
+  if (!copy) {
+    const auto size = static_cast<int64_t>(tensor->bytes().size());
+    if (size > weights_.budget) return apply<Transpose>({weight}, {order.to_vector()});
+    weights_.budget -= size;
+    copy = transpose_constant(*tensor, order);
+  }
+  Value* moved = apply<Constant>({}, {copy});
   if (moved) moved->set_name(weight->name());
   return moved;
 }
@@ -294,18 +304,29 @@ Value* OperatorReader::read_resize() {
   if (!is_linear)
     attributes.nearest_mode =
         aligns || centres ? NearestMode::kRoundPreferCeil : NearestMode::kFloor;
-  attributes.axes = {1, 2};
-  if (inputs_[0]->type().rank() != 4) return fail("its input is no image");
-  Value* const operands[] = {inputs_[0], nullptr, nullptr, index_input(1)};
+  const Shape& image = inputs_[0]->type().shape();
+  if (image.size() != 4) return fail("its input is no image");
+  // All four sizes are better where they are known: ONNX Runtime's optimiser mishandles `axes`.
+  const Integers given =
+      constant_of(optional_input(1)) ? constant_integers(1).value_or(Integers()) : Integers();
+  const bool has_all = given.size() == 2 && image[0].is_static() && image[3].is_static();
+  if (!has_all) attributes.axes = {1, 2};
+  Value* const operands[] = {
+      inputs_[0], nullptr, nullptr,
+      has_all ? integers({image[0].value(), given[0], given[1], image[3].value()})
+              : index_input(1)};
   if (is_linear) return compute(AnyAttributes::of<Resize>(attributes), operands);
   check_row(inputs_[0]);
   check_one_scale();
   Value* y = marked(apply<Resize>(operands, attributes));
   for (const size_t axis : {1, 2}) {
-    const Dim& from = inputs_[0]->type().shape()[axis];
-    const Dim to = y ? y->type().shape()[axis] : Dim();
-    if (from.is_static() && to.is_static() &&
-        !finds_nearest_exactly(from.value(), to.value(), attributes.coordinate_transformation_mode))
+    // An open size is judged by its default.
+    const auto size_of = [&](const Value* value, const TensorEntry& entry) -> int64_t {
+      const Dim& size = value->type().shape()[axis];
+      return size.is_static() ? size.value() : entry.shape.size() == 4 ? entry.shape[axis] : 0;
+    };
+    if (y && !finds_nearest_exactly(size_of(inputs_[0], input_entry(0)), size_of(y, output_entry()),
+                                    attributes.coordinate_transformation_mode))
       return unsupported("the runtimes' rounding picks other elements than the nearest");
   }
   return y;
@@ -377,8 +398,6 @@ Value* OperatorReader::read_computing() {
       return read_dequantize();
     case C::kSquare:
       return marked(compute(with_defaults<Mul>(), {x, x}));
-    case C::kFloorDiv:
-      return apply<Floor>({marked(compute(with_defaults<Div>(), inputs_))});
     case C::kFloorMod:
       return compute(with_defaults<Mod>(), inputs_);
     case C::kAddN:

@@ -38,9 +38,10 @@ absl::Status make_plain(Graph& graph, const Warn& warn) {
 
 absl::StatusOr<Module> import(const SharedBytes& file, const TfliteImportOptions& options) {
   COCO_ASSIGN_OR_RETURN(const Model model, read_model(file));
-  ImportContext context{model, options,
+  ImportContext context{model,
+                        options,
                         options.warn ? options.warn : [](const std::string& /*warning*/) {},
-                        kMostGrowth * static_cast<int64_t>(file.bytes.size())};
+                        {kMostGrowth * static_cast<int64_t>(file.bytes.size())}};
   std::vector<Declaration> methods;
   std::vector<Graph*> graphs;
   for (const Subgraph& subgraph : model.subgraphs) {

@@ -63,6 +63,11 @@ Value* OperatorReader::read_pad() {
   if (op_.code == Code::kMirrorPad) {
     if (option<int8_t>(0) != 0 && is_beyond(1))
       return unsupported("it is symmetric, by more than one element");
+    for (size_t i = 0; i < std::min(pairs.size(), 2 * x->type().rank()); ++i) {
+      if (pairs[i] > 0 &&
+          always_at_most(x->type().shape()[i / 2], pairs[i] - (option<bool>(0) ? 1 : 0)))
+        return fail("it mirrors more elements than there are");
+    }
     return apply<Pad>({x, integers(pads)},
                       {option<int8_t>(0) == 0 ? PadMode::kReflect : PadMode::kEdge});
   }
@@ -85,7 +90,9 @@ Value* OperatorReader::read_strided_slice() {
   Integers steps = constant_integers(3).value_or(Integers());
   if (steps.size() > inputs_[0]->type().rank()) return fail("it has more strides than axes");
   const bool has_masks = (option<int32_t>(0) | option<int32_t>(1) | option<int32_t>(4)) != 0;
-  if (!has_masks && (!constant_of(inputs_[1]) || !constant_of(inputs_[2])))
+  const bool goes_forwards =
+      std::all_of(steps.begin(), steps.end(), [](int64_t step) { return step > 0; });
+  if (!has_masks && goes_forwards && (!constant_of(inputs_[1]) || !constant_of(inputs_[2])))
     return apply<Slice>({inputs_[0], index_input(1), index_input(2), nullptr, integers(steps)});
   Integers starts = constant_integers(1).value_or(Integers());
   Integers ends = constant_integers(2).value_or(Integers());
@@ -95,6 +102,9 @@ Value* OperatorReader::read_strided_slice() {
   for (size_t axis = 0; axis < steps.size(); ++axis) {
     if (has_bit(0, axis)) starts[axis] = steps[axis] > 0 ? 0 : -1;
     if (has_bit(1, axis)) ends[axis] = steps[axis] > 0 ? kToTheEnd : kToTheStart;
+    if (steps[axis] < 0 && starts[axis] < -1 &&
+        !always_at_most(-(starts[axis] + 1), inputs_[0]->type().shape()[axis] - 1))
+      return unsupported("it goes backwards, and may start before its axis");
     if (!has_bit(4, axis)) continue;
     ends[axis] = starts[axis] == -1 || starts[axis] == kToTheEnd ? kToTheEnd : starts[axis] + 1;
     steps[axis] = 1;

@@ -5,6 +5,7 @@
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/notes.h"
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/internal/operands/parameter_operands.h"
 #include "coco/ir/ops/slicing.h"
@@ -39,6 +40,11 @@ absl::StatusOr<std::vector<Value*>> OperatorReader::run() && {
       unsupported("output ", i, " is of another type than ", to_string(results[i]->type().dtype()));
   }
   COCO_RETURN_IF_ERROR(status_);
+  // Only its result's note has the new scale, so no pass may replace that value.
+  if ((op_.code == Code::kReshape || op_.code == Code::kCast) && output_entry().scales &&
+      output_entry().scales.single() != input_entry(0).scales.single() &&
+      kIntegerTypes.contains(results[0]->type().dtype()))
+    inherit_metadata(results[0]->producer(), {{kPinnedKey, "its result has a scale of its own"}});
   return results;
 }
 

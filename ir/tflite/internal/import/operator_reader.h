@@ -3,6 +3,7 @@
 #define COCO_IR_TFLITE_INTERNAL_IMPORT_OPERATOR_READER_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -14,14 +15,24 @@
 
 namespace coco::internal::tflite {
 
+// The copies of constants that the operators of one file have needed.
+struct CopiedWeights {
+  int64_t budget;  // The bytes that may still be copied.
+  std::map<std::pair<const TensorEntry*, Code>, Tensor> transposed{};
+};
+
 // It keeps the first error, and after one its members give null and make nothing. The error is
 // Unimplemented if coco has no ops for the operator, and otherwise says that the operator is wrong.
 class OperatorReader {
  public:
-  // `inputs` are null where they are absent. Weights that are copied are taken from `budget`.
+  // `inputs` are null where they are absent.
   OperatorReader(Graph& graph, const Subgraph& subgraph, const OperatorEntry& op,
-                 std::vector<Value*> inputs, int64_t& budget)
-      : graph_(graph), subgraph_(subgraph), op_(op), inputs_(std::move(inputs)), budget_(budget) {}
+                 std::vector<Value*> inputs, CopiedWeights& weights)
+      : graph_(graph),
+        subgraph_(subgraph),
+        op_(op),
+        inputs_(std::move(inputs)),
+        weights_(weights) {}
 
   // Appends ops to the graph, and returns a value for each output. A failure may leave some behind.
   absl::StatusOr<std::vector<Value*>> run() &&;
@@ -114,7 +125,7 @@ class OperatorReader {
   const Subgraph& subgraph_;
   const OperatorEntry& op_;
   const std::vector<Value*> inputs_;
-  int64_t& budget_;
+  CopiedWeights& weights_;
   SignatureCache types_;
   absl::Status status_;
 };

@@ -80,7 +80,8 @@ class SubgraphImporter {
       const bool is_batch =
           axis == 0 && writers_[index] == kNoWriter && default_sizes_.count("batch") == 0;
       const std::string symbol = is_batch ? "batch" : absl::StrCat(owner, "_axis", axis);
-      default_sizes_[symbol] = std::abs(subgraph_.tensors[index].shape[axis]);
+      const int32_t size = subgraph_.tensors[index].shape[axis];
+      default_sizes_[symbol] = size < 0 ? 1 : size;
       shape[axis] = Dim::symbol(symbol);
     }
     return {declared.dtype(), std::move(shape)};
@@ -149,7 +150,7 @@ class SubgraphImporter {
                    ", which has no data, and which nothing writes");
     } else {
       const absl::StatusOr<Tensor> data =
-          read_constant(context_.model, tensor, type.dtype(), context_.budget);
+          read_constant(context_.model, tensor, type.dtype(), context_.weights.budget);
       if (!data.ok()) return with_context(describe_tensor(index), data.status());
       value = append(AnyAttributes::of<Constant>({*data}))->result();
       value->set_type(data->type());
@@ -210,7 +211,7 @@ class SubgraphImporter {
     if (op.code == Code::kCustom) return read_custom(op, inputs);
     if (op.code != Code::kDensify || inputs.size() != 1 || op.outputs.size() != 1 || !inputs[0] ||
         !constant_of(inputs[0]) || !subgraph_.tensors[op.inputs[0]].sparsity)
-      return OperatorReader(*graph_, subgraph_, op, inputs, context_.budget).run();
+      return OperatorReader(*graph_, subgraph_, op, inputs, context_.weights).run();
     Value* dense = append(inputs[0]->producer()->any_attributes())->result();
     dense->set_type(inputs[0]->type());
     dense->set_metadata({inputs[0]->metadata()[0], {kDensifiedKey, ""}});
@@ -249,6 +250,7 @@ class SubgraphImporter {
       context_.warn(absl::StrCat(label, ": ", problem));
     }
     value->set_name(tensor.name);
+    if (!constant_of(value)) note_scale(value, index);
     values_[index] = value;
     return absl::OkStatus();
   }
@@ -275,7 +277,6 @@ class SubgraphImporter {
     Block* body = graph_->body();
     const Op* before = body->back();
     absl::StatusOr<std::vector<Value*>> results = read_operator(op, inputs);
-    const bool is_mapped = op.code == Code::kCustom && results.ok();
     if (!results.ok()) {
       if (!absl::IsUnimplemented(results.status())) {
         if (context_.options.strict || op.code == Code::kCustom) return results.status();
@@ -287,10 +288,8 @@ class SubgraphImporter {
     for (Op* made = body->back(); made != before; made = made->prev()) {
       if (!isa<Constant>(made)) made->set_location(location);
     }
-    for (size_t i = 0; i < op.outputs.size(); ++i) {
+    for (size_t i = 0; i < op.outputs.size(); ++i)
       COCO_RETURN_IF_ERROR(define(op.outputs[i], (*results)[i], label));
-      if (is_mapped) note_scale((*results)[i], op.outputs[i]);
-    }
     return absl::OkStatus();
   }
 

@@ -7,6 +7,7 @@
 
 #include "coco/ir/tflite/import.h"
 #include "coco/ir/tflite/internal/carrying/model_notes.h"
+#include "coco/ir/tflite/internal/import/operator_reader.h"
 
 namespace coco::internal::tflite {
 
@@ -15,7 +16,7 @@ struct ImportContext {
   const Model& model;
   const TfliteImportOptions& options;
   Warn warn;
-  int64_t budget;                         // The bytes of constants that may still be copied.
+  CopiedWeights weights;
   std::vector<Declaration> partitions{};  // Those that custom operators have become.
 };
 

@@ -1,5 +1,6 @@
 #include "coco/ir/tflite/internal/operators/integer_operators.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "coco/ir/graph/cast.h"
@@ -30,6 +31,62 @@ absl::Status check_weight(const Op* op, const IntegerForm& form) {
   return absl::OkStatus();
 }
 
+// How many elements of the first operand make one of the result. It is 1 if that is not known.
+double terms_of(const Op* op, const IntegerForm& form) {
+  Dim terms = 1;
+  const Type& x = op->operand(0)->type();
+  if (const std::optional<SlidingWindow> window = SlidingWindow::of(op))
+    terms = product(window->size);
+  if (Weights::is_declared_by(form.float_op.kind()) && x.has_rank() && x.rank() > 0)
+    terms = terms * x.shape().back();
+  if (isa<Integer<ReduceMean>, Integer<ReduceSum>>(op) && op->result()->type().num_elements() != 0)
+    terms = floor_div(x.num_elements(), op->result()->type().num_elements());
+  return terms.is_static() ? static_cast<double>(terms.value()) : 1;
+}
+
+// Beyond these limits the runtimes abort, or overflow 32 bits in silence.
+absl::Status check_magnitudes(const Op* op, const IntegerForm& form) {
+  const Scaling& scaling = form.scaling;
+  const bool is_short = op->operand(0)->type().dtype() == DType::kI16;
+  const double ratio = double{scaling.input.scale} / scaling.output.scale;
+  const double common = 2.0 * std::max(scaling.input.scale, scaling.other.scale);
+  double other = scaling.other.scale;
+  if (scaling.channel_scales && scaling.channel_scales.num_elements() > 0) {
+    const absl::Span<const float> scales = scaling.channel_scales.values<float>();
+    other = *std::max_element(scales.begin(), scales.end());
+  }
+  const double largest = is_short ? 32768 : 255;
+  const double sum = largest * terms_of(op, form);
+  // A multiplier of 1 or more begins as a shift to the left, by up to twice its value.
+  const auto fits = [](double value, double multiplier) {
+    return multiplier < 1 || 2 * multiplier * value < 0x1p31;
+  };
+  bool holds = true;
+  if (isa<Integer<Add>, Integer<Sub>>(op)) {
+    holds = common / scaling.output.scale < (is_short ? 0x1p15 : 0x1p20);
+  } else if (isa<Integer<SquaredDifference>>(op)) {
+    holds = common * common / scaling.output.scale < 0x1p14;
+  } else if (isa<Integer<HardSwish>>(op)) {
+    holds = ratio < 128 && ratio > 0x1p-7;
+  } else if (isa<Integer<Softmax>>(op)) {
+    holds = is_short || scaling.input.scale > 0x1p-26;
+  } else if (isa<Integer<Mul>, Integer<PReLU>>(op)) {
+    holds =
+        fits(largest * largest, ratio * other) && (isa<Integer<Mul>>(op) || fits(largest, ratio));
+  } else if (Weights::is_declared_by(form.float_op.kind())) {
+    holds = is_short ? ratio * other < 128 : fits(sum * 255, ratio * other);
+  } else if (isa<Integer<ChannelsLast<AvgPool2D>>, Integer<ReduceMean>, Integer<ReduceSum>>(op)) {
+    holds = sum <= 0x1p31 && fits(sum, ratio);
+  } else if (const auto* leaky = form.float_op.get<LeakyReLU>()) {
+    if (leaky->alpha < 0) return error("its alpha is negative");
+    holds = fits(largest, ratio * std::max(leaky->alpha, 1.0F));
+  } else if (scaling.rounding == Rounding::kTwice) {
+    holds = fits(largest, ratio);
+  }
+  return holds ? absl::OkStatus()
+               : error("its scales are too far apart, or its sums too long, for 32 bits");
+}
+
 }  // namespace
 
 Rounding tflite_rounding(const AnyAttributes& float_op, DType operand) {
@@ -49,6 +106,7 @@ absl::Status check_integer_op(const Op* op, const IntegerForm& form) {
   if (const Rounding rounding = tflite_rounding(form.float_op, from); scaling.rounding != rounding)
     return error("its rounding is ", *to_attribute(scaling.rounding).get<std::string>(),
                  ", expected ", *to_attribute(rounding).get<std::string>());
+  COCO_RETURN_IF_ERROR(check_magnitudes(op, form));
   if (isa<Integer<Identity>>(op)) {
     if (from != DType::kF32 && (from == DType::kU8 ? to != DType::kI8 && to != from
                                                    : from == DType::kI16 && to == DType::kU8))

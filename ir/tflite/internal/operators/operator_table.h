@@ -40,6 +40,11 @@ inline constexpr float kLeastL2Norm = 1e-6F;
 // The option that holds its fused activation, if it can have one.
 std::optional<uint16_t> activation_option(Code code);
 
+// TFLite Micro's ADD of integers that are not quantised ignores that option.
+inline bool applies_activation(Code code, DType dtype) {
+  return code != Code::kAdd || (dtype != DType::kI32 && dtype != DType::kI64);
+}
+
 // The bounds of an activation that clamps.
 struct Clamp {
   Activation activation;

@@ -157,6 +157,38 @@ bool pow_in_one_type(const Pow* op, Rewriter& rewriter) {
       rewriter.apply<Pow>({op->operand(0), rewriter.apply<Cast>({op->operand(1)}, {DType::kF32})}));
 }
 
+// log-sum-exp-as-arithmetic, whose Clip keeps a row of -inf from becoming NaN:
+//        ReduceLogSumExp(x)
+//     => Log(ReduceSum(Exp(x - m))) + m, where m = Clip(ReduceMax(x))
+bool log_sum_exp_as_arithmetic(const ReduceLogSumExp* op, Rewriter& rewriter) {
+  const Value* x = op->operand(0);
+  if (x->type().dtype() != DType::kF32) return false;
+  const auto reduced = [&](const OpKind& kind, const Value* y, bool keepdims) {
+    const AnyAttributes own = *AnyAttributes::from_list(kind, op->any_attributes().list());
+    return rewriter.create(*own.with({{"keepdims", keepdims}}), {y, op->operand(1)})->result();
+  };
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  const Value* most = rewriter.apply<Clip>({reduced(kind_of<ReduceMax>(), x, true),
+                                            scalar_constant(rewriter, -kLargest, x),
+                                            scalar_constant(rewriter, kLargest, x)});
+  const bool keeps = op->attributes().keepdims;
+  const Value* sum =
+      reduced(kind_of<ReduceSum>(), rewriter.apply<Exp>({rewriter.apply<Sub>({x, most})}), keeps);
+  return rewriter.replace_with(rewriter.apply<Add>(
+      {rewriter.apply<Log>({sum}), keeps ? most : reduced(kind_of<ReduceMax>(), most, false)}));
+}
+
+// compare-in-i32:
+//        Less(a: u8, b: u8)
+//     => Less(Cast(a, to=i32), Cast(b, to=i32))
+bool compare_in_i32(const Op* op, Rewriter& rewriter) {
+  if (!kQuantizedTypes.contains(op->operand(0)->type().dtype())) return false;
+  const auto widened = [&](size_t side) {
+    return rewriter.apply<Cast>({op->operand(side)}, {DType::kI32});
+  };
+  return replace_with_op(rewriter, op->any_attributes(), {widened(0), widened(1)});
+}
+
 }  // namespace
 
 std::vector<Rule> layer_fusions() {
@@ -174,6 +206,9 @@ std::vector<Rule> arithmetic_lowerings() {
       Rule::of("tan-as-quotient", kRounding, tan_as_quotient),
       Rule::of("is-inf-as-equal", Contract::kExact, is_inf_as_equal),
       Rule::of("pow-in-one-type", kRounding, pow_in_one_type),
+      Rule::of("log-sum-exp-as-arithmetic", kRounding, log_sum_exp_as_arithmetic),
+      Rule::of_any<Equal, Less, LessOrEqual, Greater, GreaterOrEqual>(
+          "compare-in-i32", Contract::kExact, compare_in_i32),
   };
 }
 

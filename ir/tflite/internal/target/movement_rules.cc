@@ -1,5 +1,6 @@
 // Ways of moving and picking elements, as those that TFLite has.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <optional>
@@ -163,6 +164,37 @@ bool resize_channels_last(const Resize* op, Rewriter& rewriter) {
       rewriter.apply<Transpose>({rewriter.apply<Resize>(operands, moved)}, {places}));
 }
 
+// resize-to-sizes, for an image whose sizes are open, or for what may become an integer op:
+//        Resize(x: [N,H,W,C], scales=[1,2,2,1])
+//     => Resize(x, sizes=Shape(x, start=1, end=3) * [2,2], axes=[1,2])
+bool resize_to_sizes(const Resize* op, Rewriter& rewriter) {
+  const Value* x = op->operand(Resize::kX);
+  const Tensor* given = constant_of(op->operand(Resize::kScales));
+  Resize::Attributes sized = op->attributes();
+  if (!given || !op->result()->type().has_rank() || op->result()->type().rank() != 4 ||
+      sized.coordinate_transformation_mode == CoordinateTransform::kTfCropAndResize)
+    return false;
+  const std::optional<Integers> fixed =
+      as_numbers(Shape{op->result()->type().shape()[1], op->result()->type().shape()[2]});
+  if (fixed && (sized.mode != ResizeMode::kLinear || !isa<DequantizeLinear>(x->producer())))
+    return false;
+  const std::vector<double> scales = to_doubles(*given);
+  Integers factors(4, 1);
+  for (size_t i = 0; i < scales.size(); ++i) {
+    if (!(scales[i] >= 1 && scales[i] <= 1024) || scales[i] != std::floor(scales[i])) return false;
+    factors[sized.axes.empty() ? i : resolve_axis(sized.axes[i], 4).value_or(0)] =
+        static_cast<int64_t>(scales[i]);
+  }
+  if (scales.empty() || factors[0] != 1 || factors[3] != 1) return false;
+  sized.axes = {1, 2};
+  sized.keep_aspect_ratio_policy = AspectRatioPolicy::kStretch;  // Scales ignore it.
+  const Value* sizes =
+      fixed ? integers_constant(rewriter, *fixed)
+            : rewriter.apply<Mul>({rewriter.apply<ShapeOf>({x}, {1, 3}),
+                                   integers_constant(rewriter, {factors[1], factors[2]})});
+  return rewriter.replace_with(rewriter.apply<Resize>({x, nullptr, nullptr, sizes}, sized));
+}
+
 // A weighted sum of Gathers. `weights` is [to, from].
 const Value* blend_along(Rewriter& rewriter, const Value* x, size_t axis, const Tensor& weights) {
   const int64_t to = weights.shape()[0];
@@ -235,6 +267,41 @@ bool resize_as_gathers(const Resize* op, Rewriter& rewriter) {
   return y && rewriter.replace_with(y);
 }
 
+// one-hot-as-where:
+//        OneHot(i: [2], 3, [off,on])
+//     => Where(Equal(Where(i < 0, i + 3, i) as [2,1], [0,1,2]), on, off)
+bool one_hot_as_where(const OneHot* op, Rewriter& rewriter) {
+  const Type& result = op->result()->type();
+  const Value* picks = op->operand(OneHot::kIndices);
+  if (!result.has_rank()) return false;
+  const size_t axis = resolve_axis(op->attributes().axis, result.rank()).value_or(0);
+  const Dim depth = result.shape()[axis];
+  if (!depth.is_static() || depth.value() > kLargestTable)
+    return rewriter.decline("its depth is not fixed, or is too large");
+  if (!kIndexTypes.contains(picks->type().dtype()))
+    picks = rewriter.apply<Cast>({picks}, {DType::kI64});
+  const auto number = [&](int64_t value) {
+    return scalar_constant(rewriter, static_cast<double>(value), picks);
+  };
+  const Value* wrapped =
+      rewriter.apply<Where>({rewriter.apply<Less>({picks, number(0)}),
+                             rewriter.apply<Add>({picks, number(depth.value())}), picks});
+  Integers places(depth.value());
+  std::iota(places.begin(), places.end(), 0);
+  Integers shape(result.rank() - axis, 1);
+  shape[0] = depth.value();
+  const Value* is_hot = rewriter.apply<Equal>(
+      {rewriter.apply<Unsqueeze>(
+           {wrapped, integers_constant(rewriter, {static_cast<int64_t>(axis)})}),
+       rewriter.apply<Cast>({rewriter.constant(Tensor::of<int64_t>(shape, places))},
+                            {picks->type().dtype()})});
+  const auto value = [&](int64_t index) {
+    return rewriter.apply<Gather>(
+        {op->operand(OneHot::kValues), rewriter.constant(Tensor::scalar(index))});
+  };
+  return rewriter.replace_with(rewriter.apply<Where>({is_hot, value(1), value(0)}));
+}
+
 // gather-elements-as-gather:
 //        GatherElements(x: [2,3], i: [2,1], axis=1)
 //     => Gather(Reshape(x, [6]), Where(i < 0, i + 3, i) + [[0],[3]])
@@ -270,6 +337,8 @@ bool gather_elements_as_gather(const GatherElements* op, Rewriter& rewriter) {
 
 }  // namespace
 
+Rule resize_sizing() { return Rule::of("resize-to-sizes", Contract::kRounding, resize_to_sizes); }
+
 std::vector<Rule> movement_lowerings() {
   constexpr Contract kExact = Contract::kExact;
   return {
@@ -279,7 +348,9 @@ std::vector<Rule> movement_lowerings() {
       Rule::of("concat-in-groups", kExact, concat_in_groups),
       Rule::of("pad-as-gathers", kExact, pad_as_gathers),
       Rule::of("resize-channels-last", Contract::kRounding, resize_channels_last),
+      resize_sizing(),
       Rule::of("resize-as-gathers", Contract::kRounding, resize_as_gathers),
+      Rule::of("one-hot-as-where", kExact, one_hot_as_where),
       Rule::of("gather-elements-as-gather", kExact, gather_elements_as_gather),
   };
 }

@@ -11,6 +11,8 @@ namespace coco::internal::tflite {
 std::vector<Rule> layer_fusions();
 std::vector<Rule> arithmetic_lowerings();
 std::vector<Rule> movement_lowerings();
+// It is one of those, and a fusion too.
+Rule resize_sizing();
 
 }  // namespace coco::internal::tflite
 

@@ -54,10 +54,16 @@ Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
     target.accept(*own.kind, {is_claimed});
   }
   if (!custom.partitions.empty()) target.accept<Call>({is_claimed});
-  if (is_micro) target.require(limit::static_shapes());
+  if (is_micro) {
+    // An opaque op may have resources, which have no shapes.
+    target.require([is_fixed = limit::static_shapes()](const Op* op) {
+      return isa<Opaque>(op) ? absl::OkStatus() : is_fixed(op);
+    });
+  }
   for (Rule& rule : layer_fusions()) target.add_fusion(std::move(rule));
   for (Rule& rule : arithmetic_lowerings()) target.add_lowering(std::move(rule));
   for (Rule& rule : movement_lowerings()) target.add_lowering(std::move(rule));
+  target.add_fusion(resize_sizing());
   add_integer_rules(target, tflite_rounding);
   return target;
 }
