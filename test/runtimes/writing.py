@@ -140,12 +140,11 @@ def check_quantised(coco: Coco, graph: str, scheme: dict[str, Any]) -> None:
     coco("lower", "in.onnx", "--target=tflite", "--check")
     if is_in_micro:
         coco("lower", "in.onnx", "--target=tflite-micro")
-    if not is_wide:  # ONNX Runtime has no Pad of i16.
-        InferenceSession(
-            coco.make("back.onnx", "convert", "out.tflite")
-        )  # With its optimiser on.TYPES = quantization.QuantType
+    if not is_wide:  # ONNX Runtime has no Pad of i16. Its optimiser is on here.
+        InferenceSession(coco.make("back.onnx", "convert", "out.tflite"))
 
 
+TYPES = quantization.QuantType
 SCHEMES = {
     "int8": {},
     "per channel": {"per_channel": True},

@@ -57,10 +57,11 @@ constexpr std::pair<const char*, const char*> kRuleCases[] = {
      "%1 = D(%w, %scale, %i8)\n %2 = Linear(%0, %1)\n %y = Q(%2, %other, %i8)"},
 };
 
+// Its symbols have the names that import gives them.
 std::unique_ptr<Graph> rule_graph(absl::string_view body) {
   return parsed(absl::StrCat(
       R"(graph(%m: f32[2,2], %image: f32[1,1,3,3], %places: i64[2,2], %bytes: i8[2,2], %shorts: i16[2,2],
-        %open: f32[1,?,?,2]) {
+        %open: f32[1,input5_axis1,input5_axis2,2]) {
         %list = Constant(value=f32[2]{0.5, -1.0})
         %matrix = Constant(value=f32[2,2]{1.0, 2.0, -3.0, 0.25})
         %filters = Constant(value=f32[1,1,2,2]{1.0, 2.0, -3.0, 0.25})
