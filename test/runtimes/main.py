@@ -36,6 +36,10 @@ def add_cases(seeds: int) -> None:
             count = seeds * (4 if rounds else 1)
             check = partial(reading.check_operator, name=name, dtype=dtype, seeds=count)
             CASES[f"{name} {dtype}"] = partial(check, is_in_micro=dtype in in_micro)
+            if name in reading.PRODUCTS and dtype in QUANTISED:
+                CASES[f"{name} {dtype}, near ties"] = partial(
+                    reading.check_near_ties, name=name, dtype=dtype, is_in_micro=dtype in in_micro
+                )
     for name, (settings, graph) in writing.written_cases().items():
         if not name.startswith("quantised"):
             CASES[name] = partial(writing.check_written, settings=settings, graph=graph)

@@ -5,11 +5,21 @@ import re
 from pathlib import Path
 
 import lite
-from lite import Coco, RefusalError, expect, expect_same
+import numpy as np
+from lite import Coco, Net, RefusalError, expect, expect_same
 from operators import Case
 
 # With their inputs' shapes fixed, simplifying leaves none of these.
 FOLDED = ("SHAPE", "RANGE")
+PRODUCTS = (
+    "BATCH_MATMUL",
+    "CONV_2D",
+    "DEPTHWISE_CONV_2D",
+    "FULLY_CONNECTED",
+    "MUL",
+    "PRELU",
+    "TRANSPOSE_CONV",
+)
 
 
 def supported_types() -> dict[str, tuple[set[str], set[str]]]:
@@ -72,3 +82,40 @@ def check_operator(coco: Coco, name: str, dtype: str, seeds: int, is_in_micro: b
             expect_same(f"seed {seed}: lowered for Micro, it", want, got)
     expect(modelled, "it is always opaque")
     expect(in_micro or not is_in_micro or name in FOLDED, "it never stays as it is for Micro")
+
+
+def check_near_ties(coco: Coco, name: str, dtype: str, is_in_micro: bool) -> None:
+    """Each operator has one product, which the last bit of its multiplier rounds up or down."""
+    numbers, net, inputs = np.random.default_rng(0), Net(), []
+    one = [1, 1] if name == "FULLY_CONNECTED" else [1, 1, 1, 1]
+    weight_type = "i1" if dtype == "i2" and name not in ("BATCH_MATMUL", "MUL") else dtype
+    window = {"strideW": 1, "strideH": 1}
+    table, options = {
+        "CONV_2D": ("Conv2D", window),
+        "DEPTHWISE_CONV_2D": ("DepthwiseConv2D", window | {"depthMultiplier": 1}),
+        "TRANSPOSE_CONV": ("TransposeConv", window),
+        "BATCH_MATMUL": ("BatchMatMul", {}),
+    }.get(name, ("", {}))
+    for i in range(100):
+        (a, b), steps = numbers.uniform(0.01, 0.1, 2).astype("f4"), numbers.integers(60, 120) + 0.5
+        if i % 2:  # Rounding twice moves the tie.
+            steps -= 0.5 * 2.0 ** np.frexp(steps / 9999)[1]
+        point = 99 if name == "PRELU" else 0  # Its slope is for negative numbers.
+        inputs.append(np.full(one, 99 - point, dtype))
+        operands = [
+            net.input(one, dtype, (a, point)),
+            net.constant(np.full(one, 101), weight_type, (b, 0)),
+        ]
+        if "CONV" in name:
+            operands.append(net.constant([0], "i8" if dtype == "i2" else "i4", (a * b, 0)))
+        if name == "TRANSPOSE_CONV":
+            operands = [net.constant(one), operands[1], operands[0], operands[2]]
+        if name == "FULLY_CONNECTED":
+            operands.append(net.constant([0], "i4", (a * b, 0)))
+        scale = 9999 * float(a) * float(b) / steps
+        net.graph.outputs.append(net.tensor(one, dtype, (scale, 127 if point else 0)))
+        net.add(name, operands, net.graph.outputs[-1:], table, **options)
+    data = lite.pack(net.model)
+    want = (lite.run_micro if is_in_micro else lite.run_litert)(data, inputs)
+    got = coco.run(coco.put("ties.tflite", data), inputs)
+    expect_same("coco run", [np.concatenate(want)], [np.concatenate(got)])

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "coco/ir/cpu/internal/integers/rescaling.h"
@@ -37,17 +38,32 @@ absl::Status quantize_floats(KernelContext& context, const Scaling& scaling) {
   });
 }
 
+// The function that TFLite fills a table with, if it has one. Its roundings decide near-ties.
+std::function<float(float)> table_function(const AnyAttributes& op) {
+  if (op.get<Sigmoid>()) return [](float x) { return 1 / (1 + std::exp(-x)); };
+  if (op.get<Tanh>()) return [](float x) { return std::tanh(x); };
+  if (op.get<Exp>()) return [](float x) { return std::exp(x); };
+  if (const auto* elu = op.get<Elu>())
+    return [alpha = elu->alpha](float x) { return x < 0 ? alpha * (std::exp(x) - 1) : x; };
+  if (const auto* gelu = op.get<Gelu>(); gelu && gelu->approximate == Approximation::kNone)
+    return [](float x) { return 0.5F * x * std::erfc(x * static_cast<float>(-M_SQRT1_2)); };
+  return nullptr;
+}
+
 // Any op without weights, by way of real numbers.
 absl::Status integer_by_floats(KernelContext& context, IntegerForm form) {
   const bool squares = form.float_op.get<SquaredDifference>() != nullptr;
   const bool inverts = form.float_op.get<Rsqrt>() != nullptr;
   if (squares || inverts) form.float_op = AnyAttributes(squares ? kind_of<Sub>() : kind_of<Sqrt>());
+  const std::function<float(float)> function = table_function(form.float_op);
+  if (function) form.float_op = AnyAttributes(kind_of<Identity>());
   COCO_ASSIGN_OR_RETURN(const Tensor real, run_centered(context, form, /*is_real=*/true));
   const double* y = real.values<double>().data();
   const float inverse_scale = 1 / form.scaling.output.scale;
   return set_steps(context, form.scaling, [&](int64_t i) {
     const double exact = squares ? y[i] * y[i] : inverts ? 1 / y[i] : y[i];
-    return round_float(static_cast<float>(std::clamp(exact, -0x1p100, 0x1p100)) * inverse_scale,
+    const auto narrow = static_cast<float>(std::clamp(exact, -0x1p100, 0x1p100));
+    return round_float((function ? function(narrow) : narrow) * inverse_scale,
                        form.scaling.rounding);
   });
 }
@@ -228,10 +244,7 @@ absl::Status integer_product(KernelContext& context, const IntegerForm& form) {
   const DType from = context.input(0).dtype();
   const bool is_wide =
       from == DType::kI16 && (!context.has(kBias) || context.input(kBias).dtype() == DType::kI64);
-  // TFLite multiplies two lone scales in f32, but for a convolution of signed integers.
-  const bool multiplies_in_f32 =
-      !is_fixed_point(scaling.rounding) ||
-      (!scaling.channel_scales && (from == DType::kU8 || !with_channels_first(form.float_op)));
+  const bool multiplies_in_f32 = !is_fixed_point(scaling.rounding);
   const Tensor weight_scales =
       scaling.channel_scales ? scaling.channel_scales : Tensor::scalar(scaling.other.scale);
   std::vector<Rescaler> rescalers;

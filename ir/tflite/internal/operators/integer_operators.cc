@@ -74,7 +74,9 @@ absl::Status check_magnitudes(const Op* op, const IntegerForm& form) {
     holds =
         fits(largest * largest, ratio * other) && (isa<Integer<Mul>>(op) || fits(largest, ratio));
   } else if (Weights::is_declared_by(form.float_op.kind())) {
-    holds = is_short ? ratio * other < 128 : fits(sum * 255, ratio * other);
+    const double products = sum * (op->operand(1)->type().dtype() == DType::kI16 ? 32768 : 255);
+    holds = is_short ? ratio * other < 128 && products * ratio * other < 0x1p31
+                     : fits(products, ratio * other);
   } else if (isa<Integer<ChannelsLast<AvgPool2D>>, Integer<ReduceMean>, Integer<ReduceSum>>(op)) {
     holds = sum <= 0x1p31 && fits(sum, ratio);
   } else if (const auto* leaky = form.float_op.get<LeakyReLU>()) {
