@@ -129,6 +129,13 @@ Value* OperatorReader::weight_input(size_t index) {
   if (weight->type().rank() != order.rank())
     return fail("its weight is ", weight->type().to_string(), ", expected a rank of ",
                 order.rank());
+  if (!optional_input(op_.code == Code::kTransposeConv ? 3 : 2)) {
+    // Export makes a bias of zeros for it.
+    const Dim& channels = weight->type().shape()[order[0]];
+    weights_.budget -= channels.is_static() ? 8 * std::min(channels.value(), int64_t{1} << 32) : 0;
+    if (weights_.budget < 0)
+      return unsupported("too many operators without a bias share its weight");
+  }
   if (order.is_identity()) return weight;
   const Tensor* tensor = constant_of(weight);
   if (!tensor || input_entry(index).sparsity || bit_width(tensor->dtype()) < 8)
