@@ -219,7 +219,8 @@ absl::Status Translator::transpose_conv(const ConvTranspose2D::Attributes& attri
   if (!window || !sizes || !op_->operand(1)->type().is_static() ||
       !x()->type().shape()[1].is_static() || !x()->type().shape()[2].is_static())
     return error("its sizes are not fixed");
-  if (attributes.group != 1 || attributes.dilation != Dilation2D() || window->padding.empty())
+  if (attributes.group != 1 || attributes.dilation[0] != 1 || attributes.dilation[1] != 1 ||
+      window->padding.empty())
     return error("it has groups or a dilation, or its padding is not explicit");
   const auto fits = [&](PaddingScheme scheme) {
     return has_same_windows(*window, 0, shape[1], x()->type().shape()[1], scheme) &&

@@ -165,7 +165,7 @@ Op* OperatorReader::read_split() {
   if (is_even) return create(AnyAttributes::of<Split>({axis[0], count}), {x});
   Integers sizes = constant_integers(1).value_or(Integers());
   if (const auto open = std::find(sizes.begin(), sizes.end(), -1); open != sizes.end()) {
-    const Dim rest = std::accumulate(sizes.begin(), sizes.end(), size - 1, std::minus<Dim>());
+    const Dim rest = std::accumulate(sizes.begin(), sizes.end(), size - 1, std::minus<>());
     if (!rest.is_static()) return unsupported("the size of a piece is not fixed");
     *open = rest.value();
   }

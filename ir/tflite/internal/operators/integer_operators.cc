@@ -115,8 +115,8 @@ absl::Status check_integer_op(const Op* op, const IntegerForm& form) {
       return error("it turns ", to_string(from), " into ", to_string(to));
     return absl::OkStatus();
   }
-  if (from != to && !(isa<Integer<Softmax>>(op) && from == DType::kI8 && to == DType::kI16))
-    return error("it turns ", to_string(from), " into ", to_string(to));
+  const bool widens = isa<Integer<Softmax>>(op) && from == DType::kI8 && to == DType::kI16;
+  if (from != to && !widens) return error("it turns ", to_string(from), " into ", to_string(to));
   if (from == DType::kI16 && (scaling.input.zero_point != 0 || scaling.other.zero_point != 0 ||
                               scaling.output.zero_point != 0))
     return error("it has i16 with a zero point");

@@ -77,7 +77,7 @@ bool add_as_bias(const Add* op, Rewriter& rewriter) {
 //     => Slice(ConvTranspose2D(x, w), [1,1], [-1,-1])
 bool crop_after_conv_transpose(const ChannelsLast<ConvTranspose2D>* op, Rewriter& rewriter) {
   ConvTranspose2D::Attributes whole = op->attributes();
-  if (whole.padding == Padding2D() || !whole.output_shape.empty()) return false;
+  if (whole.padding == Padding2D{0, 0, 0, 0} || !whole.output_shape.empty()) return false;
   const std::vector<int64_t> starts = {whole.padding[0], whole.padding[1]};
   std::vector<int64_t> ends(2);
   for (const size_t axis : {0, 1}) {

@@ -181,7 +181,7 @@ bool resize_to_sizes(const Resize* op, Rewriter& rewriter) {
   const std::vector<double> scales = to_doubles(*given);
   Integers factors(4, 1);
   for (size_t i = 0; i < scales.size(); ++i) {
-    if (!(scales[i] >= 1 && scales[i] <= 1024) || scales[i] != std::floor(scales[i])) return false;
+    if (scales[i] < 1 || scales[i] > 1024 || scales[i] != std::floor(scales[i])) return false;
     factors[sized.axes.empty() ? i : resolve_axis(sized.axes[i], 4).value_or(0)] =
         static_cast<int64_t>(scales[i]);
   }
