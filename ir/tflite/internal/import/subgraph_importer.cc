@@ -9,6 +9,7 @@
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/dead_ops.h"
 #include "coco/ir/graph/default_sizes.h"
 #include "coco/ir/ops/call.h"

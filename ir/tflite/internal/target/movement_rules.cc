@@ -278,7 +278,7 @@ bool one_hot_as_where(const OneHot* op, Rewriter& rewriter) {
   const Dim depth = result.shape()[axis];
   if (!depth.is_static() || depth.value() > kLargestTable)
     return rewriter.decline("its depth is not fixed, or is too large");
-  if (!kIndexTypes.contains(picks->type().dtype()))
+  if (picks->type().dtype() != DType::kI32 && picks->type().dtype() != DType::kI64)
     picks = rewriter.apply<Cast>({picks}, {DType::kI64});
   const auto number = [&](int64_t value) {
     return scalar_constant(rewriter, static_cast<double>(value), picks);
