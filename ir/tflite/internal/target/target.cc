@@ -12,6 +12,7 @@
 #include "coco/ir/tflite/internal/operators/integer_operators.h"
 #include "coco/ir/tflite/internal/operators/operator_table.h"
 #include "coco/ir/tflite/internal/target/rules.h"
+#include "coco/ir/graph/cast.h"
 
 namespace coco {
 namespace internal::tflite {
