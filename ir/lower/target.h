@@ -16,6 +16,7 @@
 #include "absl/status/status.h"
 #include "coco/ir/graph/graph.h"
 #include "coco/ir/lower/limit.h"
+#include "coco/ir/lower/quantization_scheme.h"
 #include "coco/ir/rewrite/rule.h"
 
 namespace coco {
@@ -49,6 +50,11 @@ class Target {
   Target& convert(DType from, DType to);
   // Has lower() lay the graph out with its channels last.
   Target& prefer_channels_last();
+  // How `coco quantize` treats a graph for this target. lower() does not read it.
+  Target& quantize_with(QuantizationScheme scheme) {
+    scheme_ = std::move(scheme);
+    return *this;
+  }
   // A last step of lower(), such as noting in the graph what it has been lowered to.
   Target& add_finish(std::function<absl::Status(Graph&)> finish);
 
@@ -62,6 +68,7 @@ class Target {
   const std::vector<Rule>& lowerings() const { return lowerings_; }
   const std::vector<Rule>& fusions() const { return fusions_; }
   bool prefers_channels_last() const { return prefers_channels_last_; }
+  const QuantizationScheme& scheme() const { return scheme_; }
   absl::Status finish(Graph& graph) const;
 
  private:
@@ -75,6 +82,7 @@ class Target {
   std::vector<Rule> fusions_;
   std::vector<std::function<absl::Status(Graph&)>> finishes_;
   bool prefers_channels_last_ = false;
+  QuantizationScheme scheme_;
 };
 
 }  // namespace coco

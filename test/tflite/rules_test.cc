@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "coco/ir/lower/integers.h"
+#include "coco/ir/rewrite/pass_manager.h"
 #include "coco/ir/rewrite/rewriter.h"
 #include "coco/ir/tflite/target.h"
 #include "support.h"

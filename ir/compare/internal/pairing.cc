@@ -1,6 +1,7 @@
 #include "coco/ir/compare/internal/pairing.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <tuple>
 
@@ -9,6 +10,8 @@
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/layout_notes.h"
 #include "coco/ir/graph/side_table.h"
+#include "coco/ir/ops/quantization.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco::internal {
 namespace {
@@ -90,6 +93,34 @@ bool ends_at(const Op* op, const PlaceKey& place) {
   return places.size() < Location::kMaxPlaces && key_of(places.back()) == place;
 }
 
+// What its integers stand for, by a note or else by a DequantizeLinear that reads them.
+std::optional<Quantization> scale_of(const Value* value) {
+  if (const std::optional<Quantization> noted = noted_quantization(value)) return noted;
+  const Op* reader = value->has_uses() ? (*value->uses().begin())->user() : nullptr;
+  if (const auto form = reader ? IntegerForm::of(reader->any_attributes()) : std::nullopt)
+    return reader->operand(0) == value ? form->scaling.input : form->scaling.other;
+  if (!isa<DequantizeLinear>(reader)) return std::nullopt;
+  const Tensor* scale = constant_of(reader->operand(DequantizeLinear::kScale));
+  const Tensor* zero_point = constant_of(reader->operand(DequantizeLinear::kZeroPoint));
+  if (!scale || !zero_point || scale->dtype() != DType::kF32 || scale->num_elements() != 1)
+    return std::nullopt;
+  Quantization found{scale->values<float>()[0]};
+  dispatch<kQuantizedTypes>(zero_point->dtype(), [&](auto zero) {
+    found.zero_point = int64_t{zero_point->values<decltype(zero)>()[0]};
+  });
+  return found;
+}
+
+Correspondence between_values(const Value* a, const Value* b) {
+  Correspondence found = between(noted_layout(a), noted_layout(b));
+  if (!kFloatTypes.contains(a->type().dtype()) || !kQuantizedTypes.contains(b->type().dtype()))
+    return found;
+  const Quantization own = scale_of(b).value_or(Quantization());
+  found.scale = own.scale;
+  found.zero_point = own.zero_point;
+  return found;
+}
+
 class Pairing {
  public:
   Pairing(const Graph& a, const Graph& b)
@@ -147,7 +178,7 @@ class Pairing {
 
  private:
   void add_if_free(const Value* a, const Value* b) {
-    if (!is_taken_.contains(b)) add({a, b, between(noted_layout(a), noted_layout(b))});
+    if (!is_taken_.contains(b)) add({a, b, between_values(a, b)});
   }
 
   ValueMap<ValuePair> partners_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/lower/integers.h"
@@ -12,7 +13,6 @@
 #include "coco/ir/tflite/internal/operators/integer_operators.h"
 #include "coco/ir/tflite/internal/operators/operator_table.h"
 #include "coco/ir/tflite/internal/target/rules.h"
-#include "coco/ir/graph/cast.h"
 
 namespace coco {
 namespace internal::tflite {

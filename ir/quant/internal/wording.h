@@ -1,0 +1,20 @@
+// What the report says alike as text and as a page.
+#ifndef COCO_IR_QUANT_INTERNAL_WORDING_H_
+#define COCO_IR_QUANT_INTERNAL_WORDING_H_
+
+#include <string>
+#include <vector>
+
+#include "coco/ir/quant/report.h"
+
+namespace coco::quant {
+
+// "31.4", or "exact".
+std::string decibels(double snr);
+// Sizes, outputs, ports and what stays in floats. A line that starts with spaces is an item of the
+// one before.
+std::vector<std::string> summary_lines(const QuantizeReport& report);
+
+}  // namespace coco::quant
+
+#endif  // COCO_IR_QUANT_INTERNAL_WORDING_H_
