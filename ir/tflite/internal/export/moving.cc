@@ -38,8 +38,10 @@ bool are_wrapped(const Value* indices) {
   const auto* choice = dyn_cast<Where>(indices->producer());
   const auto* test =
       choice ? dyn_cast<Less>(choice->operand(Where::kCondition)->producer()) : nullptr;
-  return test && test->operand(0) == choice->operand(Where::kY) && is_all(test->operand(1), 0) &&
-         isa<Add>(choice->operand(Where::kX)->producer());
+  if (!test || test->operand(0) != choice->operand(Where::kY) || !is_all(test->operand(1), 0))
+    return false;
+  const Value* wrapped = choice->operand(Where::kX);
+  return isa<Add>(wrapped->producer()) || wrapped == test->operand(0);  // If the size is 0.
 }
 
 absl::Status Translator::reshape() {
