@@ -360,11 +360,12 @@ TESTS = {
     "shapes": {"deps": ["//:cpu", "//:exec", "//:ir", "//:text"]},
     "testing": {"deps": ["//:cpu", "//:testing", "//:text"]},
     "text": {"deps": ["//:cpu", "//:text"]},
+    "quant": {"deps": ["//:compare", "//:cpu", "//:lower", "//:quant", "//:script", "//:testing", "//:text"]},
     "tflite": {
         "deps": ["//:cpu", "//:lower", "//:onnx", "//:testing", "//:text", "//:tflite"],
         "pages": ["tflite-operators.md"],
     },
-    "threads": {"deps": ["//:module"]},
+    "threads": {"deps": ["//:compare", "//:cpu", "//:module", "//:quant"]},
 }
 
 # What test/support needs besides GoogleTest.

@@ -142,7 +142,7 @@ TEST_F(OwnCommandTest, ASubcommandHasFlagsHelpAndExitStatuses) {
        0,
        0});
   EXPECT_EQ(run({"verify"}), "coco: error: net: error: mine\n[1]");
-  EXPECT_EQ(coco::builtin_subcommands().size() + coco::builtin_formats().size(), 13);
+  EXPECT_EQ(coco::builtin_subcommands().size() + coco::builtin_formats().size(), 14);
 }
 
 TEST_F(OwnCommandTest, APassRunsOnceAndMayChangeTheSignature) {

@@ -14,6 +14,7 @@ sys.path += [str(Path(__file__).parent.parent / folder) for folder in ("conforma
 
 import carrying
 import make_cases
+import quantizing
 import reading
 import writing
 from lite import Coco
@@ -25,7 +26,9 @@ CASES: dict[str, Callable[[Coco], object]] = {}
 
 def check_random(coco: Coco, seed: int) -> None:
     generator = Generator(seed)
-    writing.check_model(coco, generator.model(), generator.feeds())
+    model, feeds = generator.model(), generator.feeds()
+    writing.check_model(coco, model, feeds)
+    quantizing.check_any(coco, model, feeds)
 
 
 def add_cases(seeds: int) -> None:
@@ -44,6 +47,10 @@ def add_cases(seeds: int) -> None:
         if not name.startswith("quantised"):
             CASES[name] = partial(writing.check_written, settings=settings, graph=graph)
             continue
+        for title, flags in quantizing.SCHEMES.items():
+            CASES[f"{name}, by coco, {title}"] = partial(
+                quantizing.check_written, graph=graph, flags=flags
+            )
         for title, scheme in writing.SCHEMES.items():
             if title != "operators" or "qlinear" in name:
                 CASES[f"{name}, {title}"] = partial(
