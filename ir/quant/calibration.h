@@ -3,6 +3,7 @@
 #define COCO_IR_QUANT_CALIBRATION_H_
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct Calibration {
   // bias. Either may be left out.
   std::map<std::string, std::vector<float>> factors{};
   std::map<std::string, std::vector<float>> bias_shifts{};
+  // The layers that stay in floats to reach QuantizeOptions::min_snr.
+  std::set<std::string> widened{};
 };
 
 }  // namespace coco

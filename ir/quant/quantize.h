@@ -27,18 +27,19 @@ struct QuantizeOptions {
   Dataset data{};
   // It takes the place of calibrating, and `data` then only serves the report and `min_snr`.
   std::optional<Calibration> calibration{};
-  // They run the samples.
+  // The backend runs the samples, and `symbols` says what the graph's Call ops mean.
   std::shared_ptr<const Backend> backend{};
   const SymbolTable* symbols = nullptr;
 
   RangeMethod method = RangeMethod::kLeastError;
-  double percentile = 99.999;  // Of the numbers that are not clipped, at each end.
-  bool equalizes = true;
-  bool corrects_biases = true;
+  double percentile = 99.999;  // At each end, this percentage of the numbers is not clipped.
+  bool equalize = true;
+  bool correct_biases = true;
 
   // A layer stays in floats if this accepts its op or its fused activation.
-  std::function<bool(const Op*)> keeps{};
-  // More layers stay in floats, until every output has this signal-to-noise ratio in decibels.
+  std::function<bool(const Op*)> keep{};
+  // More layers stay in floats, until every float output has this signal-to-noise ratio in
+  // decibels.
   std::optional<double> min_snr{};
   // Inputs and outputs of f32 become integers, with a note_quantization().
   bool integer_io = false;

@@ -44,8 +44,8 @@ struct QuantizeReport {
   std::string to_string(size_t most_layers = 8) const;
   // One page, which needs no other file and runs no script.
   std::string to_html(const std::string& title) const;
-  // By their own error, the worst first.
-  std::vector<const LayerError*> worst_layers(size_t count) const;
+  // Places in `layers`, by their own error, the worst first.
+  std::vector<size_t> worst_layers(size_t count) const;
 
   Calibration calibration;
   size_t quantized_layers = 0;
@@ -54,10 +54,10 @@ struct QuantizeReport {
   size_t calibration_samples = 0;
   // The figures are from this many samples. With none, `outputs` and `layers` are empty.
   size_t measured_samples = 0;
-  bool are_held_out = false;  // Whether calibration has not seen them.
+  bool is_held_out = false;  // Whether they have guided neither calibration nor min_snr.
   std::vector<Output> outputs;
   std::vector<LayerError> layers;  // In the graph's order.
-  std::vector<Kept> kept;          // What computes in floats, other than the next.
+  std::vector<Kept> kept;          // The ops in floats, but for those that are widened.
   std::vector<Layer> widened;      // For min_snr.
   std::vector<Port> integer_inputs;
   std::vector<Port> integer_outputs;

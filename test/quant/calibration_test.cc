@@ -40,11 +40,11 @@ TEST(Calibrating, EqualizingChangesNoFloatResultAndLessensTheNoise) {
   QuantizeOptions options = on_noise(*graph);
   const QuantizeReport with = report_on(*graph, options);
   EXPECT_EQ(with.calibration.factors.size(), 3);
-  options.equalizes = false;
+  options.equalize = false;
   EXPECT_GT(with.outputs[1].snr, report_on(*graph, options).outputs[1].snr + 3);
 
-  options.equalizes = true;
-  options.keeps = [](const Op* /*op*/) { return true; };
+  options.equalize = true;
+  options.keep = [](const Op* /*op*/) { return true; };
   EXPECT_THAT(quantize(*graph, options), matchers::HasSameResultsAs(*graph, cpu::backend()));
 }
 
@@ -58,7 +58,7 @@ TEST(Calibrating, ABiasMakesUpForTheRoundingOfItsWeights) {
   const QuantizeReport with = report_on(*graph, options);
   EXPECT_THAT(with.calibration.bias_shifts.at("y"),
               ElementsAre(testing::FloatNear(-0.0349F, 0.002F)));
-  options.corrects_biases = false;
+  options.correct_biases = false;
   EXPECT_GT(with.outputs[0].snr, report_on(*graph, options).outputs[0].snr + 10);
 }
 
@@ -78,6 +78,16 @@ TEST(Calibrating, EachMethodChoosesItsRange) {
   EXPECT_NEAR(top(RangeMethod::kLeastError), 1, 0.01);
   options.percentile = 90;
   EXPECT_NEAR(top(RangeMethod::kPercentile), 0.9, 0.001);
+}
+
+TEST(Calibrating, WhatAMaximumReadsIsNotClipped) {
+  std::vector<float> numbers(1000000, 1);
+  numbers[7] = 3;
+  QuantizeOptions options = plainly_on({Tensor::of<float>({1000000}, numbers)});
+  options.method = RangeMethod::kLeastError;
+  const auto graph =
+      parsed("graph(%x: f32[1000000]) { %y = ReduceMax(%x)\n %z = Mul(%y, %y)\n return %z }");
+  EXPECT_EQ(report_on(*graph, options).calibration.ranges.at("x").max, 3);
 }
 
 TEST(Calibrating, WhatTheNextFunctionIgnoresIsClipped) {
@@ -167,8 +177,9 @@ TEST(CalibrationText, IsReadAsPeopleSaveIt) {
       {"range x 0 nan", "expected a number"},
       {"range \"x 0 1", "no closing quote"},
       {"range \xe2\x80\x9cx\xe2\x80\x9d 0 1", "curly quotes"},
-      {"x 0 1", "expected range, factors or shifts"},
+      {"x 0 1", "expected range, factors, shifts or widened"},
       {"range", "there is no name"},
+      {"version 2", "for a later release"},
       {"range x 0 1\nrange x 0 2", "an earlier line"},
       {std::string("r\0a\0", 4), "UTF-16"}};
   for (const auto& [text, message] : bad)

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "coco/ir/compare/diff.h"
+#include "coco/ir/graph/notes.h"
 #include "support.h"
 
 namespace coco::test {
@@ -22,9 +23,9 @@ TEST(Report, AnOutlyingLayerRanksFirstAndIsWidened) {
   QuantizeOptions options = on_noise(*graph);
   QuantizeReport report;
   ASSERT_OK(quantize(*graph, options, &report));
-  const std::vector<const QuantizeReport::LayerError*> worst = report.worst_layers(2);
-  EXPECT_EQ(worst[0]->layer.name, "third");
-  EXPECT_GT(worst[1]->own_snr, 25);
+  const std::vector<size_t> worst = report.worst_layers(2);
+  EXPECT_EQ(report.layers[worst[0]].layer.name, "third");
+  EXPECT_GT(report.layers[worst[1]].own_snr, 25);
   // The last layer is a victim.
   EXPECT_GT(report.layers.back().own_snr, 30);
   EXPECT_LT(report.layers.back().total_snr, 10);
@@ -34,9 +35,18 @@ TEST(Report, AnOutlyingLayerRanksFirstAndIsWidened) {
   ASSERT_EQ(report.widened.size(), 1);
   EXPECT_EQ(report.widened[0].name, "third");
   EXPECT_GE(report.outputs[0].snr, 22);
+  EXPECT_FALSE(report.is_held_out);
+  QuantizeOptions again = on_noise(*graph, 0);
+  again.calibration = Calibration::parse(report.calibration.to_string()).value();
+  ASSERT_OK(quantize(*graph, again, &report));
+  EXPECT_EQ(report.widened.at(0).name, "third");
+
   options.min_snr = 1000;
   ASSERT_OK(quantize(*graph, options, &report));
-  EXPECT_EQ(report.quantized_layers, 0);
+  EXPECT_THAT(report.warnings, ElementsAre("every layer stays in floats"));
+  options.integer_io = true;
+  EXPECT_THAT(quantize(*graph, options),
+              FailsWith("even floats between them have less than 1000 dB"));
 }
 
 // Uniform noise of one step on a uniform signal of 255 is 20 * log10(255) = 48.1 dB below it.
@@ -47,12 +57,26 @@ TEST(Report, ItsFiguresAreThoseOfArithmetic) {
   EXPECT_NEAR(report.outputs[0].snr, 48.1, 0.3);
   // Two numbers fall in one step once in 255 times, and half of those ties go the wrong way.
   EXPECT_NEAR(*report.outputs[0].top1_agreement, 1 - 1.0 / 510, 0.0015);
-  EXPECT_TRUE(report.are_held_out && report.calibration_samples == 56 &&
+  EXPECT_TRUE(report.is_held_out && report.calibration_samples == 56 &&
               report.measured_samples == 8);
   EXPECT_THAT(report.to_string(), HasSubstr("On 8 samples kept out of calibration"));
 
   ASSERT_OK(quantize(*graph, on_noise(*graph, 31), &report));
-  EXPECT_THAT(report.to_string(), HasSubstr("On 31 samples that calibration has seen"));
+  EXPECT_THAT(report.to_string(), HasSubstr("On 31 samples that may have guided it"));
+}
+
+TEST(Report, OutliersThatHideInTheSignalAreNamed) {
+  const auto graph = scripted(R"(def forward(x: f32[50,4]):
+    spiky = x * [900.0, 1.0, 1.0, 1.0]
+    return spiky * [0.001, 1.0, 1.0, 1.0]
+)");
+  QuantizeOptions options = on_noise(*graph);
+  graph->output(0)->producer()->set_metadata({{kPinnedKey, "the two would be merged"}});
+  QuantizeReport report;
+  ASSERT_OK(quantize(*graph, options, &report));
+  EXPECT_GT(report.layers.at(0).own_snr, 35);
+  EXPECT_THAT(report.warnings,
+              ElementsAre(testing::AllOf(HasSubstr("outliers"), HasSubstr("spiky"))));
 }
 
 TEST(Report, HeldOutSamplesChangeNoRange) {

@@ -1,6 +1,7 @@
 // Scales and integers, as worked out by hand from TFLite's int8 specification.
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "coco/ir/lower/target.h"
@@ -47,6 +48,12 @@ TEST(Scheme, ATargetChangesIt) {
   EXPECT_THAT(elements_of<float>(dequantizer_of<Linear>(*graph, 1), 1), ElementsAre(0x1p-6F));
   EXPECT_THAT(elements_of<int8_t>(dequantizer_of<Linear>(*graph, 1), 0),
               ElementsAre(81, -32, 6, 16));
+
+  options.scheme = {};
+  options.scheme.weight_bits = 7;
+  ASSERT_OK_AND_ASSIGN(graph, quantize(*parsed(kDense), options));
+  EXPECT_THAT(elements_of<int8_t>(dequantizer_of<Linear>(*graph, 1), 0),
+              ElementsAre(63, -25, 25, 63));
 
   options.scheme = {DType::kI16};
   ASSERT_OK_AND_ASSIGN(graph, quantize(*parsed(kDense), options));
@@ -107,6 +114,17 @@ TEST(Scheme, ZerosAndHugeBiasesComeOutRight) {
   EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("gives only zeros")));
 }
 
+TEST(Scheme, ASharedWeightStaysShared) {
+  const auto original = scripted(R"(def forward(x: f32[1,64]):
+    w = random([64, 64])
+    return ReLU(ReLU(ReLU(x @ w) @ w) @ w) @ w
+)");
+  QuantizeReport report;
+  ASSERT_OK(quantize(*original, on_noise(*original), &report));
+  EXPECT_EQ(report.bytes_before, 4 * 64 * 64);
+  EXPECT_LT(report.bytes_after, 2 * 64 * 64);
+}
+
 struct Cube : OpOf<Cube> {
   static constexpr char kName[] = "acme.Cube";
   static constexpr char kOperands[] = "x";
@@ -120,23 +138,23 @@ struct Cube : OpOf<Cube> {
 TEST(Scheme, AUsersOpIsQuantisedByItsTraitsAndTheTargetsConstraints) {
   const OpSet ops = builtin_ops().add<Cube>();
   const auto original = parsed("graph(%x: f32[2]) { %y = acme.Cube(%x)\n return %y }", &ops);
-  QuantizeOptions options = plainly_on({Tensor::of<float>({2}, {0, 2})});
-  const auto output_scale = [&] {
+  QuantizeOptions options = plainly_on({Tensor::of<float>({2}, {0, 0.5})});
+  const auto scales = [&] {
     const std::unique_ptr<Graph> graph = quantize(*original, options).value();
-    EXPECT_FLOAT_EQ(scale_of(dequantizer_of<Cube>(*graph, 0)), 2.0F / 255);
-    return scale_of(graph->output(0)->producer());
+    return std::pair(scale_of(dequantizer_of<Cube>(*graph, 0)),
+                     scale_of(graph->output(0)->producer()));
   };
-  EXPECT_FLOAT_EQ(output_scale(), 8.0F / 255);
+  EXPECT_THAT(scales(), testing::Pair(FloatEq(0.5F / 255), FloatEq(0.125F / 255)));
   options.scheme.shares_scale = [](const Op* op) { return isa<Cube>(op); };
-  EXPECT_FLOAT_EQ(output_scale(), 2.0F / 255);
+  EXPECT_THAT(scales(), testing::Pair(FloatEq(0.5F / 255), FloatEq(0.5F / 255)));
   options.scheme.shares_scale = nullptr;
   options.scheme.fixed_output = [](const Op* /*op*/) { return Quantization{0.5, 0}; };
-  EXPECT_EQ(output_scale(), 0.5);
+  EXPECT_EQ(scales().second, 0.5);
 }
 
 TEST(Scheme, MasksSizesAndOpsWithoutAnIntegerFormStayInFloats) {
   const auto original = scripted(R"(def forward(x: f32[N,2]):
-    masked = Softmax(x * x + [0.0, -10000.0])
+    masked = Softmax((x * x + [0.0, -10000.0]) * 0.5)
     return Sin(masked), Cast(Shape(x), to="f32") * 1.001, x * 1e30
 )");
   QuantizeReport report;
@@ -145,7 +163,7 @@ TEST(Scheme, MasksSizesAndOpsWithoutAnIntegerFormStayInFloats) {
   kept.reserve(report.kept.size());
   for (const auto& [layer, reason] : report.kept) kept.push_back(layer.kind + ": " + reason);
   EXPECT_THAT(kept, ElementsAre("Sin: it has no integer form", HasSubstr("Add: a mask"),
-                                HasSubstr("Softmax: a mask"),
+                                HasSubstr("Mul: a mask"), HasSubstr("Softmax: a mask"),
                                 HasSubstr("Mul: it meets numbers that are huge")));
   EXPECT_TRUE(isa<Mul>(graph->output(1)->producer()));
   EXPECT_EQ(report.quantized_layers, 1);

@@ -42,7 +42,7 @@ inline QuantizeOptions plainly_on(std::vector<Datum> inputs) {
   options.backend = std::make_shared<Backend>(cpu::backend());
   options.data = {1, [inputs = std::move(inputs)](size_t /*index*/) { return inputs; }};
   options.method = RangeMethod::kMinMax;
-  options.equalizes = options.corrects_biases = false;
+  options.equalize = options.correct_biases = false;
   return options;
 }
 

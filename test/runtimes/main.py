@@ -47,11 +47,11 @@ def add_cases(seeds: int) -> None:
         if not name.startswith("quantised"):
             CASES[name] = partial(writing.check_written, settings=settings, graph=graph)
             continue
-        for title, flags in quantizing.SCHEMES.items():
+        for title, flags in quantizing.SCHEMES.items() if "own" not in settings else ():
             CASES[f"{name}, by coco, {title}"] = partial(
                 quantizing.check_written, graph=graph, flags=flags
             )
-        for title, scheme in writing.SCHEMES.items():
+        for title, scheme in writing.SCHEMES.items() if "peer" not in settings else ():
             if title != "operators" or "qlinear" in name:
                 CASES[f"{name}, {title}"] = partial(
                     writing.check_quantised, graph=graph, scheme=scheme

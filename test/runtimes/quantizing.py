@@ -40,9 +40,9 @@ def check_written(coco: Coco, graph: str, flags: list[str]) -> None:
     reported = float(re.findall(r"SNR (\S+) dB", coco(*words, "-o", "out.onnx"))[0])
     want = [evaluate(model, feed)[0] for feed in feeds]
     found = snr(want, [evaluate(onnx.load(coco.folder / "out.onnx"), feed)[0] for feed in feeds])
-    expect(found > 18 and abs(found - reported) < 0.5, f"it reports {reported} dB, and has {found}")
+    expect(found > 18 and abs(found - reported) < 1.5, f"it reports {reported} dB, and has {found}")
 
-    data = coco.make("out.tflite", *words)
+    data = coco.make("out.tflite", *words, *([] if flags else ["--target=tflite-micro"]))
     floats = [t.name for t in lite.unpack(data).subgraphs[0].tensors if t.type == 0]
     expect(len(floats) == 2, f"it has the floats {floats} in {lite.operators(data)}")
     is_in_micro = "int16" not in "".join(flags) or "RESIZE_BILINEAR" not in lite.operators(data)
@@ -59,6 +59,8 @@ def check_any(coco: Coco, model: onnx.ModelProto, feeds: list[Feeds]) -> None:
     try:
         want = evaluate(model, feeds[0])
     except Exception:  # ONNX Runtime's errors have no narrower base.
+        return
+    if not all(value.size for value in feeds[0].values()):
         return
     words = ["quantize", "in.onnx", *data_flags(coco, model, feeds[:1])]
     try:

@@ -5,12 +5,14 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/escaping.h"
+#include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/ops/math.h"
 #include "coco/ir/quant/internal/equalizing.h"
 #include "coco/ir/quant/internal/hazards.h"
@@ -77,6 +79,30 @@ std::optional<ValueRange> range_that_follows(const Value* value, const Plan& pla
   return to.min <= 0 && to.max >= 0 ? std::optional(to) : std::nullopt;
 }
 
+// The values of which a reader, or the user, wants just the extremes that a range might clip.
+ValueMap<bool> find_unclipped(const Plan& plan) {
+  ValueMap<bool> found(plan.graph());
+  for (const Op* op : plan.graph().body()->ops()) {
+    if (isa<Softmax, ReduceMax, ReduceMin, GlobalMaxPool, ChannelsLast<GlobalMaxPool>, TopK, ArgMax,
+            ArgMin>(op))
+      found[plan.owner(op->operand(0))] = true;
+  }
+  for (const Value* output : plan.graph().body()->outputs()) found[plan.owner(output)] = true;
+  return found;
+}
+
+// An op that must share a scale, and computes new numbers, needs room for its operands too.
+void widen_shared_ranges(const Plan& plan, Calibration& calibration) {
+  for (const Unit& unit : plan.units()) {
+    if (!unit.shares_scale || unit.stays_in_range || plan.fixed(unit.result())) continue;
+    ValueRange& range = calibration.ranges.at(unit.result()->name());
+    for (const size_t index : unit.data) {
+      const ValueRange own = range_of(unit.op->operand(index), plan, calibration);
+      range = {std::min(range.min, own.min), std::max(range.max, own.max)};
+    }
+  }
+}
+
 std::string quoted(const std::string& name) { return '"' + absl::Utf8SafeCEscape(name) + '"'; }
 
 // `sizes` says for which layers there may be a list, and how long that is.
@@ -104,7 +130,7 @@ absl::StatusOr<Calibration> calibrate(Graph& graph, const Plan& plan,
                                       const QuantizeOptions& options) {
   const std::vector<const Value*>& values = plan.calibrated();
   const std::vector<ChannelGroup> groups =
-      options.equalizes ? find_channel_groups(plan) : std::vector<ChannelGroup>();
+      options.equalize ? find_channel_groups(plan) : std::vector<ChannelGroup>();
   ValueMap<std::vector<Histogram>> seen(graph);
   ValueMap<std::pair<const ChannelGroup*, size_t>> grouped(graph);  // With its axis.
   for (const Value* value : values) seen[value].resize(1);
@@ -135,6 +161,7 @@ absl::StatusOr<Calibration> calibrate(Graph& graph, const Plan& plan,
     calibration.factors[group.name()] = choose_factors(group, seen, options.scheme);
     apply_factors(graph, group, calibration.factors[group.name()]);
   }
+  const ValueMap<bool> is_unclipped = find_unclipped(plan);
   for (const Value* value : values) {
     const std::vector<Histogram>& channels = seen.at(value);
     Histogram all;
@@ -151,8 +178,13 @@ absl::StatusOr<Calibration> calibrate(Graph& graph, const Plan& plan,
                             !options.scheme.symmetric && !options.scheme.powers_of_two &&
                             options.scheme.activations == DType::kI8;
     const auto follows = may_follow ? range_that_follows(value, plan, calibration) : std::nullopt;
-    calibration.ranges[value->name()] = follows ? *follows : choose_range(all, value, options);
+    const bool takes_all =
+        is_unclipped.contains(value) && options.method == RangeMethod::kLeastError;
+    calibration.ranges[value->name()] = takes_all ? all.range()
+                                        : follows ? *follows
+                                                  : choose_range(all, value, options);
   }
+  widen_shared_ranges(plan, calibration);
   return calibration;
 }
 
@@ -174,9 +206,13 @@ absl::Status adopt(Graph& graph, const Plan& plan, const Calibration& calibratio
   for (const ChannelGroup& group : groups) sizes[group.name()] = group.makers[0]->channels();
   COCO_RETURN_IF_ERROR(check_lists("factors", calibration.factors, sizes, /*are_positive=*/true));
   sizes.clear();
+  std::set<std::string> strangers = calibration.widened;
   for (const Unit& unit : plan.units()) {
+    strangers.erase(unit.result()->name());
     if (unit.bias) sizes[unit.result()->name()] = unit.channels();
   }
+  if (!strangers.empty())
+    return error("it widens ", quoted(*strangers.begin()), ", which is no layer");
   COCO_RETURN_IF_ERROR(
       check_lists("shifts", calibration.bias_shifts, sizes, /*are_positive=*/false));
 
@@ -193,14 +229,14 @@ absl::Status correct_biases(const Plan& plan, const std::vector<bool>& is_kept,
                             absl::Span<const size_t> samples, const QuantizeOptions& options,
                             Calibration& calibration) {
   calibration.bias_shifts.clear();
-  const Quantized quantized = write_quantized(plan, {calibration, is_kept});
+  const Quantized quantized = write_quantized(plan, {calibration, is_kept, options.integer_io});
   std::vector<const Unit*> units;
   std::vector<const Value*> sums[2];  // In floats, and quantised.
-  for (const Quantized::Twin& twin : quantized.twins) {
-    if (!twin.unit->bias) continue;
-    units.push_back(twin.unit);
-    sums[0].push_back(twin.unit->sum());
-    sums[1].push_back(twin.sum);
+  for (const Quantized::Layer& layer : quantized.layers) {
+    if (!layer.unit->bias) continue;
+    units.push_back(layer.unit);
+    sums[0].push_back(layer.unit->sum());
+    sums[1].push_back(layer.sum);
   }
   if (units.empty()) return absl::OkStatus();
   const TappedGraph floats(plan.graph(), sums[0]);

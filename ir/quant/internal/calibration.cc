@@ -40,9 +40,13 @@ absl::Status parse_line(absl::string_view line, Calibration& calibration) {
   line = absl::StripAsciiWhitespace(line);
   if (line.empty() || line[0] == '#') return absl::OkStatus();
   const std::string word = absl::AsciiStrToLower(line.substr(0, line.find_first_of(" \t\"")));
-  if (word != "range" && word != "factors" && word != "shifts")
+  if (word == "version")
+    return absl::StripAsciiWhitespace(line.substr(word.size(), line.find('#') - word.size())) == "1"
+               ? absl::OkStatus()
+               : error("its version is not 1, so it is for a later release");
+  if (word != "range" && word != "factors" && word != "shifts" && word != "widened")
     return error("the line starts with \"", absl::Utf8SafeCHexEscape(word.substr(0, 20)),
-                 "\", expected range, factors or shifts");
+                 "\", expected range, factors, shifts or widened");
   line.remove_prefix(word.size());
   COCO_ASSIGN_OR_RETURN(const std::string name, take_name(line));
   std::vector<float> numbers;
@@ -52,6 +56,10 @@ absl::Status parse_line(absl::string_view line, Calibration& calibration) {
       return error("found \"", absl::Utf8SafeCHexEscape(item.substr(0, 20)),
                    "\", expected a number such as -1.5, with spaces between numbers");
   }
+  if (word == "widened") {
+    calibration.widened.insert(name);
+    return numbers.empty() ? absl::OkStatus() : error("widened takes a name, and no numbers");
+  }
   if (word == "range" && (numbers.size() != 2 || numbers[0] > numbers[1]))
     return error("a range is two numbers, and the least comes first");
   const bool is_new =
@@ -59,7 +67,9 @@ absl::Status parse_line(absl::string_view line, Calibration& calibration) {
                       : (word == "factors" ? calibration.factors : calibration.bias_shifts)
                             .emplace(name, numbers)
                             .second;
-  return is_new ? absl::OkStatus() : error("an earlier line has this word and this name too");
+  return is_new ? absl::OkStatus()
+                : error("an earlier line gives the ", word, " of \"", absl::Utf8SafeCEscape(name),
+                        "\" too");
 }
 
 void append_line(std::string& text, const char* word, const std::string& name,
@@ -88,8 +98,10 @@ absl::StatusOr<Calibration> Calibration::parse(absl::string_view text, const std
 }
 
 std::string Calibration::to_string() const {
-  std::string text = "# The least and the greatest number that each value can hold.\n";
+  std::string text = "version 1\n\n# The least and the greatest number that each value can hold.\n";
   for (const auto& [name, range] : ranges) append_line(text, "range", name, {range.min, range.max});
+  if (!widened.empty()) text += "\n# The layers that stay in floats.\n";
+  for (const std::string& name : widened) append_line(text, "widened", name, {});
   if (!factors.empty())
     text += "\n# What each channel is multiplied by. The ranges count on these.\n";
   for (const auto& [name, list] : factors) append_line(text, "factors", name, list);

@@ -132,15 +132,19 @@ class GroupFinder {
       for (const Value* x : values_read_by(op)) spoil(x);
       return;
     }
+    // One that is shared would have to be copied.
+    const bool owns_weight = op->operand(unit->weights->weight)->has_one_use();
     for (size_t i = 0; i < op->num_operands(); ++i) {
       const Place* place = op->operand(i) ? places_.find(op->operand(i)) : nullptr;
       if (!place) continue;
-      i == 0 && input_axis(*unit) == place->axis ? nodes_[place->node].own.readers.push_back(unit)
-                                                 : spoil(op->operand(i));
+      if (i == 0 && owns_weight && input_axis(*unit) == place->axis) {
+        nodes_[place->node].own.readers.push_back(unit);
+      } else {
+        spoil(op->operand(i));
+      }
     }
     const Type& type = unit->sum()->type();
-    const bool has_odd_bias = unit->weights->bias && !unit->bias;
-    if (unit->weights->groups > 1 || has_odd_bias || !type.has_rank() ||
+    if (unit->weights->groups > 1 || !owns_weight || !type.has_rank() ||
         type.shape()[unit->weights->channel_axis] != unit->channels())
       return;
     nodes_.push_back({{{unit}, {}, {}}, nodes_.size()});

@@ -33,14 +33,19 @@ std::vector<std::string> find_hazards(const Plan& plan, const Calibration& calib
   constexpr float kWidestLogits = 1000;
   const std::vector<Unit>& units = plan.units();
   ValueMap<bool> is_masked(plan.graph());
+  const auto is_wide = [&](const Value* x) {
+    return width_of(range_of(x, plan, calibration)) > kWidestLogits;
+  };
   std::vector<std::string> reasons(units.size());
   for (size_t i = units.size(); i-- > 0;) {
     const Unit& unit = units[i];
-    const Value* x = unit.op->operand(unit.data[0]);
-    if (isa<Softmax>(unit.op) && width_of(range_of(x, plan, calibration)) > kWidestLogits)
-      is_masked[plan.origin(x)] = is_masked[unit.result()] = true;
+    if (isa<Softmax>(unit.op) && is_wide(unit.op->operand(0))) is_masked[unit.result()] = true;
     if (is_masked.contains(unit.result())) {
       reasons[i] = "a mask or the like makes the input of a Softmax too wide";
+      for (const size_t index : unit.data) {
+        if (is_wide(unit.op->operand(index)))
+          is_masked[plan.origin(unit.op->operand(index))] = true;
+      }
     } else if (!has_bounded_numbers(unit, plan, calibration)) {
       reasons[i] = "it meets numbers that are huge or not finite";
     }

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "coco/ir/compare/tensors.h"
 #include "coco/ir/exec/code.h"
 #include "coco/ir/quant/internal/sampling.h"
 #include "coco/ir/quant/internal/scales.h"
+#include "coco/ir/quant/internal/wording.h"
 
 namespace coco::quant {
 namespace {
@@ -82,19 +85,24 @@ std::vector<OutputError> errors_of(const std::vector<Datum>& expected,
 struct BinCounts {
   static constexpr size_t kBins = 60;
 
-  static BinCounts of(const Tensor& tensor, ValueRange range) {
+  static BinCounts of(const Tensor& tensor, ValueRange range, float step) {
     BinCounts made;
     const double per_unit = kBins / (double{range.max} - range.min);
-    for (const float x : tensor.values<float>())
-      ++made.counts[static_cast<size_t>(
-          std::fmin(std::fmax((double{x} - range.min) * per_unit, 0), kBins - 1))];
+    for (const float x : tensor.values<float>()) {
+      const double place = (double{x} - range.min) * per_unit;
+      ++made.counts[static_cast<size_t>(std::fmin(std::fmax(place, 0), kBins - 1))];
+      made.coarse_majority += x == 0 ? 0 : std::abs(x) < 2 * step ? 1 : -1;
+    }
     return made;
   }
   void operator+=(const BinCounts& other) {
     for (size_t i = 0; i < kBins; ++i) counts[i] += other.counts[i];
+    coarse_majority += other.coarse_majority;
   }
 
   std::vector<int64_t> counts = std::vector<int64_t>(kBins);
+  int64_t coarse_majority =
+      0;  // Of the numbers other than 0: those within two steps, less the rest.
 };
 
 }  // namespace
@@ -108,11 +116,12 @@ absl::Status measure_layers(const Plan& plan, const Choices& choices,
   std::vector<const Value*> results[2];  // In floats, and quantised.
   std::vector<QuantizeReport::LayerError> layers;
   std::vector<bool> is_listed;
+  std::vector<float> steps;  // It is 0 where the op dictates it.
   // What such a function as Sigmoid ignores is clipped on purpose, so it counts with its layer.
   OpMap<const Op*> first_of(plan.graph());
-  for (const Quantized::Twin& twin : quantized.twins) first_of[twin.unit->op] = twin.unit->op;
-  for (const Quantized::Twin& twin : quantized.twins) {
-    const Unit& unit = *twin.unit;
+  for (const Quantized::Layer& layer : quantized.layers) first_of[layer.unit->op] = layer.unit->op;
+  for (const Quantized::Layer& layer : quantized.layers) {
+    const Unit& unit = *layer.unit;
     // Such an op would only repeat the rounding of the layer before it.
     const bool repeats =
         unit.only_moves || (unit.op->kind().has(kKeepsValues) && unit.data.size() == 1 &&
@@ -123,9 +132,10 @@ absl::Status measure_layers(const Plan& plan, const Choices& choices,
       continue;
     }
     results[0].push_back(unit.result());
-    results[1].push_back(twin.result);
-    const ValueRange range = range_of(quantization_of(unit.result(), plan, choices.calibration),
-                                      plan.scheme().activations);
+    results[1].push_back(layer.result);
+    const Quantization own = quantization_of(unit.result(), plan, choices.calibration);
+    const ValueRange range = range_of(own, plan.scheme().activations);
+    steps.push_back(plan.fixed(unit.result()) ? 0 : own.scale);
     const float margin = (range.max - range.min) / 4;
     layers.push_back(
         {Layer::of(first_of[unit.op]), 0, 0, range, {}, {range.min - margin, range.max + margin}});
@@ -148,7 +158,7 @@ absl::Status measure_layers(const Plan& plan, const Choices& choices,
     spreads[place].resize(watched);
     const auto note = [&](size_t index, const Tensor& tensor) {
       if (watched == 0) return tensor;
-      spreads[place][index] = BinCounts::of(tensor, layers[index].histogram_range);
+      spreads[place][index] = BinCounts::of(tensor, layers[index].histogram_range, steps[index]);
       return expected[index] = tensor;
     };
     const auto compare = [&](size_t index, const Tensor& tensor) {
@@ -176,13 +186,27 @@ absl::Status measure_layers(const Plan& plan, const Choices& choices,
       report.outputs.back().top1_agreement =
           static_cast<double>(error.agreeing) / static_cast<double>(error.rows);
   }
+  std::vector<std::string> coarse;
   for (size_t i = 0; i < count; ++i) {
     if (!is_listed[i]) continue;
     layers[i].own_snr = sum_over_samples(owns, i).snr();
     layers[i].total_snr = sum_over_samples(totals, i).snr();
-    layers[i].histogram = sum_over_samples(spreads, i).counts;
+    BinCounts spread = sum_over_samples(spreads, i);
+    layers[i].histogram = std::move(spread.counts);
+    if (spread.coarse_majority > 0) coarse.push_back(name_of(layers[i].layer));
     report.layers.push_back(std::move(layers[i]));
   }
+  // A layer's own SNR hides this, since the outliers are most of its signal.
+  constexpr size_t kMostNamed = 12;
+  if (coarse.size() > kMostNamed) {
+    coarse[kMostNamed] = absl::StrCat("and ", coarse.size() - kMostNamed, " more");
+    coarse.resize(kMostNamed + 1);
+  }
+  if (!coarse.empty())
+    report.warnings.push_back(
+        "outliers leave most results of these layers within two steps of 0, which activations of "
+        "16 bits avoid: " +
+        absl::StrJoin(coarse, ", "));
   return absl::OkStatus();
 }
 
@@ -208,8 +232,10 @@ absl::StatusOr<double> OutputGauge::snr(const Graph& quantized, absl::string_vie
   };
   COCO_RETURN_IF_ERROR(for_each_sample(*options_, step, samples_, compare));
   double worst = std::numeric_limits<double>::infinity();
-  for (size_t i = 0; i < quantized.num_outputs(); ++i)
-    worst = std::min(worst, sum_over_samples(errors, i).energy.snr());
+  for (size_t i = 0; i < quantized.num_outputs(); ++i) {
+    if (kFloatTypes.contains(quantized.output(i)->type().dtype()))
+      worst = std::min(worst, sum_over_samples(errors, i).energy.snr());
+  }
   return worst;
 }
 

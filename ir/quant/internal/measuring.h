@@ -10,7 +10,7 @@
 
 namespace coco::quant {
 
-// Fills in the report's `outputs` and `layers`.
+// Fills in the report's `outputs` and `layers`, and warns of outliers.
 absl::Status measure_layers(const Plan& plan, const Choices& choices,
                             absl::Span<const size_t> samples, const QuantizeOptions& options,
                             QuantizeReport& report);
@@ -20,7 +20,7 @@ class OutputGauge {
  public:
   static absl::StatusOr<OutputGauge> of(const Graph& graph, std::vector<size_t> samples,
                                         const QuantizeOptions& options);
-  // Of the worst output.
+  // Of the worst output of floats.
   absl::StatusOr<double> snr(const Graph& quantized, absl::string_view step) const;
 
  private:

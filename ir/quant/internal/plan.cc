@@ -1,6 +1,7 @@
 #include "coco/ir/quant/internal/plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -18,7 +19,6 @@ bool is_average_pool(const Op* op) {
              ChannelsLast<AvgPool3D>>(op);
 }
 
-// Its results lie within the range of its operands, and 0.
 bool stays_in_range(const Op* op) {
   const auto* resize = dyn_cast<Resize>(op);
   return op->kind().has(kKeepsValues) || is_average_pool(op) ||
@@ -48,7 +48,14 @@ bool has_integer_form(const Op* op) {
 }
 
 std::optional<Quantization> fixed_output(const Op* op, const QuantizationScheme& scheme) {
-  if (const auto own = scheme.fixed_output ? scheme.fixed_output(op) : std::nullopt) return own;
+  if (const auto own = scheme.fixed_output ? scheme.fixed_output(op) : std::nullopt) {
+    const auto [least, most] = Scaling().range(scheme.activations);
+    COCO_CHECK(std::isnormal(own->scale) && own->scale > 0 && own->zero_point >= least &&
+                   own->zero_point <= most,
+               "QuantizationScheme::fixed_output",
+               "the scale is not positive, or the zero point is out of range");
+    return own;
+  }
   if (!isa<Softmax, Sigmoid, Tanh>(op)) return std::nullopt;
   if (scheme.activations == DType::kI16) return Quantization{0x1p-15F, 0};
   return scheme.symmetric || isa<Tanh>(op) ? Quantization{0x1p-7F, 0} : Quantization{0x1p-8F, -128};
@@ -70,13 +77,11 @@ void find_weight_and_bias(Unit& unit) {
   const std::optional<Weights> weights = is_product(op) ? Weights::of(op) : std::nullopt;
   const Value* weight = weights ? op->operand(weights->weight) : nullptr;
   if (!constant_of(weight) || !is_f32(weight) || constant_of(weight)->num_elements() == 0) return;
+  // No runtime has a scale for each column of a batch of matrices.
+  if (isa<MatMul>(op) && weight->type().rank() != 2) return;
   unit.weights = weights;
-  if (weights->bias) {
-    const Value* bias = op->operand(*weights->bias);
-    if (weights->bias_factor == 1 && (!bias || is_bias_for(bias, unit.channels())))
-      unit.bias = weights->bias;
-    return;
-  }
+  unit.bias = weights->bias;
+  if (unit.bias) return;
   const Op* add = dyn_cast<Add>(fusable_reader(op->result()));
   if (!add || add->result()->type() != op->result()->type() ||
       weights->channel_axis + 1 != op->result()->type().rank())
@@ -89,7 +94,9 @@ void find_weight_and_bias(Unit& unit) {
 
 Unit unit_of(const Op* op, const QuantizationScheme& scheme) {
   Unit unit{op};
-  unit.shares_scale = stays_in_range(op) || (scheme.shares_scale && scheme.shares_scale(op));
+  unit.stays_in_range = stays_in_range(op);
+  unit.shares_scale =
+      (scheme.shares_scale ? scheme.shares_scale(op) : std::nullopt).value_or(unit.stays_in_range);
   find_weight_and_bias(unit);
   const bool takes_all = (op->kind().has(kElementwise) && !isa<Clip>(op)) ||
                          (!unit.weights && (!is_builtin(op) || isa<Concat, MatMul>(op)));
@@ -98,7 +105,7 @@ Unit unit_of(const Op* op, const QuantizationScheme& scheme) {
         !(unit.weights && i == unit.weights->weight))
       unit.data.push_back(i);
   }
-  unit.only_moves = stays_in_range(op) && unit.data.size() == 1 &&
+  unit.only_moves = unit.shares_scale && unit.stays_in_range && unit.data.size() == 1 &&
                     !constant_of(op->operand(unit.data[0])) &&
                     !SlidingWindow::is_declared_by(op->kind());
   const Op* next = fusable_reader(unit.sum());
@@ -116,7 +123,13 @@ std::string obstacle_to(const Op* op) {
   if (!op->kind().has(kPure) || !has_integer_form(op)) return "it has no integer form";
   if (!is_product(op) || isa<MatMul>(op)) return "";
   const std::optional<Weights> weights = Weights::of(op);
-  return weights && constant_of(op->operand(weights->weight)) ? "" : "its weight is no constant";
+  const Tensor* weight = weights ? constant_of(op->operand(weights->weight)) : nullptr;
+  if (!weight) return "its weight is no constant";
+  const Value* bias = weights->bias ? op->operand(*weights->bias) : nullptr;
+  if (weights->bias_factor != 1 ||
+      (bias && !is_bias_for(bias, weight->shape()[weights->weight_axis] * weights->groups)))
+    return "its bias is no constant for each channel";
+  return "";
 }
 
 }  // namespace
@@ -178,7 +191,7 @@ Plan::Plan(const Graph& graph, const QuantizationScheme& scheme)
   }
   // From the last, so that a chain of Concats leads to its end in one step.
   for (auto unit = units_.rbegin(); unit != units_.rend(); ++unit) {
-    if (!unit->shares_scale || unit->data.size() < 2) continue;
+    if (!unit->shares_scale || origin(unit->result()) != unit->result()) continue;
     for (const size_t index : unit->data) {
       const Value* x = unit->op->operand(index);
       if (x->has_one_use() && !is_shared_.contains(x) && !fixed(origin(x)))
@@ -199,7 +212,7 @@ void Plan::add(Unit unit) {
   if (const auto own = fixed_output(op, scheme_)) fixed_[op->result()] = *own;
   for (const Value* result : unit.result()->producer()->results()) {
     if (!is_f32(result)) continue;
-    if (!unit.shares_scale || unit.data.size() > 1 || fixed(result)) {
+    if (!unit.shares_scale || !unit.stays_in_range || unit.data.size() > 1 || fixed(result)) {
       calibrate(result);
       continue;
     }

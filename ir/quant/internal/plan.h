@@ -30,8 +30,9 @@ struct Unit {
   const Op* activation = nullptr;
   std::vector<size_t> data{};        // The operands that are quantised as activations are.
   std::optional<Weights> weights{};  // If its weight is a constant.
-  std::optional<size_t> bias{};      // If that is absent, or a constant for each channel.
+  std::optional<size_t> bias{};      // The operand, if it can have one. It may be absent.
   bool shares_scale = false;
+  bool stays_in_range = false;  // Its results lie within the range of its operands, and 0.
   // It is no layer, but a Reshape or the like, and works on whatever it is given.
   bool only_moves = false;
 };

@@ -55,16 +55,19 @@ class Quantizer {
     } else {
       COCO_ASSIGN_OR_RETURN(report_.calibration, calibrate(graph_, plan_, calibrating_, options_));
     }
-    Choices choices{report_.calibration, keep_layers()};
+    if (options_.integer_io) COCO_RETURN_IF_ERROR(note_ports());
+    Choices choices{report_.calibration, keep_layers(), options_.integer_io};
     COCO_RETURN_IF_ERROR(options_.min_snr ? widen(choices.is_kept) : correct(choices.is_kept));
     if (!measuring_.empty())
       COCO_RETURN_IF_ERROR(measure_layers(plan_, choices, measuring_, options_, report_));
     report_.quantized_layers = layers_left(choices.is_kept).size();
-    report_.warnings = find_traps(plan_, choices);
+    for (std::string& trap : find_traps(plan_, choices))
+      report_.warnings.push_back(std::move(trap));
+    if (report_.quantized_layers == 0) report_.warnings.emplace_back("every layer stays in floats");
 
-    if (options_.integer_io) COCO_RETURN_IF_ERROR(note_ports());
-    choices.integer_io = options_.integer_io;
-    return write_quantized(plan_, choices).graph;
+    std::unique_ptr<Graph> quantized = write_quantized(plan_, choices).graph;
+    if (options_.integer_io) make_ports_integers(*quantized);
+    return quantized;
   }
 
  private:
@@ -81,7 +84,7 @@ class Quantizer {
     }
     report_.calibration_samples = calibrating_.size();
     report_.measured_samples = measuring_.size();
-    report_.are_held_out = holds_out;
+    report_.is_held_out = holds_out;
   }
 
   std::vector<bool> keep_layers() {
@@ -91,10 +94,13 @@ class Quantizer {
     for (size_t i = 0; i < reasons.size(); ++i) {
       const Unit& unit = plan_.units()[i];
       for (const Op* op : {unit.op, unit.bias_add, unit.activation}) {
-        if (op && options_.keeps && options_.keeps(op)) reasons[i] = "you asked for that";
+        if (op && options_.keep && options_.keep(op)) reasons[i] = "it is to be kept";
       }
       is_kept[i] = !reasons[i].empty();
       if (is_kept[i]) report_.kept.push_back({Layer::of(unit.op), std::move(reasons[i])});
+      if (is_kept[i] || report_.calibration.widened.count(unit.result()->name()) == 0) continue;
+      is_kept[i] = true;
+      report_.widened.push_back(Layer::of(unit.op));
     }
     return is_kept;
   }
@@ -108,7 +114,7 @@ class Quantizer {
   }
 
   absl::Status correct(const std::vector<bool>& is_kept) {
-    if (!options_.corrects_biases || calibrating_.empty()) return absl::OkStatus();
+    if (!options_.correct_biases || calibrating_.empty()) return absl::OkStatus();
     return correct_biases(plan_, is_kept, some_of(calibrating_, kSamplesForBiases), options_,
                           report_.calibration);
   }
@@ -144,7 +150,7 @@ class Quantizer {
       return own;
     };
     const auto is_enough = [&](absl::Span<const size_t> widened) -> absl::StatusOr<bool> {
-      const Choices choices{report_.calibration, with(widened)};
+      const Choices choices{report_.calibration, with(widened), options_.integer_io};
       COCO_RETURN_IF_ERROR(correct(choices.is_kept));
       COCO_ASSIGN_OR_RETURN(const double snr,
                             gauge.snr(*write_quantized(plan_, choices).graph,
@@ -155,10 +161,21 @@ class Quantizer {
     if (is_reached) return absl::OkStatus();
 
     COCO_ASSIGN_OR_RETURN(std::vector<size_t> widened, rank_layers(is_kept));
+    if (options_.integer_io) {
+      COCO_ASSIGN_OR_RETURN(is_reached, is_enough(widened));
+      if (!is_reached)
+        return error(
+            "with integers for inputs and outputs, even floats between them have less than ",
+            *options_.min_snr, " dB");
+    }
     size_t too_few = 0;
     for (size_t count = 1; too_few + 1 < widened.size();) {
       COCO_ASSIGN_OR_RETURN(is_reached, is_enough(absl::MakeSpan(widened).first(count)));
-      is_reached ? widened.resize(count) : static_cast<void>(too_few = count);
+      if (is_reached) {
+        widened.resize(count);
+      } else {
+        too_few = count;
+      }
       count = std::min(std::max<size_t>(2 * too_few, 1), (too_few + widened.size()) / 2);
     }
     constexpr size_t kMostGivenBack = 16;
@@ -168,8 +185,11 @@ class Quantizer {
       COCO_ASSIGN_OR_RETURN(is_reached, is_enough(fewer));
       if (is_reached) widened = std::move(fewer);
     }
-    for (const size_t index : widened)
+    for (const size_t index : widened) {
       report_.widened.push_back(Layer::of(plan_.units()[index].op));
+      report_.calibration.widened.insert(plan_.units()[index].result()->name());
+    }
+    report_.is_held_out = false;
     is_kept = with(widened);
     return correct(is_kept);
   }
@@ -183,7 +203,7 @@ class Quantizer {
       return absl::OkStatus();
     };
     for (size_t i = 0; i < graph_.num_inputs(); ++i) {
-      if (is_f32(graph_.input(i)) && !graph_.input_default(i))
+      if (is_f32(graph_.input(i)) && !graph_.input_default(i) && graph_.input(i)->has_uses())
         COCO_RETURN_IF_ERROR(
             note(graph_.input(i), graph_.input(i)->name(), report_.integer_inputs));
     }
@@ -208,6 +228,10 @@ absl::Status check_options(const QuantizeOptions& options) {
   const DType dtype = options.scheme.activations;
   if (dtype != DType::kI8 && dtype != DType::kI16)
     return error("the scheme has activations of ", to_string(dtype), ", expected i8 or i16");
+  if (options.scheme.weight_bits < 2 || options.scheme.weight_bits > 8)
+    return error("the scheme has weights of ", options.scheme.weight_bits,
+                 " bits, expected 2 to 8");
+  if (!options.backend) return error("there is no backend to compute with");
   if (!(options.percentile > 50 && options.percentile <= 100))
     return error("the percentile is ", options.percentile, ", expected above 50 and at most 100");
   if (options.data.size == 0 && !options.calibration)
@@ -224,7 +248,6 @@ namespace coco {
 
 absl::StatusOr<std::unique_ptr<Graph>> quantize(const Graph& graph, const QuantizeOptions& options,
                                                 QuantizeReport* report) {
-  COCO_CHECK(options.backend, "quantize", "there is no backend");
   COCO_CHECK(options.data.size == 0 || options.data.sample, "quantize", "data.sample is empty");
   COCO_RETURN_IF_ERROR(quant::check_options(options));
   COCO_ASSIGN_OR_RETURN(const std::unique_ptr<Graph> prepared, quant::prepare(graph, options));

@@ -42,11 +42,10 @@ std::string escaped(absl::string_view text) {
                              {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
 }
 
-std::string label_of(const LayerError& one) { return escaped(one.layer.to_string()); }
+std::string label_of(const LayerError& one) { return escaped(name_of(one.layer)); }
 
 // Errors point up, so the axis runs from the best ratio at the bottom to the worst at the top.
-std::string chart_of(const std::vector<LayerError>& layers,
-                     const std::vector<const LayerError*>& worst) {
+std::string chart_of(const std::vector<LayerError>& layers, const std::vector<size_t>& worst) {
   constexpr double kLeft = 50;
   constexpr double kWidth = 900;
   constexpr double kTop = 10;
@@ -79,8 +78,8 @@ std::string chart_of(const std::vector<LayerError>& layers,
         &svg,
         R"(<rect class="%s" x="%.2f" y="%.1f" width="%.2f" height="%.1f"><title>%s: %s dB own, %s dB total</title></rect>)"
         "\n",
-        std::count(worst.begin(), worst.end(), &one) > 0 ? "worst" : "own", x + step / 10,
-        y_of(one.own_snr), step * 0.8, y_of(high) - y_of(one.own_snr), label_of(one),
+        std::count(worst.begin(), worst.end(), &one - layers.data()) > 0 ? "worst" : "own",
+        x + step / 10, y_of(one.own_snr), step * 0.8, y_of(high) - y_of(one.own_snr), label_of(one),
         decibels(one.own_snr), decibels(one.total_snr));
     absl::StrAppendFormat(&points, "%.1f,%.1f ", x + step / 2, y_of(one.total_snr));
     x += step;
@@ -128,14 +127,14 @@ std::string QuantizeReport::to_html(const std::string& title) const {
   using quant::escaped;
   std::string page = absl::StrCat(quant::kHead, "<title>", escaped(title), "</title>\n<h1>",
                                   escaped(title), "</h1>\n");
-  for (const std::string& line : quant::summary_lines(*this))
+  for (const std::string& line : quant::summary_lines(*this, kept.size()))
     absl::StrAppend(&page, absl::StartsWith(line, " ") ? R"(<p class="item">)" : "<p>",
                     escaped(line), "</p>\n");
   for (const std::string& warning : warnings)
     absl::StrAppend(&page, R"(<p class="warning">)", escaped(warning), "</p>\n");
   if (layers.empty()) return page;
 
-  const std::vector<const LayerError*> worst = worst_layers(6);
+  const std::vector<size_t> worst = worst_layers(6);
   absl::StrAppend(
       &page,
       "<h2>Error by layer</h2>\n<p>A bar is the error that a layer adds by itself, and the line is "
@@ -146,7 +145,7 @@ std::string QuantizeReport::to_html(const std::string& title) const {
       "<h2>The worst layers</h2>\n<p>Each histogram counts a layer's float results, on a "
       "logarithmic scale. "
       "Its integers cover the shaded range, and clip the rest.</p>\n<div class=\"cards\">\n");
-  for (size_t i = 0; i < worst.size(); ++i) page += quant::card_of(*worst[i], i + 1);
+  for (size_t i = 0; i < worst.size(); ++i) page += quant::card_of(layers[worst[i]], i + 1);
   page +=
       "</div>\n<h2>All layers</h2>\n<table>\n<tr><th>own, dB<th>total, dB<th>from<th>to<th>layer\n";
   for (const LayerError& one : layers)

@@ -1,6 +1,7 @@
 // The report, as text.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -25,8 +26,7 @@ std::string size_text(int64_t bytes) {
                            : absl::StrFormat("%.1f MB", size / 1e6);
 }
 
-void add_kept(const QuantizeReport& report, std::vector<std::string>& lines) {
-  constexpr size_t kMostListed = 5;
+void add_kept(const QuantizeReport& report, size_t most_listed, std::vector<std::string>& lines) {
   std::vector<std::pair<std::string, std::vector<const Layer*>>> groups;
   for (const QuantizeReport::Kept& kept : report.kept) {
     const auto group = std::find_if(groups.begin(), groups.end(),
@@ -35,31 +35,36 @@ void add_kept(const QuantizeReport& report, std::vector<std::string>& lines) {
         .second.push_back(&kept.layer);
   }
   for (const auto& [reason, layers] : groups) {
-    lines.push_back(
-        absl::StrCat(counted(layers.size(), "op"), " left in floats, since ", reason, ":"));
-    for (size_t i = 0; i < std::min(layers.size(), kMostListed); ++i)
-      lines.push_back("  " + layers[i]->to_string());
-    if (layers.size() > kMostListed)
-      lines.push_back(absl::StrCat("  and ", layers.size() - kMostListed, " more"));
+    lines.push_back(absl::StrCat(counted(layers.size(), "op"), " left in floats, ",
+                                 layers.size() > 1 ? "each " : "", "since ", reason, ":"));
+    for (size_t i = 0; i < std::min(layers.size(), most_listed); ++i)
+      lines.push_back("  " + name_of(*layers[i]));
+    if (layers.size() > most_listed)
+      lines.push_back(absl::StrCat("  and ", layers.size() - most_listed, " more"));
   }
 }
 
 }  // namespace
 
+std::string name_of(const Layer& layer) {
+  std::string whole = layer.to_string();
+  return whole.size() <= 80 ? whole : Layer{layer.kind, layer.name, {}}.to_string();
+}
+
 std::string decibels(double snr) {
   return std::isinf(snr) && snr > 0 ? "exact" : absl::StrFormat("%.1f", snr);
 }
 
-std::vector<std::string> summary_lines(const QuantizeReport& report) {
+std::vector<std::string> summary_lines(const QuantizeReport& report, size_t most_listed) {
   std::vector<std::string> lines = {absl::StrCat(
       counted(report.quantized_layers, "layer"), " quantised",
       report.calibration_samples > 0 ? " on " + counted(report.calibration_samples, "sample") : "",
       ". The weights go from ", size_text(report.bytes_before), " to ",
       size_text(report.bytes_after), ".")};
-  add_kept(report, lines);
+  add_kept(report, most_listed, lines);
   if (!report.widened.empty())
     lines.push_back(counted(report.widened.size(), "layer") + " widened to floats:");
-  for (const Layer& layer : report.widened) lines.push_back("  " + layer.to_string());
+  for (const Layer& layer : report.widened) lines.push_back("  " + name_of(layer));
 
   if (!report.integer_inputs.empty() || !report.integer_outputs.empty())
     lines.emplace_back("An integer q stands for (q - zero point) * scale:");
@@ -74,9 +79,9 @@ std::vector<std::string> summary_lines(const QuantizeReport& report) {
   lines.push_back(report.measured_samples == 0
                       ? "The error is not known, since there is no data."
                       : absl::StrCat("On ", counted(report.measured_samples, "sample"),
-                                     report.are_held_out ? " kept out of calibration:"
-                                     : report.calibration_samples > 0
-                                         ? " that calibration has seen, which flatters it:"
+                                     report.is_held_out ? " kept out of calibration:"
+                                     : report.calibration_samples > 0 || !report.widened.empty()
+                                         ? " that may have guided it, which flatters it:"
                                          : ":"));
   for (const QuantizeReport::Output& output : report.outputs) {
     lines.push_back(absl::StrCat(
@@ -93,24 +98,22 @@ std::vector<std::string> summary_lines(const QuantizeReport& report) {
 
 namespace coco {
 
-std::vector<const QuantizeReport::LayerError*> QuantizeReport::worst_layers(size_t count) const {
-  std::vector<const LayerError*> worst(layers.size());
-  std::transform(layers.begin(), layers.end(), worst.begin(),
-                 [](const LayerError& one) { return &one; });
-  std::stable_sort(worst.begin(), worst.end(), [](const LayerError* a, const LayerError* b) {
-    return a->own_snr < b->own_snr;
-  });
+std::vector<size_t> QuantizeReport::worst_layers(size_t count) const {
+  std::vector<size_t> worst(layers.size());
+  std::iota(worst.begin(), worst.end(), 0);
+  std::stable_sort(worst.begin(), worst.end(),
+                   [&](size_t a, size_t b) { return layers[a].own_snr < layers[b].own_snr; });
   worst.resize(std::min(count, worst.size()));
   return worst;
 }
 
 std::string QuantizeReport::to_string(size_t most_layers) const {
-  std::string text = absl::StrJoin(quant::summary_lines(*this), "\n") + "\n";
-  const std::vector<const LayerError*> worst = worst_layers(most_layers);
+  std::string text = absl::StrJoin(quant::summary_lines(*this, most_layers), "\n") + "\n";
+  const std::vector<size_t> worst = worst_layers(most_layers);
   if (!worst.empty()) text += "\nThe worst layers, by their SNR in dB:\n     own    total  layer\n";
-  for (const LayerError* one : worst)
-    absl::StrAppendFormat(&text, "%8s %8s  %s\n", quant::decibels(one->own_snr),
-                          quant::decibels(one->total_snr), one->layer.to_string());
+  for (const size_t i : worst)
+    absl::StrAppendFormat(&text, "%8s %8s  %s\n", quant::decibels(layers[i].own_snr),
+                          quant::decibels(layers[i].total_snr), quant::name_of(layers[i].layer));
   return text;
 }
 

@@ -54,7 +54,8 @@ std::vector<float> weight_scales(const Tensor& weight, size_t axis, absl::Span<c
   const float widest = *std::max_element(scales.begin(), scales.end());
   for (size_t i = 0; i < scales.size(); ++i) {
     const double largest = scales[i] > 0 ? scales[i] : widest > 0 ? widest : 1;
-    scales[i] = rounded_up(std::max<double>(largest / 127, least[i]), scheme);
+    scales[i] = rounded_up(
+        std::max<double>(largest / ((1 << (scheme.weight_bits - 1)) - 1), least[i]), scheme);
   }
   return scales;
 }
@@ -73,8 +74,11 @@ Tensor to_integers(const Tensor& floats, size_t axis, absl::Span<const float> sc
                                                         std::numeric_limits<T>::max()));
       }
     };
-    scales.size() > 1 ? for_each_channel_run(floats.shape(), axis, run)
-                      : run(0, 0, floats.num_elements());
+    if (scales.size() > 1) {
+      for_each_channel_run(floats.shape(), axis, run);
+    } else {
+      run(0, 0, floats.num_elements());
+    }
     return Tensor::of<T>(floats.shape(), integers);
   };
   return dtype == DType::kI8    ? convert(int8_t{})

@@ -9,11 +9,13 @@
 
 namespace coco::quant {
 
+// Without its location, if that is long.
+std::string name_of(const Layer& layer);
 // "31.4", or "exact".
 std::string decibels(double snr);
 // Sizes, outputs, ports and what stays in floats. A line that starts with spaces is an item of the
 // one before.
-std::vector<std::string> summary_lines(const QuantizeReport& report);
+std::vector<std::string> summary_lines(const QuantizeReport& report, size_t most_listed);
 
 }  // namespace coco::quant
 

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/dead_ops.h"
+#include "coco/ir/ops/matmul.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/quant/internal/scales.h"
@@ -34,24 +37,23 @@ class Writer {
       for (const size_t index : units[i].data)
         is_wanted[plan_.origin(units[i].op->operand(index))] = true;
     }
-    for (size_t i = 0; choices_.integer_io && i < graph.num_inputs(); ++i) {
-      if (is_f32(graph.input(i)) && !graph.input_default(i)) take_integers(graph.input(i));
+    for (size_t i = 0; choices_.rounds_ports && i < graph.num_inputs(); ++i) {
+      if (is_f32(graph.input(i)) && !graph.input_default(i)) {
+        move_after(nullptr);
+        round_for_all(graph.input(i));
+      }
     }
     for (size_t i = 0; i < units.size(); ++i) {
       if (!choices_.is_kept[i] && is_wanted.contains(plan_.origin(units[i].result())))
         write(units[i]);
     }
     builder_.move_to_end(made_.graph->body());
-    for (size_t i = 0; choices_.integer_io && i < graph.num_outputs(); ++i) {
-      if (!is_f32(graph.output(i))) continue;
-      const Quantization own = quantization(graph.output(i));
-      Value* integers =
-          rounded(graph.output(i), made_.graph->output(i), own)->producer()->operand(0);
-      note_quantization(integers, own);
-      made_.graph->body()->set_output(i, integers);
+    for (size_t i = 0; choices_.rounds_ports && i < graph.num_outputs(); ++i) {
+      if (is_f32(graph.output(i)))
+        made_.graph->body()->set_output(
+            i, rounded(graph.output(i), made_.graph->output(i), quantization(graph.output(i))));
     }
     COCO_CHECK(builder_.status().ok(), "quantize", std::string(builder_.status().message()));
-    if (choices_.integer_io) made_.twins.clear();  // Some of their values may be dead.
     erase_dead_ops(made_.graph->body());
     return std::move(made_);
   }
@@ -105,15 +107,14 @@ class Writer {
     next ? builder_.move_before(next) : builder_.move_to_end(made_.graph->body());
   }
 
-  void take_integers(const Value* original) {
-    Value* input = twins_[original];
-    const Quantization own = quantization(original);
-    move_after(nullptr);
-    input->set_type(input->type().with_dtype(dtype()));
-    note_quantization(input, own);
-    Value* real = rounded_[original] = dequantized(input, {own.scale}, own.zero_point);
-    input->replace_all_uses_with(real);
-    real->producer()->set_operand(0, input);
+  // Has every reader take the rounded value. Gives its integers.
+  Value* round_for_all(const Value* original) {
+    Value* real = twins_[original];
+    Value* y = rounded(original, real, quantization(original));
+    Value* integers = y->producer()->operand(0);
+    real->replace_all_uses_with(y);
+    integers->producer()->set_operand(0, real);
+    return integers;
   }
 
   // Empty if it has neither a bias nor a shift.
@@ -141,10 +142,10 @@ class Writer {
     }
     const size_t axis = unit.weights->weight_axis;
     std::vector<float> scales = weight_scales(unit.weight(), axis, least, plan_.scheme());
-    twins_[unit.op]->set_operand(
-        unit.weights->weight,
-        integer_constant(unit.weight(), unit.op->operand(unit.weights->weight), axis, scales, 0,
-                         DType::kI8));
+    const Value* original = unit.op->operand(unit.weights->weight);
+    Value*& weight = weights_[{original, axis, scales}];
+    if (!weight) weight = integer_constant(unit.weight(), original, axis, scales, 0, DType::kI8);
+    twins_[unit.op]->set_operand(unit.weights->weight, weight);
     if (bias.empty()) return;
     for (float& scale : scales) scale *= input_scale;
     twins_[unit.bias_holder()]->set_operand(
@@ -159,8 +160,13 @@ class Writer {
     builder_.set_location(op->location());
     for (const size_t index : unit.data) {
       const Value* x = unit.op->operand(index);
-      op->set_operand(index, rounded(x, op->operand(index),
-                                     quantization(unit.shares_scale ? unit.result() : x)));
+      Quantization wanted = quantization(unit.shares_scale ? unit.result() : x);
+      if (isa<MatMul>(op) && constant_of(x)) {  // It is a weight in all but its shape.
+        QuantizationScheme symmetric = plan_.scheme();
+        symmetric.symmetric = true;
+        wanted = quantization_for(range_of(*constant_of(x)), symmetric);
+      }
+      op->set_operand(index, rounded(x, op->operand(index), wanted));
     }
     if (unit.weights) write_weight_and_bias(unit);
 
@@ -168,17 +174,12 @@ class Writer {
     move_after(twins_[last]);
     for (const Value* original : last->results()) {
       if (!is_f32(original)) continue;
-      Value* real = twins_[original];
-      Value* y = rounded(original, real, quantization(original));
-      Value* integers = y->producer()->operand(0);
-      real->replace_all_uses_with(y);
-      integers->producer()->set_operand(0, real);
       // The integers take the name, since they are what lowering leaves.
-      real->set_name("");
-      integers->set_name(original->name());
+      twins_[original]->set_name("");
+      round_for_all(original)->set_name(original->name());
     }
     if (unit.result()->has_uses())
-      made_.twins.push_back({&unit, twins_[unit.sum()], rounded_.at(unit.result())});
+      made_.layers.push_back({&unit, twins_[unit.sum()], rounded_.at(unit.result())});
   }
 
   const Plan& plan_;
@@ -187,9 +188,36 @@ class Writer {
   Quantized made_;
   Builder builder_;
   ValueMap<Value*> rounded_;  // In the value's own scale.
+  // By constant, axis and scales, since layers may share one.
+  std::map<std::tuple<const Value*, size_t, std::vector<float>>, Value*> weights_;
 };
 
+// Of a QuantizeLinear or a DequantizeLinear that Writer has made for an activation.
+void note_scale(Value* integers, const Op* op) {
+  const Tensor& point = *constant_of(op->operand(QuantizeLinear::kZeroPoint));
+  note_quantization(integers, {constant_of(op->operand(QuantizeLinear::kScale))->values<float>()[0],
+                               point.dtype() == DType::kI8 ? point.values<int8_t>()[0]
+                                                           : point.values<int16_t>()[0]});
+}
+
 }  // namespace
+
+void make_ports_integers(Graph& graph) {
+  for (size_t i = 0; i < graph.num_outputs(); ++i) {
+    if (!is_f32(graph.output(i))) continue;
+    Op* dequantize = graph.output(i)->producer();
+    note_scale(dequantize->operand(0), dequantize);
+    graph.body()->set_output(i, dequantize->operand(0));
+  }
+  for (Value* input : graph.body()->arguments()) {
+    if (!is_f32(input) || graph.input_default(input->index()) || !input->has_uses()) continue;
+    Op* quantizer = (*input->uses().begin())->user();
+    input->set_type(quantizer->result()->type());
+    note_scale(input, quantizer);
+    quantizer->result()->replace_all_uses_with(input);
+  }
+  erase_dead_ops(graph.body());
+}
 
 ValueRange range_of(const Value* value, const Plan& plan, const Calibration& calibration) {
   value = plan.origin(value);

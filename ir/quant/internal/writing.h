@@ -14,7 +14,7 @@ namespace coco::quant {
 struct Choices {
   const Calibration& calibration;  // It has each range that the plan needs.
   std::vector<bool> is_kept;       // For each unit, whether it stays in floats.
-  bool integer_io = false;
+  bool rounds_ports = false;       // Even where only float ops meet them.
 };
 
 // That of the value's origin. For a constant, it is that of its elements.
@@ -23,17 +23,19 @@ Quantization quantization_of(const Value* value, const Plan& plan, const Calibra
 
 struct Quantized {
   // A unit that is not kept, and its values in the new graph.
-  struct Twin {
+  struct Layer {
     const Unit* unit;
     const Value* sum;
     const Value* result;  // After its DequantizeLinear.
   };
 
   std::unique_ptr<Graph> graph;
-  std::vector<Twin> twins{};
+  std::vector<Layer> layers{};
 };
 
 Quantized write_quantized(const Plan& plan, const Choices& choices);
+// For a graph whose ports are rounded: leaves that to its caller.
+void make_ports_integers(Graph& graph);
 
 }  // namespace coco::quant
 

@@ -13,6 +13,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/command/data.h"
@@ -34,11 +35,14 @@ absl::Status read_scheme(Invocation& invocation, QuantizationScheme& scheme) {
       scheme.symmetric = true;
     } else if (word == "powers-of-two") {
       scheme.powers_of_two = true;
+    } else if (word == "7-bit-weights") {
+      scheme.weight_bits = 7;
     } else if (word == "int16") {
       scheme.activations = DType::kI16;
     } else {
-      return invocation.misuse("--scheme has ", quote(word),
-                               ", expected per-tensor, symmetric, powers-of-two or int16");
+      return invocation.misuse(
+          "--scheme has ", quote(word),
+          ", expected per-tensor, symmetric, powers-of-two, 7-bit-weights or int16");
     }
   }
   return absl::OkStatus();
@@ -63,7 +67,7 @@ absl::Status read_method(Invocation& invocation, QuantizeOptions& options) {
     if (step != "equalizing" && step != "bias-correction")
       return invocation.misuse("--without has ", quote(step),
                                ", expected equalizing or bias-correction");
-    (step == "equalizing" ? options.equalizes : options.corrects_biases) = false;
+    (step == "equalizing" ? options.equalize : options.correct_biases) = false;
   }
   for (const char* flag : {"calibrate", "percentile", "without"}) {
     if (invocation.has(flag) && invocation.has("ranges"))
@@ -106,7 +110,8 @@ absl::StatusOr<QuantizeOptions> given_options(Invocation& invocation,
 bool matches_layer(const std::string& pattern, const Op* op) {
   const Layer layer = Layer::of(op);
   for (const std::string& name :
-       {layer.kind, layer.name, op->result()->name(), layer.location.to_string()}) {
+       {layer.kind, std::string(absl::StripPrefix(layer.kind, "ChannelsLast")), layer.name,
+        op->result()->name(), layer.location.to_string()}) {
     if (name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
   }
   return false;
@@ -166,7 +171,7 @@ absl::Status quantize_command(Invocation& invocation) {
 
   const std::vector<std::string> patterns = invocation.values("keep");
   std::vector<bool> has_matched(patterns.size());
-  options.keeps = [&](const Op* op) {
+  options.keep = [&](const Op* op) {
     bool is_kept = false;
     for (size_t i = 0; i < patterns.size(); ++i) {
       if (matches_layer(patterns[i], op)) has_matched[i] = is_kept = true;

@@ -187,6 +187,7 @@ class Lowering {
         continue;
       }
       for (Block* inner : op->blocks()) COCO_RETURN_IF_ERROR(legalize_block(inner, router));
+      if (has_changed_ && op->num_blocks() > 0) COCO_RETURN_IF_ERROR(router.retype(op));
     }
     if (has_changed_) merge_shared_weights(block);
     return absl::OkStatus();

@@ -181,13 +181,19 @@ class Exporter {
 
   void warn_of_floats(const Graph& graph) const {
     std::vector<const Op*> floats;
+    bool has_channel_scales = false;
     for (const Op* op : graph.body()->ops()) {
       const auto operands = op->operands();
       const bool reads_integers = std::any_of(operands.begin(), operands.end(), [](const Value* x) {
         return x && isa<DequantizeLinear>(x->producer()) && !constant_of(x->producer()->operand(0));
       });
       if (reads_integers) floats.push_back(op);
+      has_channel_scales |= isa<DequantizeLinear>(op) && op->operand(1)->type().num_elements() != 1;
     }
+    if (has_channel_scales)
+      options_.warn(
+          "a DEQUANTIZE has several scales, of which TFLite Micro reads only one; the target "
+          "tflite-micro avoids that");
     if (floats.empty()) return;
     options_.warn(absl::StrCat("quantised values go back to floats for ",
                                count_of(floats.size(), "op"), ", the first of which is ",

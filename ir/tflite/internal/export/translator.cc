@@ -206,8 +206,14 @@ absl::Status check_in_micro(const Translation& translation) {
        translation.outputs[0].value->type().rank() > 5) ||
       (code == Code::kGatherNd && input_type(0).rank() > 5))
     return refusal("takes a rank of at most 5");
-  if (code == Code::kDequantize && !translation.inputs[0].scales.single())
-    return refusal("takes one scale alone");
+  if (code == Code::kDequantize && !translation.inputs[0].scales.single()) {
+    // A weight may be on its way into an integer op. Otherwise the target's last step folds it.
+    const Value* x = translation.inputs[0].value;
+    const Op* moved = x->producer();
+    if (!constant_of(x) &&
+        (!moved || moved->num_operands() == 0 || !constant_of(moved->operand(0))))
+      return refusal("takes one scale alone");
+  }
   return absl::OkStatus();
 }
 

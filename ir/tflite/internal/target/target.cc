@@ -2,12 +2,19 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "coco/ir/cpu/cpu.h"
+#include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/dead_ops.h"
+#include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/lower/integers.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/ops/quantization.h"
 #include "coco/ir/tflite/internal/carrying/model_notes.h"
 #include "coco/ir/tflite/internal/export/subgraph_exporter.h"
 #include "coco/ir/tflite/internal/operators/integer_operators.h"
@@ -17,6 +24,30 @@
 namespace coco {
 namespace internal::tflite {
 namespace {
+
+// TFLite Micro's DEQUANTIZE would read only the first of several scales.
+absl::Status fold_channel_scales(Graph& graph) {
+  const Backend backend = cpu::backend();
+  Builder builder(graph);
+  for (Op* op : graph.body()->ops()) {
+    if (!isa<DequantizeLinear>(op) ||
+        op->operand(DequantizeLinear::kScale)->type().num_elements() == 1)
+      continue;
+    std::vector<Datum> operands(op->num_operands());
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (!op->operand(i)) continue;
+      if (!constant_of(op->operand(i)))
+        return error_at(op, error("TFLite Micro's DEQUANTIZE takes one scale alone"));
+      operands[i] = *constant_of(op->operand(i));
+    }
+    COCO_ASSIGN_OR_RETURN(const std::vector<Datum> floats,
+                          run_kernel(*backend.find(op->kind()), op->any_attributes(), operands));
+    builder.move_before(op);
+    op->result()->replace_all_uses_with(builder.constant(floats[0].tensor()));
+  }
+  erase_dead_ops(graph.body());
+  return absl::OkStatus();
+}
 
 Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
   const Limit has_operator = [is_micro](const Op* op) {
@@ -56,6 +87,7 @@ Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
   }
   if (!custom.partitions.empty()) target.accept<Call>({is_claimed});
   if (is_micro) {
+    target.add_finish(fold_channel_scales);
     // An opaque op may have resources, which have no shapes.
     target.require([is_fixed = limit::static_shapes()](const Op* op) {
       return isa<Opaque>(op) ? absl::OkStatus() : is_fixed(op);
