@@ -41,9 +41,8 @@ std::vector<double> channel_means(const Tensor& tensor, size_t axis) {
   for_each_channel_run(tensor.shape(), axis, [&](int64_t channel, int64_t first, int64_t count) {
     for (int64_t i = first; i < first + count; ++i) means[channel] += x[i];
   });
-  const double count =
-      std::max(static_cast<double>(tensor.num_elements() / tensor.shape()[axis]), 1.0);
-  for (double& mean : means) mean /= count;
+  const int64_t count = std::max<int64_t>(tensor.num_elements() / tensor.shape()[axis], 1);
+  for (double& mean : means) mean /= static_cast<double>(count);
   return means;
 }
 
@@ -146,7 +145,7 @@ absl::StatusOr<Calibration> calibrate(Graph& graph, const Plan& plan,
     std::vector<std::mutex> mutexes(values.size());
     const auto tap = [&](size_t index, const Tensor& tensor) {
       const auto* member = grouped.find(values[index]);
-      const std::lock_guard lock(mutexes[index]);
+      const std::scoped_lock lock(mutexes[index]);
       observe(tensor, member ? member->second : 0, *seen.find(values[index]));
       return tensor;
     };

@@ -102,7 +102,7 @@ Unit unit_of(const Op* op, const QuantizationScheme& scheme) {
                          (!unit.weights && (!is_builtin(op) || isa<Concat, MatMul>(op)));
   for (size_t i = 0; i < op->num_operands(); ++i) {
     if ((i == 0 || takes_all) && is_f32(op->operand(i)) &&
-        !(unit.weights && i == unit.weights->weight))
+        (!unit.weights || i != unit.weights->weight))
       unit.data.push_back(i);
   }
   unit.only_moves = unit.shares_scale && unit.stays_in_range && unit.data.size() == 1 &&

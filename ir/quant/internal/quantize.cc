@@ -135,8 +135,8 @@ class Quantizer {
           snrs[layers[i]], gauge.snr(*write_quantized(plan_, alone).graph,
                                      absl::StrCat("ranking layer ", i + 1, " of ", layers.size())));
     }
-    std::stable_sort(layers.begin(), layers.end(),
-                     [&](size_t a, size_t b) { return snrs[a] < snrs[b]; });
+    std::sort(layers.begin(), layers.end(),
+              [&](size_t a, size_t b) { return std::pair(snrs[a], a) < std::pair(snrs[b], b); });
     return layers;
   }
 
@@ -232,7 +232,7 @@ absl::Status check_options(const QuantizeOptions& options) {
     return error("the scheme has weights of ", options.scheme.weight_bits,
                  " bits, expected 2 to 8");
   if (!options.backend) return error("there is no backend to compute with");
-  if (!(options.percentile > 50 && options.percentile <= 100))
+  if (const bool is_valid = options.percentile > 50 && options.percentile <= 100; !is_valid)
     return error("the percentile is ", options.percentile, ", expected above 50 and at most 100");
   if (options.data.size == 0 && !options.calibration)
     return error("there are no samples to calibrate on");

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/escaping.h"
@@ -101,8 +102,9 @@ namespace coco {
 std::vector<size_t> QuantizeReport::worst_layers(size_t count) const {
   std::vector<size_t> worst(layers.size());
   std::iota(worst.begin(), worst.end(), 0);
-  std::stable_sort(worst.begin(), worst.end(),
-                   [&](size_t a, size_t b) { return layers[a].own_snr < layers[b].own_snr; });
+  std::sort(worst.begin(), worst.end(), [&](size_t a, size_t b) {
+    return std::pair(layers[a].own_snr, a) < std::pair(layers[b].own_snr, b);
+  });
   worst.resize(std::min(count, worst.size()));
   return worst;
 }

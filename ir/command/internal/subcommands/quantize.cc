@@ -60,7 +60,7 @@ absl::Status read_method(Invocation& invocation, QuantizeOptions& options) {
   if (invocation.has("percentile") &&
       (name != "percentile" ||
        !absl::SimpleAtod(invocation.value("percentile"), &options.percentile) ||
-       !(options.percentile > 50 && options.percentile <= 100)))
+       options.percentile <= 50 || options.percentile > 100))
     return invocation.misuse(
         "--percentile is above 50 and at most 100, and for --calibrate percentile alone");
   for (const std::string& step : invocation.listed("without")) {
