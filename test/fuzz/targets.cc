@@ -84,7 +84,8 @@ absl::Status check_onnx(const Graph& graph) {
   return status.ok() ? status : with_context("its export does not read back", status);
 }
 
-// A file that is read must copy. As plain ops it is lowered anew, which may be refused.
+// A file that `coco verify` accepts must copy. As plain ops it is lowered anew, which may be
+// refused.
 absl::Status check_tflite(const Module& module, absl::string_view original) {
   const auto reads_back = [](const absl::StatusOr<std::string>& bytes) {
     const absl::Status status = bytes.ok() ? parse_tflite(*bytes).status() : absl::OkStatus();
@@ -94,7 +95,10 @@ absl::Status check_tflite(const Module& module, absl::string_view original) {
   options.lowering.passes = tools().optimize;
   options.lowering.max_unrolled_ops = kMostOps;
   const absl::StatusOr<std::string> copy = serialize_tflite(module, options);
-  if (!copy.ok()) return with_context("it cannot be copied", copy.status());
+  TfliteImportOptions strict;
+  strict.strict = true;
+  if (!copy.ok() && parse_tflite(std::string(original), strict).ok())
+    return with_context("it cannot be copied", copy.status());
   COCO_RETURN_IF_ERROR(reads_back(copy));
   TfliteImportOptions plain;
   plain.plain = true;

@@ -175,8 +175,7 @@ absl::Status Translator::set_window(const SlidingWindow& window, AutoPad auto_pa
     return error("its padding is neither SAME nor VALID");
   options().set(WindowOptions::kPadding, is_valid ? PaddingScheme::kValid : PaddingScheme::kSame);
   for (size_t axis = 0; axis < window.size.size(); ++axis) {
-    // The kernels hold strides, dilations and padding in 16 bits.
-    constexpr int64_t kLargestStep = std::numeric_limits<int16_t>::max();
+    constexpr int64_t kLargestStep = WindowOptions::kLargestStep;
     if (std::max(window.stride[axis], window.dilation[axis]) > kLargestStep ||
         !always_at_most(window.size[axis] * window.dilation[axis],
                         is_valid ? std::numeric_limits<int32_t>::max() : 2 * kLargestStep) ||

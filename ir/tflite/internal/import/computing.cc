@@ -163,6 +163,16 @@ void OperatorReader::read_window(Attributes& attributes) {
   if (padding == PaddingScheme::kSame) attributes.auto_pad = AutoPad::kSameUpper;
   if (padding != PaddingScheme::kSame && padding != PaddingScheme::kValid)
     fail("its padding is neither SAME nor VALID");
+  for (size_t i = 0; i < ids.stride.size(); ++i) {
+    const Shape weight = optional_input(1) ? inputs_[1]->type().shape() : Shape();
+    const size_t axis = i + (op_.code == Code::kConv3D ? 0 : 1);
+    const Dim taps = !ids.size.empty()      ? option<int32_t>(ids.size[i])
+                     : axis < weight.size() ? weight[axis]
+                                            : 1;
+    if (std::max(attributes.stride[i], attributes.dilation[i]) > WindowOptions::kLargestStep ||
+        !always_at_most(taps * attributes.dilation[i], 2 * WindowOptions::kLargestStep))
+      unsupported("its window is not fixed, or is too large for the runtimes");
+  }
 }
 
 template <size_t Rank>

@@ -59,6 +59,8 @@ struct WindowOptions {
   static WindowOptions of(Code code);
 
   static constexpr uint16_t kPadding = 0;
+  // The kernels hold strides, dilations and padding in 16 bits.
+  static constexpr int64_t kLargestStep = 32767;
   absl::InlinedVector<uint16_t, 3> stride;
   absl::InlinedVector<uint16_t, 3> dilation{};
   absl::InlinedVector<uint16_t, 3> size{};  // Of a pool.
