@@ -126,7 +126,7 @@ absl::Status check_lists(const char* what, const std::map<std::string, std::vect
 
 absl::StatusOr<Calibration> calibrate(Graph& graph, const Plan& plan,
                                       absl::Span<const size_t> samples,
-                                      const QuantizeOptions& options) {
+                                      const QuantizeOptions& options, FloatMeans& floats) {
   const std::vector<const Value*>& values = plan.calibrated();
   const std::vector<ChannelGroup> groups =
       options.equalize ? find_channel_groups(plan) : std::vector<ChannelGroup>();
@@ -140,25 +140,44 @@ absl::StatusOr<Calibration> calibrate(Graph& graph, const Plan& plan,
     }
   }
 
-  {
-    const TappedGraph tapped(graph, values);
-    std::vector<std::mutex> mutexes(values.size());
+  std::vector<const Value*> taps = values;
+  ValueMap<size_t> unit_of(graph);  // By its sum.
+  for (size_t i = 0; i < plan.units().size(); ++i) {
+    const Unit& unit = plan.units()[i];
+    if (!unit.bias) continue;
+    unit_of[unit.sum()] = i;
+    if (!seen.contains(unit.sum())) taps.push_back(unit.sum());
+  }
+  floats.means.assign(floats.samples.size(), std::vector<std::vector<double>>(plan.units().size()));
+  const TappedGraph tapped(graph, taps);
+  std::vector<std::mutex> mutexes(values.size());
+  const auto watch = [&](size_t place, const std::vector<Datum>& inputs) {
+    const auto chosen = std::find(floats.samples.begin(), floats.samples.end(), samples[place]);
     const auto tap = [&](size_t index, const Tensor& tensor) {
+      if (const size_t* unit = unit_of.find(taps[index]); unit && chosen != floats.samples.end())
+        floats.means[chosen - floats.samples.begin()][*unit] =
+            channel_means(tensor, plan.units()[*unit].weights->channel_axis);
+      if (index >= values.size()) return tensor;
       const auto* member = grouped.find(values[index]);
       const std::scoped_lock lock(mutexes[index]);
       observe(tensor, member ? member->second : 0, *seen.find(values[index]));
       return tensor;
     };
-    COCO_RETURN_IF_ERROR(for_each_sample(
-        options, "calibrating", samples, [&](size_t /*place*/, const std::vector<Datum>& inputs) {
-          return tapped.run(*options.backend, inputs, tap).status();
-        }));
-  }
+    return tapped.run(*options.backend, inputs, tap).status();
+  };
+  COCO_RETURN_IF_ERROR(for_each_sample(options, "calibrating", samples, watch));
 
   Calibration calibration;
   for (const ChannelGroup& group : groups) {
-    calibration.factors[group.name()] = choose_factors(group, seen, options.scheme);
-    apply_factors(graph, group, calibration.factors[group.name()]);
+    const std::vector<float>& factors = calibration.factors[group.name()] =
+        choose_factors(group, seen, options.scheme);
+    apply_factors(graph, group, factors);
+    for (auto& sample : floats.means) {
+      for (const Unit* maker : group.makers) {
+        std::vector<double>& means = sample[maker - plan.units().data()];
+        for (size_t i = 0; i < means.size(); ++i) means[i] *= factors[i];
+      }
+    }
   }
   const ValueMap<bool> is_unclipped = find_unclipped(plan);
   for (const Value* value : values) {
@@ -225,35 +244,30 @@ absl::Status adopt(Graph& graph, const Plan& plan, const Calibration& calibratio
 // A layer's shift depends on those before it. So that one pass finds them all, each sample is
 // corrected by its own errors as it goes, and those are averaged afterwards.
 absl::Status correct_biases(const Plan& plan, const std::vector<bool>& is_kept,
-                            absl::Span<const size_t> samples, const QuantizeOptions& options,
+                            const FloatMeans& floats, const QuantizeOptions& options,
                             Calibration& calibration) {
+  const std::vector<size_t>& samples = floats.samples;
   calibration.bias_shifts.clear();
   const Quantized quantized = write_quantized(plan, {calibration, is_kept, options.integer_io});
   std::vector<const Unit*> units;
-  std::vector<const Value*> sums[2];  // In floats, and quantised.
+  std::vector<const Value*> sums;
   for (const Quantized::Layer& layer : quantized.layers) {
     if (!layer.unit->bias) continue;
     units.push_back(layer.unit);
-    sums[0].push_back(layer.unit->sum());
-    sums[1].push_back(layer.sum);
+    sums.push_back(layer.sum);
   }
   if (units.empty()) return absl::OkStatus();
-  const TappedGraph floats(plan.graph(), sums[0]);
-  const TappedGraph integers(*quantized.graph, sums[1]);
+  const TappedGraph integers(*quantized.graph, sums);
   // By sample, unit and channel.
   std::vector errors(samples.size(), std::vector<std::vector<double>>(units.size()));
   const auto measure = [&](size_t place, const std::vector<Datum>& inputs) {
-    const auto note = [&](size_t index, const Tensor& sum) {
-      errors[place][index] = channel_means(sum, units[index]->weights->channel_axis);
-      return sum;
-    };
     const auto correct = [&](size_t index, const Tensor& sum) {
       const size_t axis = units[index]->weights->channel_axis;
       const std::vector<double> means = channel_means(sum, axis);
+      errors[place][index] = floats.means[place][units[index] - plan.units().data()];
       for (size_t i = 0; i < means.size(); ++i) errors[place][index][i] -= means[i];
       return shifted(sum, axis, errors[place][index]);
     };
-    COCO_RETURN_IF_ERROR(floats.run(*options.backend, inputs, note).status());
     return integers.run(*options.backend, inputs, correct).status();
   };
   COCO_RETURN_IF_ERROR(for_each_sample(options, "correcting biases", samples, measure));

@@ -53,7 +53,9 @@ class Quantizer {
       COCO_RETURN_IF_ERROR(with_context("the calibration does not fit the model",
                                         adopt(graph_, plan_, report_.calibration)));
     } else {
-      COCO_ASSIGN_OR_RETURN(report_.calibration, calibrate(graph_, plan_, calibrating_, options_));
+      if (options_.correct_biases) floats_.samples = some_of(calibrating_, kSamplesForBiases);
+      COCO_ASSIGN_OR_RETURN(report_.calibration,
+                            calibrate(graph_, plan_, calibrating_, options_, floats_));
     }
     if (options_.integer_io) COCO_RETURN_IF_ERROR(note_ports());
     Choices choices{report_.calibration, keep_layers(), options_.integer_io};
@@ -114,9 +116,8 @@ class Quantizer {
   }
 
   absl::Status correct(const std::vector<bool>& is_kept) {
-    if (!options_.correct_biases || calibrating_.empty()) return absl::OkStatus();
-    return correct_biases(plan_, is_kept, some_of(calibrating_, kSamplesForBiases), options_,
-                          report_.calibration);
+    if (floats_.samples.empty()) return absl::OkStatus();
+    return correct_biases(plan_, is_kept, floats_, options_, report_.calibration);
   }
 
   // By the noise at the outputs when each alone is quantised, the worst first.
@@ -222,6 +223,7 @@ class Quantizer {
   const Plan plan_;
   std::vector<size_t> calibrating_;
   std::vector<size_t> measuring_;
+  FloatMeans floats_;
 };
 
 absl::Status check_options(const QuantizeOptions& options) {
