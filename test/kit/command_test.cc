@@ -82,6 +82,17 @@ TEST_F(OwnCommandTest, ASubcommandCanCutAndSizeItsModel) {
             "f32[6][0]");
 }
 
+TEST_F(OwnCommandTest, ASubcommandSeesTheDefaultSizes) {
+  const auto describe = [](coco::Invocation& invocation) -> absl::Status {
+    COCO_ASSIGN_OR_RETURN(const auto entry, coco::EntryPoint::read(invocation));
+    return invocation.write_output(absl::StrCat(entry.default_sizes().at("n")));
+  };
+  options_.subcommands.push_back({"size", "MODEL", "", {}, describe});
+  EXPECT_EQ(
+      run({"size", "-"}, "graph(%x: f32[n]) meta {\"coco.default_size.n\": \"7\"} {\nreturn %x\n}"),
+      "7[0]");
+}
+
 TEST_F(OwnCommandTest, AFormatServesEverySubcommand) {
   options_.formats.push_back({"chain", read_chain, write_chain});
   EXPECT_THAT(run({"opt", "-", "--format=chain", "-o", folder_ / "a.CHAIN"}, "ReLU ReLU Tanh"),

@@ -21,6 +21,7 @@
 #include "coco/ir/command/internal/subcommands/rewriting.h"
 #include "coco/ir/command/internal/subcommands/subcommands.h"
 #include "coco/ir/command/internal/subcommands/targets.h"
+#include "coco/ir/lower/lower.h"
 #include "coco/ir/onnx/opset.h"
 #include "coco/ir/onnx/target.h"
 
