@@ -93,7 +93,8 @@ bool ends_at(const Op* op, const PlaceKey& place) {
   return places.size() < Location::kMaxPlaces && key_of(places.back()) == place;
 }
 
-// What its integers stand for, by a note or else by a DequantizeLinear that reads them.
+// What its integers stand for, by a note, or else by the integer op or DequantizeLinear that reads
+// them.
 std::optional<Quantization> scale_of(const Value* value) {
   if (const std::optional<Quantization> noted = noted_quantization(value)) return noted;
   const Op* reader = value->has_uses() ? (*value->uses().begin())->user() : nullptr;

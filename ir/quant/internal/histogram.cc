@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "absl/base/casts.h"
+#include "coco/ir/quant/internal/scales.h"
 
 namespace coco::quant {
 namespace {
@@ -33,14 +33,7 @@ void Histogram::widen(ValueRange range) {
 }
 
 void Histogram::add(absl::Span<const float> numbers) {
-  ValueRange range;
-  bool has_nan = false;
-  for (const float x : numbers) {
-    range = {std::min(range.min, x), std::max(range.max, x)};
-    has_nan |= std::isnan(x);
-  }
-  if (has_nan) range.max = std::numeric_limits<float>::infinity();
-  widen(range);
+  widen(range_of(numbers));
   count_ += static_cast<double>(numbers.size());
   for (const float x : numbers)
     counts_[std::signbit(x) ? 1 : 0][std::clamp(key_of(x) + 1 - first_, 0, kBins)] += 1;

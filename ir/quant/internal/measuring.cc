@@ -101,8 +101,8 @@ struct BinCounts {
   }
 
   std::vector<int64_t> counts = std::vector<int64_t>(kBins);
-  int64_t coarse_majority =
-      0;  // Of the numbers other than 0: those within two steps, less the rest.
+  // Of the numbers other than 0: those within two steps, less the rest.
+  int64_t coarse_majority = 0;
 };
 
 }  // namespace

@@ -38,9 +38,9 @@ std::vector<float> as_read(std::vector<float> points, const Value* value, const 
   const auto code = Code::compile(alone, backend);
   const auto results = code.ok() ? (*code)->run({x}) : code.status();
   if (!results.ok()) return points;
-  const ValueRange range = range_of((*results)[0].tensor());
-  if (!std::isfinite(range.max - range.min)) return points;
   const absl::Span<const float> y = (*results)[0].tensor().values<float>();
+  const ValueRange range = range_of(y);
+  if (!std::isfinite(range.max - range.min)) return points;
   return {y.begin(), y.end()};
 }
 

@@ -33,12 +33,14 @@ ValueRange range_of(const Quantization& quantization, DType dtype) {
           static_cast<float>(most - quantization.zero_point) * quantization.scale};
 }
 
-ValueRange range_of(const Tensor& tensor) {
+ValueRange range_of(absl::Span<const float> numbers) {
   ValueRange range;
-  for (const float x : tensor.values<float>()) {
-    range.min = std::min(range.min, x);
-    range.max = std::isnan(x) ? std::numeric_limits<float>::infinity() : std::max(range.max, x);
+  bool has_nan = false;
+  for (const float x : numbers) {
+    range = {std::min(range.min, x), std::max(range.max, x)};
+    has_nan |= std::isnan(x);
   }
+  if (has_nan) range.max = std::numeric_limits<float>::infinity();
   return range;
 }
 

@@ -15,8 +15,8 @@ namespace coco::quant {
 Quantization quantization_for(ValueRange range, const QuantizationScheme& scheme);
 // What the integers of that type can stand for.
 ValueRange range_of(const Quantization& quantization, DType dtype);
-// Of a tensor of f32, and 0. A NaN counts as an infinity.
-ValueRange range_of(const Tensor& tensor);
+// Of those numbers, and 0. A NaN counts as an infinity.
+ValueRange range_of(absl::Span<const float> numbers);
 
 // Calls visit(channel, first, count) for each run of elements that share an index on `axis`.
 template <class Visit>

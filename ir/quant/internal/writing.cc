@@ -164,7 +164,7 @@ class Writer {
       if (isa<MatMul>(op) && constant_of(x)) {  // It is a weight in all but its shape.
         QuantizationScheme symmetric = plan_.scheme();
         symmetric.symmetric = true;
-        wanted = quantization_for(range_of(*constant_of(x)), symmetric);
+        wanted = quantization_for(range_of(constant_of(x)->values<float>()), symmetric);
       }
       op->set_operand(index, rounded(x, op->operand(index), wanted));
     }
@@ -223,7 +223,8 @@ ValueRange range_of(const Value* value, const Plan& plan, const Calibration& cal
   value = plan.origin(value);
   if (const Quantization* fixed = plan.fixed(value))
     return range_of(*fixed, plan.scheme().activations);
-  return constant_of(value) ? range_of(*constant_of(value)) : calibration.ranges.at(value->name());
+  return constant_of(value) ? range_of(constant_of(value)->values<float>())
+                            : calibration.ranges.at(value->name());
 }
 
 Quantization quantization_of(const Value* value, const Plan& plan, const Calibration& calibration) {
