@@ -78,6 +78,22 @@ LIBRARIES = {
             "@abseil-cpp//absl/types:span",
         ],
     },
+    "memory": {
+        "folders": ["ir/memory"],
+        "public_only": True,
+        "deps": [
+            "//:core",
+            "//:ir",
+            "@abseil-cpp//absl/container:flat_hash_map",
+            "@abseil-cpp//absl/container:flat_hash_set",
+            "@abseil-cpp//absl/container:inlined_vector",
+            "@abseil-cpp//absl/status",
+            "@abseil-cpp//absl/status:statusor",
+            "@abseil-cpp//absl/strings",
+            "@abseil-cpp//absl/strings:str_format",
+            "@abseil-cpp//absl/types:span",
+        ],
+    },
     "compare": {
         "folders": ["ir/compare"],
         "deps": [
