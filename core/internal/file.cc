@@ -145,6 +145,13 @@ absl::Status FileWriter::commit() {
   return absl::OkStatus();
 }
 
+absl::Status make_folder(const std::string& path) {
+  std::error_code problem;
+  std::filesystem::create_directories(path, problem);
+  return problem ? error("cannot make the folder ", quote(path), ": ", problem.message())
+                 : absl::OkStatus();
+}
+
 absl::Status write_file(const std::string& path, absl::string_view bytes) {
   COCO_ASSIGN_OR_RETURN(const std::unique_ptr<FileWriter> writer, FileWriter::open(path));
   COCO_RETURN_IF_ERROR(writer->write(bytes));

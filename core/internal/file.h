@@ -53,6 +53,9 @@ class FileWriter {
   std::FILE* file_ = nullptr;
 };
 
+// With the folders above it, unless it is there.
+absl::Status make_folder(const std::string& path);
+
 // One FileWriter, from start to finish.
 absl::Status write_file(const std::string& path, absl::string_view bytes);
 

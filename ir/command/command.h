@@ -30,7 +30,8 @@ struct CommandOptions {
   PassManager passes = builtin_passes().add(channels_last_pass()).add(channels_first_pass());
   // Edits a copy of each graph before it is compiled to run.
   std::function<absl::Status(Graph&, const SymbolTable&)> pre_optimize;
-  // In each, a later one hides an earlier one of the same name.
+  // In each, a later one hides an earlier one of the same name. If there is one subcommand, and it
+  // has no name, it is the whole program.
   std::vector<Subcommand> subcommands = builtin_subcommands();
   std::vector<FileFormat> formats = builtin_formats();
   // For `lower`, besides "cpu", which is what `backend` runs, "tflite", "tflite-micro", and

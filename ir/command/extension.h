@@ -25,6 +25,7 @@ struct Flag {
   static Flag outputs();
   static Flag to();
   static Flag channels_last();
+  static Flag allow_lossy();
   static Flag data();  // For read_data().
 
   std::string name;   // "budget", for --budget.

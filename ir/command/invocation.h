@@ -48,6 +48,14 @@ class Invocation {
   absl::StatusOr<std::string> read(const std::string& path);
   // Replaces a file all at once, or writes to standard output for "-".
   absl::Status write(const std::string& path, absl::string_view bytes) const;
+  // Makes the folder if need be, and replaces no file in it until all have been written.
+  struct File {
+    std::string name;
+    std::string bytes;
+  };
+  static absl::Status write_folder(const std::string& folder, absl::Span<const File> files);
+  // Prints a line to standard error, after the program's name.
+  void warn(absl::string_view warning) const;
   // Writes to the file that --output names, or else to standard output.
   absl::Status write_output(absl::string_view text) const {
     return write(value("output", "-"), text);

@@ -3,6 +3,7 @@
 #ifndef COCO_IR_EDIT_PORTS_H_
 #define COCO_IR_EDIT_PORTS_H_
 
+#include <cstddef>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -24,6 +25,9 @@ absl::Status add_output(Graph& graph, std::string name, Value* value);
 absl::Status remove_input(Graph& graph, absl::string_view name);
 // The ops that only it needed stay, until erase_dead_ops() or the pass `dce` runs.
 absl::Status remove_output(Graph& graph, absl::string_view name);
+
+// Puts a constant in the place of each input that has a default, and returns how many those were.
+size_t freeze_input_defaults(Graph& graph);
 
 // Gives an input another shape, and infers again the types that depend on it. An op with no type
 // rule keeps only its element types. Fails if an op, a Loop's argument or the input's default does

@@ -17,6 +17,7 @@
 #include "coco/ir/graph/graph.h"
 #include "coco/ir/lower/limit.h"
 #include "coco/ir/lower/quantization_scheme.h"
+#include "coco/ir/memory/rules.h"
 #include "coco/ir/rewrite/rule.h"
 
 namespace coco {
@@ -55,6 +56,11 @@ class Target {
     scheme_ = std::move(scheme);
     return *this;
   }
+  // What its kernels allow of a plan of memory. lower() does not read it either.
+  Target& plan_with(MemoryRules rules) {
+    memory_rules_ = std::move(rules);
+    return *this;
+  }
   // A last step of lower(), such as noting in the graph what it has been lowered to.
   Target& add_finish(std::function<absl::Status(Graph&)> finish);
 
@@ -69,6 +75,7 @@ class Target {
   const std::vector<Rule>& fusions() const { return fusions_; }
   bool prefers_channels_last() const { return prefers_channels_last_; }
   const QuantizationScheme& scheme() const { return scheme_; }
+  const MemoryRules& memory_rules() const { return memory_rules_; }
   absl::Status finish(Graph& graph) const;
 
  private:
@@ -83,6 +90,7 @@ class Target {
   std::vector<std::function<absl::Status(Graph&)>> finishes_;
   bool prefers_channels_last_ = false;
   QuantizationScheme scheme_;
+  MemoryRules memory_rules_;
 };
 
 }  // namespace coco

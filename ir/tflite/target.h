@@ -3,6 +3,7 @@
 #define COCO_IR_TFLITE_TARGET_H_
 
 #include "coco/ir/lower/target.h"
+#include "coco/ir/ops/integer.h"
 #include "coco/ir/tflite/custom.h"
 
 namespace coco {
@@ -11,6 +12,10 @@ namespace coco {
 Target tflite_target(const TfliteCustomOperators& custom = {});
 // "tflite-micro": those that TFLite Micro has, with fixed shapes.
 Target tflite_micro_target(const TfliteCustomOperators& custom = {});
+
+// How TFLite Micro rounds that op, or LiteRT's reference kernels where Micro lacks the op or the
+// type. It suits add_integer_rules(), for a target that is to give TFLite's integers.
+Rounding tflite_rounding(const AnyAttributes& float_op, DType operand);
 
 }  // namespace coco
 

@@ -45,8 +45,8 @@ std::string general_help(const CommandOptions& options) {
 std::string help(const std::string& program, const Subcommand& subcommand,
                  absl::Span<const Flag> flags) {
   std::string text =
-      absl::StrCat("usage: ", program, " ", subcommand.name, " ", subcommand.operands,
-                   " [OPTIONS]\n\n", subcommand.summary, "\n\n");
+      absl::StrCat("usage: ", program, subcommand.name.empty() ? "" : " ", subcommand.name, " ",
+                   subcommand.operands, " [OPTIONS]\n\n", subcommand.summary, "\n\n");
   for (const Flag& flag : flags) {
     const std::string usage = absl::StrCat(flag.short_form, flag.short_form.empty() ? "    " : ", ",
                                            "--", flag.name, " ", flag.value);
@@ -80,6 +80,8 @@ class internal::Dispatcher {
 
   absl::Status run(absl::Span<const std::string> arguments) {
     std::ostream& out = invocation_.console().out;
+    const std::vector<Subcommand>& all = invocation_.options().subcommands;
+    if (all.size() == 1 && all[0].name.empty()) return run(all[0], arguments);
     if (arguments.empty()) return invocation_.misuse("no command is given");
     const std::string& name = arguments[0];
     if (name == "--help" || name == "-h" || name == "help") {

@@ -1,6 +1,7 @@
 #include "coco/ir/command/invocation.h"
 
 #include <istream>
+#include <memory>
 #include <ostream>
 
 #include "absl/strings/ascii.h"
@@ -35,6 +36,9 @@ Flag Flag::to() { return {"to", "NAME", "the format to write, if the extension d
 
 Flag Flag::channels_last() {
   return {"channels-last", "NAME", "give that input or output its channels last; repeatable"};
+}
+Flag Flag::allow_lossy() {
+  return {"allow-lossy", "", "run the passes and rules that may change the numbers"};
 }
 Flag Flag::data() {
   return {"data", "[NAME=]FOLDER", "real samples of an input, as .npy files; repeatable"};
@@ -113,6 +117,22 @@ absl::Status Invocation::write(const std::string& path, absl::string_view bytes)
   if (path != "-") return internal::write_file(path, bytes);
   console_.out << bytes;
   return absl::OkStatus();
+}
+
+absl::Status Invocation::write_folder(const std::string& folder, absl::Span<const File> files) {
+  COCO_RETURN_IF_ERROR(internal::make_folder(folder));
+  std::vector<std::unique_ptr<internal::FileWriter>> writers;
+  for (const File& file : files) {
+    COCO_ASSIGN_OR_RETURN(writers.emplace_back(),
+                          internal::FileWriter::open(folder + "/" + file.name));
+    COCO_RETURN_IF_ERROR(writers.back()->write(file.bytes));
+  }
+  for (const auto& writer : writers) COCO_RETURN_IF_ERROR(writer->commit());
+  return absl::OkStatus();
+}
+
+void Invocation::warn(absl::string_view warning) const {
+  console_.err << options_.name << ": warning: " << warning << '\n';
 }
 
 UnitOptions Invocation::unit_options() const {

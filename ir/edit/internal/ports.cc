@@ -4,6 +4,7 @@
 
 #include "coco/ir/edit/internal/name_index.h"
 #include "coco/ir/edit/internal/retyping.h"
+#include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/verifier.h"
 
@@ -66,6 +67,20 @@ absl::Status remove_output(Graph& graph, absl::string_view name) {
   COCO_ASSIGN_OR_RETURN(const size_t index, internal::index_outputs(graph).find(name));
   graph.body()->remove_output(index);
   return absl::OkStatus();
+}
+
+size_t freeze_input_defaults(Graph& graph) {
+  Builder builder(graph);
+  const size_t count = graph.num_inputs();
+  for (size_t i = count; i-- > 0;) {
+    if (!graph.input_default(i)) continue;
+    if (Op* first = graph.body()->front()) builder.move_before(first);
+    Value* constant = builder.constant(graph.input_default(i));
+    constant->set_name(graph.input(i)->name());
+    graph.input(i)->replace_all_uses_with(constant);
+    graph.body()->remove_argument(i);
+  }
+  return count - graph.num_inputs();
 }
 
 absl::Status set_input_shape(Graph& graph, absl::string_view name, const Shape& shape) {

@@ -8,7 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
+#include "coco/core/markup.h"
 #include "coco/ir/quant/internal/wording.h"
 #include "coco/ir/quant/report.h"
 
@@ -37,12 +37,7 @@ th:last-child, td:last-child { text-align: left; white-space: normal; }
 </style>
 )";
 
-std::string escaped(absl::string_view text) {
-  return absl::StrReplaceAll(text,
-                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
-}
-
-std::string label_of(const LayerError& one) { return escaped(name_of(one.layer)); }
+std::string label_of(const LayerError& one) { return escape_markup(name_of(one.layer)); }
 
 // Errors point up, so the axis runs from the best ratio at the bottom to the worst at the top.
 std::string chart_of(const std::vector<LayerError>& layers, const std::vector<size_t>& worst) {
@@ -124,14 +119,13 @@ std::string card_of(const LayerError& one, size_t rank) {
 namespace coco {
 
 std::string QuantizeReport::to_html(const std::string& title) const {
-  using quant::escaped;
-  std::string page = absl::StrCat(quant::kHead, "<title>", escaped(title), "</title>\n<h1>",
-                                  escaped(title), "</h1>\n");
+  std::string page = absl::StrCat(quant::kHead, "<title>", escape_markup(title), "</title>\n<h1>",
+                                  escape_markup(title), "</h1>\n");
   for (const std::string& line : quant::summary_lines(*this, kept.size()))
     absl::StrAppend(&page, absl::StartsWith(line, " ") ? R"(<p class="item">)" : "<p>",
-                    escaped(line), "</p>\n");
+                    escape_markup(line), "</p>\n");
   for (const std::string& warning : warnings)
-    absl::StrAppend(&page, R"(<p class="warning">)", escaped(warning), "</p>\n");
+    absl::StrAppend(&page, R"(<p class="warning">)", escape_markup(warning), "</p>\n");
   if (layers.empty()) return page;
 
   const std::vector<size_t> worst = worst_layers(6);

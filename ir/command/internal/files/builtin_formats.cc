@@ -1,7 +1,8 @@
+#include "coco/ir/command/internal/files/builtin_formats.h"
+
 #include <functional>
 #include <limits>
 #include <memory>
-#include <ostream>
 #include <utility>
 #include <vector>
 
@@ -25,9 +26,8 @@ std::function<void(const std::string&)> warning_printer(Invocation& invocation, 
           count = std::make_shared<int>()](const std::string& warning) {
     constexpr int kMostWarnings = 10;
     if (++*count > kMostWarnings + 1) return;
-    invocation.console().err << invocation.options().name << ": warning: " << file << ": "
-                             << (*count > kMostWarnings ? "further warnings are left out" : warning)
-                             << '\n';
+    invocation.warn(absl::StrCat(
+        file, ": ", *count > kMostWarnings ? "further warnings are left out" : warning));
   };
 }
 
@@ -91,12 +91,10 @@ absl::StatusOr<Module> read_tflite(Invocation& invocation, const std::string& pa
   return module.ok() ? module : with_context(display_name(path), module.status());
 }
 
-absl::Status write_tflite(Invocation& invocation, const Module& module, const std::string& path) {
-  COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::find(invocation, module));
-  TfliteExportOptions options{entry.name(),
-                              {},
-                              invocation.options().custom_operators,
-                              warning_printer(invocation, path == "-" ? "<stdout>" : path)};
+TfliteExportOptions tflite_options(Invocation& invocation, const EntryPoint& entry,
+                                   const std::string& path) {
+  TfliteExportOptions options{
+      entry.name(), {}, invocation.options().custom_operators, warning_printer(invocation, path)};
   PassOptions& passes = options.lowering.passes;
   passes.backend = invocation.unit_options().backend;
   passes.allow_lossy = invocation.has("allow-lossy");
@@ -106,14 +104,20 @@ absl::Status write_tflite(Invocation& invocation, const Module& module, const st
   for (const std::string& name : invocation.listed("skip")) {
     if (builtin_passes().check_names("", {name}).ok()) passes.skipped.push_back(name);
   }
-  const auto write = [&](const auto& model) -> absl::Status {
-    if (path != "-") return save_tflite(model, path, options);
-    COCO_ASSIGN_OR_RETURN(const std::string bytes, serialize_tflite(model, options));
+  return options;
+}
+
+absl::Status write_tflite(Invocation& invocation, const Module& module, const std::string& path) {
+  COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::find(invocation, module));
+  if (path == "-") {
+    COCO_ASSIGN_OR_RETURN(const std::string bytes,
+                          internal::tflite_bytes(invocation, entry, "<stdout>"));
     return invocation.write(path, bytes);
-  };
-  if (entry.is_method()) return write(module);
+  }
+  const TfliteExportOptions options = tflite_options(invocation, entry, path);
+  if (entry.is_method()) return save_tflite(module, path, options);
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
-  return write(*graph);
+  return save_tflite(*graph, path, options);
 }
 
 absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& path) {
@@ -127,6 +131,14 @@ absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& pa
 }
 
 }  // namespace
+
+absl::StatusOr<std::string> internal::tflite_bytes(Invocation& invocation, const EntryPoint& entry,
+                                                   const std::string& name) {
+  const TfliteExportOptions options = tflite_options(invocation, entry, name);
+  if (entry.is_method()) return serialize_tflite(entry.module(), options);
+  COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
+  return serialize_tflite(*graph, options);
+}
 
 std::vector<FileFormat> builtin_formats() {
   return {{"coco", read_coco, write_coco},

@@ -259,8 +259,7 @@ void Rewriting::add(const PassReport& report) {
 }
 
 void Rewriting::print_warnings() const {
-  for (const std::string& warning : report_.warnings)
-    invocation_.console().err << invocation_.options().name << ": warning: " << warning << '\n';
+  for (const std::string& warning : report_.warnings) invocation_.warn(warning);
 }
 
 absl::Status Rewriting::finish(const EntryPoint& result, const Graph* flat,

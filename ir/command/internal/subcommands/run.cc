@@ -5,17 +5,15 @@
 #include <memory>
 #include <ostream>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "coco/core/internal/file.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/command/entry_point.h"
+#include "coco/ir/command/internal/amounts.h"
 #include "coco/ir/command/internal/files/npy.h"
 #include "coco/ir/command/internal/inputs.h"
 #include "coco/ir/command/internal/subcommands/subcommands.h"
@@ -94,30 +92,13 @@ absl::Status replace_together(const std::filesystem::path& folder,
 }
 
 absl::Status write_outputs(const std::filesystem::path& folder, absl::Span<const Output> outputs) {
-  std::error_code problem;
-  std::filesystem::create_directories(folder, problem);
-  if (problem)
-    return error("cannot make the folder ", quote(folder.string()), ": ", problem.message());
+  COCO_RETURN_IF_ERROR(make_folder(folder));
   // Each file is open until it is committed, and a process can have only so many.
   constexpr size_t kMostOpen = 200;
   for (size_t i = 0; i < outputs.size(); i += kMostOpen) {
     COCO_RETURN_IF_ERROR(replace_together(folder, outputs.subspan(i, kMostOpen)));
   }
   return absl::OkStatus();
-}
-
-// A count such as 4096 or "512M", where K, M and G are powers of `unit`.
-absl::StatusOr<int64_t> given_limit(Invocation& invocation, const char* flag, int64_t unit) {
-  constexpr int64_t kNone = std::numeric_limits<int64_t>::max();
-  if (!invocation.has(flag)) return kNone;
-  const std::string text = absl::AsciiStrToUpper(invocation.value(flag));
-  const size_t power = absl::string_view("KMG").find(text.back()) + 1;
-  int64_t limit = 0;
-  if (!absl::SimpleAtoi(text.substr(0, text.size() - (power > 0 ? 1 : 0)), &limit) || limit < 0)
-    return invocation.misuse("--", flag, " is ", quote(invocation.value(flag)),
-                             ", expected a whole number, as in 4096, 64K, 512M or 2G");
-  for (size_t i = 0; i < power; ++i) limit = limit > kNone / unit ? kNone : limit * unit;
-  return limit;
 }
 
 // A model that is not trusted may declare inputs of any size.
@@ -156,8 +137,8 @@ absl::StatusOr<GivenInputs> inputs_to_run(Invocation& invocation, const EntryPoi
 absl::Status run_model_command(Invocation& invocation) {
   if (invocation.value("output") == "-") return invocation.misuse("-o must name a folder");
   RunOptions options;
-  COCO_ASSIGN_OR_RETURN(options.max_memory, given_limit(invocation, "max-memory", 1024));
-  COCO_ASSIGN_OR_RETURN(options.max_steps, given_limit(invocation, "max-steps", 1000));
+  COCO_ASSIGN_OR_RETURN(options.max_memory, given_bytes(invocation, "max-memory"));
+  COCO_ASSIGN_OR_RETURN(options.max_steps, given_count(invocation, "max-steps"));
   COCO_ASSIGN_OR_RETURN(options.seed, given_seed(invocation));
   COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::read(invocation));
   COCO_ASSIGN_OR_RETURN(const FunctionSchema schema, entry.schema());

@@ -92,8 +92,7 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
   const Flag channels_last = Flag::channels_last();
   const Flag plain = {"plain", "", "read TFLite as the ops of ONNX, with their channels first"};
   const Flag opset = {"opset", "N", "lower it to that ONNX opset"};
-  const Flag allow_lossy = {"allow-lossy", "",
-                            "run the passes and rules that may change the numbers"};
+  const Flag allow_lossy = Flag::allow_lossy();
   const std::vector<Flag> converting = {output, format, to,      method,        dim,
                                         shape,  inputs, outputs, channels_last, plain};
   const auto extended = [](std::vector<Flag> flags, const std::vector<Flag>& more) {
@@ -160,6 +159,24 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
             {"threads", "COUNT", "how many samples run at once (default: the cores, up to 8)"},
             composites}),
        internal::quantize_command, 1, 2},
+      {"plan",
+       "MODEL",
+       "Place its tensors in one arena, and show the peak.",
+       {{"output", "PATH", "a .tflite with the plan for TFLite Micro, or an .svg; repeatable",
+         "-o"},
+        format,
+        method,
+        dim,
+        shape,
+        inputs,
+        outputs,
+        channels_last,
+        {"budget", "BYTES", "fail, and name what to shrink, if it takes more, as in 256KiB"},
+        {"target", "NAME", "lower it to that target first, and keep to its rules"},
+        allow_lossy,
+        {"without", "WAYS", "leave out any of views,in-place,reordering"},
+        {"max-steps", "COUNT", "how long to search for a smaller arena (default 400M)"}},
+       internal::plan_command},
       {"verify",
        "MODEL",
        "Check the model, and say nothing if it is valid.",

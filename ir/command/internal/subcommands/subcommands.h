@@ -18,6 +18,7 @@ absl::Status stats_command(Invocation& invocation);
 absl::Status opt_command(Invocation& invocation);
 absl::Status lower_command(Invocation& invocation);
 absl::Status quantize_command(Invocation& invocation);
+absl::Status plan_command(Invocation& invocation);
 absl::Status diff_command(Invocation& invocation);
 absl::Status run_model_command(Invocation& invocation);
 

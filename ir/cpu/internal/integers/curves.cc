@@ -13,7 +13,6 @@
 namespace coco::internal {
 namespace {
 
-using fixed::Multiplier;
 using fixed::shift_rounding;
 
 // From the steps of an input above its zero point to those of the result.
@@ -21,17 +20,12 @@ using Curve = std::function<int64_t(int64_t)>;
 
 int64_t in_16_bits(int64_t x) { return std::clamp<int64_t>(x, -32768, 32767); }
 
-// The greatest number of steps that `factor` leaves within that many integer bits.
-int64_t reach_of(const Multiplier& factor, int integer_bits) {
-  return static_cast<int64_t>(
-      std::ldexp((1 << integer_bits) - 1, 31 - integer_bits - std::max(factor.exponent, 0)));
-}
-
 Curve byte_sigmoid(float scale, bool is_tanh) {
   constexpr int kBits = 4;
   const Multiplier to_fixed = Multiplier::of(std::ldexp(double{scale}, 31 - kBits));
   return [=](int64_t x) -> int64_t {
-    if (std::abs(x) >= reach_of(to_fixed, kBits)) return x > 0 ? 256 : x < 0 || is_tanh ? -256 : 0;
+    if (std::abs(x) >= fixed::reach_of(to_fixed, kBits))
+      return x > 0 ? 256 : x < 0 || is_tanh ? -256 : 0;
     const auto below = static_cast<int32_t>(-std::abs(to_fixed.round_twice(x)));
     if (below == 0) return is_tanh ? 0 : 128;
     // One more integer bit doubles the number.
@@ -84,7 +78,7 @@ Curve byte_hard_swish(const Scaling& scaling) {
   const Multiplier to_output = Multiplier::of(fine / scaling.output.scale);
   const Multiplier to_gate = Multiplier::of(fine / (3.0F / 32768));
   const auto times = [](int64_t x, const Multiplier& factor) {
-    return in_16_bits((x * factor.high_half() + (1 << 14)) >> 15);
+    return in_16_bits((x * fixed::high_half(factor) + (1 << 14)) >> 15);
   };
   const auto scaled = [](int64_t x, int exponent) {
     return exponent < 0 ? shift_rounding(x, -exponent)
@@ -116,16 +110,15 @@ Curve curve_of(const IntegerForm& form, DType dtype) {
   const Scaling& scaling = form.scaling;
   const float from = scaling.input.scale;
   const float to = scaling.output.scale;
-  if (op.get<Identity>()) return Rescaler(double{from} / to, scaling.rounding);
   if (op.get<HardSwish>()) return byte_hard_swish(scaling);
   if (op.get<Rsqrt>()) return byte_rsqrt(scaling);
   if (op.get<Sigmoid>() || op.get<Tanh>())
     return (dtype == DType::kI16 ? short_sigmoid : byte_sigmoid)(from, op.get<Tanh>() != nullptr);
-  const float slope = op.get<LeakyReLU>() ? op.get<LeakyReLU>()->alpha : 0;
-  return [above = Rescaler(double{from} / to, scaling.rounding),
-          below = Rescaler(double{from} * slope / to, scaling.rounding)](int64_t x) {
-    return x >= 0 ? above(x) : below(x);
-  };
+  const auto* leaky = op.get<LeakyReLU>();
+  const float slope = leaky ? leaky->alpha : op.get<Identity>() ? 1.0F : 0.0F;
+  return [above = Multiplier::of(double{from} / to),
+          below = Multiplier::of(double{from} * slope / to), rounding = scaling.rounding](
+             int64_t x) { return rescale(x, x >= 0 ? above : below, rounding); };
 }
 
 // A function from 16 bits to 16 bits, in 512 straight pieces. Its values are in Q0.
@@ -164,16 +157,12 @@ void short_softmax(float scale, std::vector<int64_t>& row) {
   for (int64_t& x : row) x = shift_rounding(x * factor, bits);
 }
 
-void byte_softmax(float scale, int result_bits, std::vector<int64_t>& row) {
-  constexpr int kBits = 5;
+void byte_softmax(const std::array<int32_t, 256>& exponentials, int result_bits,
+                  std::vector<int64_t>& row) {
   constexpr int kSumBits = 12;
-  const Multiplier to_fixed =
-      Multiplier::of(std::fmin(std::ldexp(double{scale}, 31 - kBits), 0x1p31 - 1));
   int64_t sum = 0;
   for (int64_t& x : row) {
-    x = -x > reach_of(to_fixed, kBits)
-            ? 0
-            : fixed::exp_of_negative(static_cast<int32_t>(to_fixed.round_twice(x)), kBits);
+    x = exponentials[-x];
     sum += shift_rounding(x, kSumBits);
   }
   // The sum is 2^bits * (1 + fraction).
@@ -201,6 +190,7 @@ absl::Status integer_softmax(KernelContext& context, const IntegerForm& form) {
   Workspace arrays(context);
   COCO_ASSIGN_OR_RETURN(const int64_t* x, arrays.input<int64_t>(0));
   COCO_ASSIGN_OR_RETURN(int64_t* y, arrays.zeros<int64_t>(input.shape()));
+  const std::array<int32_t, 256> exponentials = softmax_exponentials(form.scaling);
   std::vector<int64_t> row(input.num_elements() > 0 ? shape.size : 0);
   if (!row.empty()) {
     shape.for_each_line([&](int64_t outer, int64_t inner) {
@@ -210,7 +200,7 @@ absl::Status integer_softmax(KernelContext& context, const IntegerForm& form) {
       if (input.dtype() == DType::kI16) {
         short_softmax(form.scaling.input.scale, row);
       } else {
-        byte_softmax(form.scaling.input.scale, bit_width(context.result_type().dtype()), row);
+        byte_softmax(exponentials, bit_width(context.result_type().dtype()), row);
       }
       for (int64_t i = 0; i < shape.size; ++i) y[shape.offset(outer, i, inner)] = row[i];
     });

@@ -10,14 +10,6 @@ namespace {
 
 constexpr int32_t kAlmostOne = std::numeric_limits<int32_t>::max();
 
-int32_t saturated(int64_t x) {
-  return static_cast<int32_t>(std::clamp<int64_t>(x, -int64_t{kAlmostOne} - 1, kAlmostOne));
-}
-
-int32_t shift_left(int64_t x, int bits) {
-  return saturated(saturated(x) * (int64_t{1} << std::min(bits, 31)));
-}
-
 int32_t number(double real, int integer_bits = 0) {
   return static_cast<int32_t>(std::lround(std::ldexp(real, 31 - integer_bits)));
 }
@@ -43,6 +35,14 @@ int32_t two_over_one_plus(int32_t x) {
 
 }  // namespace
 
+int32_t saturated(int64_t x) {
+  return static_cast<int32_t>(std::clamp<int64_t>(x, -int64_t{kAlmostOne} - 1, kAlmostOne));
+}
+
+int32_t shift_left(int64_t x, int bits) {
+  return saturated(saturated(x) * (int64_t{1} << std::min(bits, 31)));
+}
+
 int64_t shift_rounding(int64_t x, int bits) {
   if (bits == 0) return x;
   const int64_t magnitude = (std::abs(x) + (int64_t{1} << (bits - 1))) >> bits;
@@ -51,30 +51,16 @@ int64_t shift_rounding(int64_t x, int bits) {
 
 int32_t times(int32_t a, int32_t b) { return saturated((int64_t{a} * b + (1 << 30)) >> 31); }
 
-Multiplier Multiplier::of(double real) {
-  int exponent = 0;
-  int64_t mantissa = std::llround(std::ldexp(std::frexp(std::fmin(real, 0x1p62), &exponent), 31));
-  if (mantissa > kAlmostOne) {
-    mantissa /= 2;
-    ++exponent;
-  }
-  return exponent < -31 ? Multiplier() : Multiplier{static_cast<int32_t>(mantissa), exponent};
-}
-
-int64_t Multiplier::round_twice(int64_t x) const {
-  return shift_rounding(times(shift_left(x, std::max(exponent, 0)), mantissa),
-                        std::clamp(-exponent, 0, 62));
-}
-
-int64_t Multiplier::round_once(int64_t x) const {
-  const int bits = std::clamp(31 - exponent, 1, 62);
-  return (int64_t{saturated(x)} * mantissa + (int64_t{1} << (bits - 1))) >> bits;
-}
-
-int64_t Multiplier::round_wide(int64_t x) const {
+int64_t round_wide(const Multiplier& factor, int64_t x) {
   constexpr int64_t kWidest = int64_t{1} << 47;
-  const int bits = std::clamp(15 - exponent, 1, 62);
-  return (std::clamp(x, -kWidest, kWidest) * high_half() + (int64_t{1} << (bits - 1))) >> bits;
+  const int bits = std::clamp(15 - factor.exponent, 1, 62);
+  return (std::clamp(x, -kWidest, kWidest) * high_half(factor) + (int64_t{1} << (bits - 1))) >>
+         bits;
+}
+
+int64_t reach_of(const Multiplier& factor, int integer_bits) {
+  return static_cast<int64_t>(
+      std::ldexp((1 << integer_bits) - 1, 31 - integer_bits - std::max(factor.exponent, 0)));
 }
 
 // exp(x) is that of its part above a multiple of 1/4, times a constant for each bit of the rest.

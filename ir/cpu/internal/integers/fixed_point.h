@@ -5,27 +5,24 @@
 
 #include <cstdint>
 
+#include "coco/ir/cpu/multipliers.h"
+
 namespace coco::internal::fixed {
 
+int32_t saturated(int64_t x);
+int32_t shift_left(int64_t x, int bits);  // It saturates.
 // x / 2^bits, with halves going away from zero.
 int64_t shift_rounding(int64_t x, int bits);
 // The product of two numbers in Q0, with halves going up.
 int32_t times(int32_t a, int32_t b);
 
-// A real number that is not negative, as mantissa * 2^(exponent - 31).
-struct Multiplier {
-  static Multiplier of(double real);
-
-  // Each gives x times the number. Where TFLite's own integers would overflow, they saturate.
-  int64_t round_twice(int64_t x) const;
-  int64_t round_once(int64_t x) const;
-  // For sums of 64 bits, with only the high half of the mantissa.
-  int64_t round_wide(int64_t x) const;
-  int32_t high_half() const { return mantissa < 0x7fff0000 ? (mantissa + 0x8000) >> 16 : 0x7fff; }
-
-  int32_t mantissa = 0;
-  int exponent = 0;
-};
+inline int32_t high_half(const Multiplier& factor) {
+  return factor.mantissa < 0x7fff0000 ? (factor.mantissa + 0x8000) >> 16 : 0x7fff;
+}
+// x times the factor, for sums of 64 bits: with only the high half of the mantissa.
+int64_t round_wide(const Multiplier& factor, int64_t x);
+// The greatest number of steps that `factor` leaves within that many integer bits.
+int64_t reach_of(const Multiplier& factor, int integer_bits);
 
 // In Q0, of x <= 0 with that many integer bits, which are at most 5.
 int32_t exp_of_negative(int32_t x, int integer_bits);

@@ -89,36 +89,29 @@ absl::Status map_pairs(KernelContext& context, const Scaling& scaling,
   return set_steps(context, scaling, [&](int64_t i) { return y[i]; });
 }
 
-// Both sides are shifted up as far as 32 bits allow, and brought to twice the larger scale.
 absl::Status integer_sum(KernelContext& context, const IntegerForm& form) {
-  const Scaling& scaling = form.scaling;
+  const SumMultipliers by = SumMultipliers::of(form, context.input(0).dtype());
+  const Rounding rounding = form.scaling.rounding;
   const bool squares = form.float_op.get<SquaredDifference>() != nullptr;
-  const bool is_short = context.input(0).dtype() == DType::kI16;
-  const int headroom = 1 << (squares ? (is_short ? 0 : 7) : (is_short ? 15 : 20));
-  const double common = 2.0 * std::max(scaling.input.scale, scaling.other.scale);
-  const Rescaler first(scaling.input.scale / common, scaling.rounding);
-  const Rescaler second(scaling.other.scale / common, scaling.rounding);
-  const double unit = common / headroom;
-  const Rescaler result((squares ? unit * unit : unit) / scaling.output.scale, scaling.rounding);
   const int sign = form.float_op.get<Add>() ? 1 : -1;
-  return map_pairs(context, scaling, [&](int64_t a, int64_t b) {
-    const int64_t sum = first(a * headroom) + sign * second(b * headroom);
-    return result(squares ? sum * sum : sum);
+  return map_pairs(context, form.scaling, [&](int64_t a, int64_t b) {
+    const int64_t sum = rescale(a * by.headroom, by.first, rounding) +
+                        sign * rescale(b * by.headroom, by.second, rounding);
+    return rescale(squares ? sum * sum : sum, by.result, rounding);
   });
 }
 
 absl::Status integer_mul(KernelContext& context, const IntegerForm& form) {
   const Scaling& scaling = form.scaling;
-  const double input = scaling.input.scale;
-  const Rescaler product(input * scaling.other.scale / scaling.output.scale, scaling.rounding);
-  const Rescaler alone(input / scaling.output.scale, scaling.rounding);
+  const Multiplier product = product_multipliers(scaling)[0];
+  const Multiplier alone = mean_multiplier(scaling, 1);
   const bool is_prelu = form.float_op.get<PReLU>() != nullptr;
   return map_pairs(context, scaling, [&](int64_t a, int64_t b) {
-    return is_prelu && a >= 0 ? alone(a) : product(a * b);
+    return is_prelu && a >= 0 ? rescale(a, alone, scaling.rounding)
+                              : rescale(a * b, product, scaling.rounding);
   });
 }
 
-// A mean divides the multiplier by the count, and not the sum.
 absl::Status integer_reduction(KernelContext& context, IntegerForm form) {
   const Scaling& scaling = form.scaling;
   const auto* mean = form.float_op.get<ReduceMean>();
@@ -127,16 +120,10 @@ absl::Status integer_reduction(KernelContext& context, IntegerForm form) {
                              : 1;
   if (mean) form.float_op = AnyAttributes::of<ReduceSum>(*mean);
   COCO_ASSIGN_OR_RETURN(const Tensor sums, run_centered(context, form, /*is_real=*/false));
-  auto factor = fixed::Multiplier::of(double{scaling.input.scale} / scaling.output.scale);
-  if (count > 1) {
-    const int bits = std::min({63 - __builtin_clzll(count), 32, 31 + factor.exponent});
-    factor = {static_cast<int32_t>((int64_t{factor.mantissa} << bits) / count),
-              factor.exponent - bits};
-  }
+  const Multiplier factor = mean_multiplier(scaling, count);
   const double* sum = sums.values<double>().data();
   return set_steps(context, scaling, [&](int64_t i) {
-    return scaling.rounding == Rounding::kTwice ? factor.round_twice(as_integer(sum[i]))
-                                                : factor.round_once(as_integer(sum[i]));
+    return rescale(as_integer(sum[i]), factor, scaling.rounding);
   });
 }
 
@@ -244,20 +231,23 @@ absl::Status integer_product(KernelContext& context, const IntegerForm& form) {
   const DType from = context.input(0).dtype();
   const bool is_wide =
       from == DType::kI16 && (!context.has(kBias) || context.input(kBias).dtype() == DType::kI64);
-  const bool multiplies_in_f32 = !is_fixed_point(scaling.rounding);
-  const Tensor weight_scales =
-      scaling.channel_scales ? scaling.channel_scales : Tensor::scalar(scaling.other.scale);
-  std::vector<Rescaler> rescalers;
-  rescalers.reserve(weight_scales.num_elements());
-  for (const float weight_scale : weight_scales.values<float>()) {
-    const double unit = multiplies_in_f32 ? scaling.input.scale * weight_scale
-                                          : double{scaling.input.scale} * weight_scale;
-    rescalers.emplace_back(unit / scaling.output.scale, scaling.rounding, is_wide);
-  }
   COCO_ASSIGN_OR_RETURN(const Tensor sums, run_centered(context, form, /*is_real=*/false));
   const double* sum = sums.values<double>().data();
-  return set_steps(context, scaling,
-                   [&](int64_t i) { return rescalers[i % rescalers.size()](as_integer(sum[i])); });
+  if (is_fixed_point(scaling.rounding)) {
+    const std::vector<Multiplier> factors = product_multipliers(scaling);
+    return set_steps(context, scaling, [&](int64_t i) {
+      const Multiplier& factor = factors[i % factors.size()];
+      return is_wide ? fixed::round_wide(factor, as_integer(sum[i]))
+                     : rescale(as_integer(sum[i]), factor, scaling.rounding);
+    });
+  }
+  const Tensor weight_scales =
+      scaling.channel_scales ? scaling.channel_scales : Tensor::scalar(scaling.other.scale);
+  const absl::Span<const float> scales = weight_scales.values<float>();
+  return set_steps(context, scaling, [&](int64_t i) {
+    const float unit = scaling.input.scale * scales[i % scales.size()];
+    return rescale(as_integer(sum[i]), double{unit} / scaling.output.scale, scaling.rounding);
+  });
 }
 
 absl::Status integer_kernel(KernelContext& context, const IntegerForm& form) {

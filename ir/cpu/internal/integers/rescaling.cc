@@ -29,20 +29,6 @@ int64_t round_float(float x, Rounding rounding) {
   return std::isnan(x) ? 0 : static_cast<int64_t>(std::clamp(whole, -0x1p40F, 0x1p40F));
 }
 
-Rescaler::Rescaler(double factor, Rounding rounding, bool is_wide)
-    : multiplier_(fixed::Multiplier::of(std::abs(factor))),
-      factor_(static_cast<float>(std::clamp(factor, -0x1p100, 0x1p100))),
-      rounding_(rounding),
-      is_wide_(is_wide) {
-  if (factor < 0) multiplier_.mantissa = -multiplier_.mantissa;
-}
-
-int64_t Rescaler::operator()(int64_t x) const {
-  if (!is_fixed_point(rounding_)) return round_float(static_cast<float>(x) * factor_, rounding_);
-  if (is_wide_) return multiplier_.round_wide(x);
-  return rounding_ == Rounding::kTwice ? multiplier_.round_twice(x) : multiplier_.round_once(x);
-}
-
 absl::Status set_steps(KernelContext& context, const Scaling& scaling,
                        absl::FunctionRef<int64_t(int64_t index)> steps) {
   const DType dtype = context.result_type().dtype();

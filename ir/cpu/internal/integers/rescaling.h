@@ -2,6 +2,7 @@
 #ifndef COCO_IR_CPU_INTERNAL_INTEGERS_RESCALING_H_
 #define COCO_IR_CPU_INTERNAL_INTEGERS_RESCALING_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -18,19 +19,16 @@ inline bool is_fixed_point(Rounding rounding) {
 // Halves go as `rounding` says, and a NaN gives 0.
 int64_t round_float(float x, Rounding rounding);
 
-// Multiplies integers by one real number, which may be negative.
-class Rescaler {
- public:
-  // `is_wide` is for sums that a chip keeps in 64 bits.
-  Rescaler(double factor, Rounding rounding, bool is_wide = false);
-  int64_t operator()(int64_t x) const;
+// x times the factor, for a rounding in fixed point.
+inline int64_t rescale(int64_t x, const Multiplier& factor, Rounding rounding) {
+  return rounding == Rounding::kTwice ? factor.round_twice(x) : factor.round_once(x);
+}
 
- private:
-  fixed::Multiplier multiplier_;
-  float factor_;
-  Rounding rounding_;
-  bool is_wide_;
-};
+// The same in f32, for the other roundings.
+inline int64_t rescale(int64_t x, double factor, Rounding rounding) {
+  const auto narrow = static_cast<float>(std::clamp(factor, -0x1p100, 0x1p100));
+  return round_float(static_cast<float>(x) * narrow, rounding);
+}
 
 // Sets each element of the result to steps(index) plus the zero point, within the op's range.
 absl::Status set_steps(KernelContext& context, const Scaling& scaling,

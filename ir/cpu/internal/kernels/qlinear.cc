@@ -40,19 +40,17 @@ absl::Status qlinear(KernelContext& context, const AnyAttributes& float_op, size
   COCO_ASSIGN_OR_RETURN(const Tensor sums, run_float_op(context, float_op, std::move(inputs)));
 
   const Tensor scales = broadcastable(Op::kWeightScale, result_axes);
-  std::vector<Rescaler> rescalers;
-  rescalers.reserve(scales.num_elements());
-  for (const double scale : numbers_in(scales)) {
-    const auto unit = static_cast<float>(number(Op::kInputScale) * scale);
-    rescalers.emplace_back(unit / number(Op::kScale), Rounding::kToEven);
-  }
+  std::vector<double> factors = numbers_in(scales);
+  for (double& factor : factors)
+    factor = static_cast<float>(number(Op::kInputScale) * factor) / number(Op::kScale);
   std::vector<int64_t> steps(sums.num_elements());
   const double* sum = sums.values<double>().data();
   for_each_run(sums.shape(), {broadcast_strides(scales.shape(), sums.rank())},
                [&](const StridedRun& run) {
                  for (int64_t i = 0; i < run.length; ++i) {
-                   steps[run.position + i] = rescalers[run.offsets[0] + i * run.steps[0]](
-                       static_cast<int64_t>(sum[run.position + i]));
+                   steps[run.position + i] =
+                       rescale(static_cast<int64_t>(sum[run.position + i]),
+                               factors[run.offsets[0] + i * run.steps[0]], Rounding::kToEven);
                  }
                });
   Scaling scaling;

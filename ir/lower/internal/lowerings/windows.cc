@@ -18,9 +18,13 @@ Dim span_of(const SlidingWindow& window, size_t axis) {
   return (window.size[axis] - 1) * window.dilation[axis] + 1;
 }
 
+const Dim& length_of(const Value* image, const SlidingWindow& window, size_t axis) {
+  return image->type().shape()[axis + (window.channels_last ? 1 : 2)];
+}
+
 // From the first window's start to the last one's end.
 Dim reach_of(const SlidingWindow& window, size_t axis, const Value* positions) {
-  return (positions->type().shape()[axis + 2] - 1) * window.stride[axis] + span_of(window, axis);
+  return (length_of(positions, window, axis) - 1) * window.stride[axis] + span_of(window, axis);
 }
 
 bool replace_with_changed(const Op* op, Rewriter& rewriter, const NamedAttributes& changes,
@@ -38,8 +42,8 @@ bool replace_with_changed(const Op* op, Rewriter& rewriter, const NamedAttribute
 bool explicit_padding(const Op* op, Rewriter& rewriter) {
   const std::optional<SlidingWindow> window = SlidingWindow::of(op);
   const AnyAttributes attributes = op->any_attributes();
-  if (!window || !window->padding.empty() || window->channels_last ||
-      !absl::StartsWith(op->kind().name, "coco.") || !has_ranks(op, rewriter))
+  if (!window || !window->padding.empty() || !absl::StartsWith(op->kind().name, "coco.") ||
+      !has_ranks(op, rewriter))
     return false;
   const bool is_upper = attributes.find("auto_pad") == "same_upper";
   const Value* image = window->is_transposed ? op->result() : op->operand(0);
@@ -47,7 +51,7 @@ bool explicit_padding(const Op* op, Rewriter& rewriter) {
   const size_t rank = window->size.size();
   Integers padding(2 * rank);
   for (size_t axis = 0; axis < rank; ++axis) {
-    Dim total = reach_of(*window, axis, positions) - image->type().shape()[axis + 2];
+    Dim total = reach_of(*window, axis, positions) - length_of(image, *window, axis);
     if (window->is_transposed) total = total + integers_in(attributes, "output_padding")[axis];
     if (!total.is_static())
       return rewriter.decline("its padding depends on a size that is not fixed");
@@ -75,7 +79,7 @@ bool ceil_mode_as_padding(const Op* op, Rewriter& rewriter) {
   for (size_t axis = 0; axis < rank; ++axis) {
     int64_t& after = padding[rank + axis];
     Dim needed = reach_of(*window, axis, op->result()) - padding[axis] -
-                 op->operand(0)->type().shape()[axis + 2];
+                 length_of(op->operand(0), *window, axis);
     // If no window is ever dropped, one less than a stride does for every size.
     if (!needed.is_static() &&
         always_at_most(Dim(after) + window->stride[axis], span_of(*window, axis)))

@@ -6,6 +6,7 @@
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/channels_last.h"
+#include "coco/ir/ops/integer.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/pool.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
@@ -68,7 +69,7 @@ bool absorb(const Op* op, const Pad* pad, const SlidingWindow& window, const Int
   return replace_with_op(rewriter, *attributes, operands);
 }
 
-// pad-into-conv, for any op with a SlidingWindow and Weights:
+// pad-into-conv, for any op with a SlidingWindow and Weights, and for the integer convolution:
 //        Conv1D(Pad(x, [0,0,1, 0,0,2]), w)
 //     => Conv1D(x, w, padding=[1,2])
 bool pad_into_conv(const Op* op, Rewriter& rewriter) {
@@ -120,8 +121,9 @@ bool pad_into_pool(const Op* op, Rewriter& rewriter) {
 
 template <bool HasWeights>
 bool slides_a_window(const OpKind& kind) {
-  return SlidingWindow::is_declared_by(kind) && Weights::is_declared_by(kind) == HasWeights &&
-         kind.num_blocks == 0;
+  const bool has_weights =
+      Weights::is_declared_by(kind) || kind == kind_of<Integer<ChannelsLast<Conv2D>>>();
+  return SlidingWindow::is_declared_by(kind) && has_weights == HasWeights && kind.num_blocks == 0;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "coco/ir/tflite/internal/carrying/stored_plans.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "coco/core/internal/memory/hash.h"
@@ -8,13 +9,29 @@ namespace coco::internal::tflite {
 namespace {
 
 // All i32: a version, a subgraph, a count, and then an offset or -1 for each tensor.
-constexpr char kPlanName[] = "OfflineMemoryAllocation";
 constexpr size_t kPlanHeader = 3;
+
+std::string bytes_of(const std::vector<int32_t>& plan) {
+  return {reinterpret_cast<const char*>(plan.data()), plan.size() * sizeof(int32_t)};
+}
 
 }  // namespace
 
 bool describes_operators(absl::string_view metadata_name) {
   return metadata_name == kPlanName || metadata_name == "model_control_dependencies";
+}
+
+void store_plan(std::vector<int32_t> offsets, Model& model) {
+  size_t count = 0;
+  for (const Subgraph& graph : model.subgraphs) count += graph.tensors.size();
+  offsets.resize(count, kNotPlanned);
+  offsets.insert(offsets.begin(),
+                 {0, static_cast<int32_t>(model.subgraphs.size()), static_cast<int32_t>(count)});
+  auto& metadata = model.metadata;
+  metadata.erase(std::remove_if(metadata.begin(), metadata.end(),
+                                [](const auto& entry) { return entry.first == kPlanName; }),
+                 metadata.end());
+  metadata.emplace_back(kPlanName, model.keep(bytes_of(offsets)));
 }
 
 PlanOrder::PlanOrder(const Model& model) {
@@ -65,10 +82,10 @@ std::optional<std::string> PlanOrder::reorder(absl::string_view name, absl::stri
   std::memcpy(given.data(), bytes.data(), bytes.size());
   const size_t count = to_file ? tensors_ : order_.size();
   std::vector<int32_t> plan = {given[0], given[1], static_cast<int32_t>(count)};
-  plan.resize(kPlanHeader + count, -1);
+  plan.resize(kPlanHeader + count, kNotPlanned);
   for (size_t i = 0; i < order_.size(); ++i)
     plan[kPlanHeader + (to_file ? order_[i] : i)] = given[kPlanHeader + (to_file ? i : order_[i])];
-  return std::string(reinterpret_cast<const char*>(plan.data()), plan.size() * sizeof(int32_t));
+  return bytes_of(plan);
 }
 
 }  // namespace coco::internal::tflite

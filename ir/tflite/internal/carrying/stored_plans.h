@@ -12,7 +12,13 @@
 
 namespace coco::internal::tflite {
 
+inline constexpr char kPlanName[] = "OfflineMemoryAllocation";
+inline constexpr int32_t kNotPlanned = -1;  // In the place of an offset.
+
 bool describes_operators(absl::string_view metadata_name);
+
+// In the place of any earlier plan. Tensors that `offsets` does not reach are left to Micro.
+void store_plan(std::vector<int32_t> offsets, Model& model);
 
 // The tensors that take memory in the order of their first use, which a copy of the model has too.
 class PlanOrder {

@@ -12,7 +12,7 @@
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/cpu/cpu.h"
-#include "coco/ir/graph/builder.h"
+#include "coco/ir/edit/ports.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
@@ -28,8 +28,6 @@
 namespace coco {
 namespace internal::tflite {
 namespace {
-
-using Sink = absl::FunctionRef<absl::Status(absl::string_view)>;
 
 bool calls_subgraphs(Code code) {
   return code == Code::kIf || code == Code::kWhile || code == Code::kCall ||
@@ -91,12 +89,14 @@ class Exporter {
     return absl::OkStatus();
   }
 
-  absl::Status write(Sink sink) const { return write_model(model_, sink); }
+  const Model& model() const { return model_; }
 
  private:
   absl::Status add(std::unique_ptr<Graph> graph) {
     COCO_RETURN_IF_ERROR(inline_unclaimed_calls(*graph));
-    fix_defaults(*graph);
+    if (const size_t frozen = freeze_input_defaults(*graph); frozen > 0)
+      options_.warn(absl::StrCat("TFLite has no defaults, so the inputs that have one (", frozen,
+                                 ") are constants now"));
     absl::StatusOr<std::vector<Step>> steps = absl::UnknownError("");
     const bool is_lowered = find_metadata(graph->metadata(), kSubgraphKey) != nullptr;
     if (is_lowered) steps = translate_graph(*graph, options_.custom);
@@ -129,23 +129,6 @@ class Exporter {
     return inline_calls(graph, *symbols,
                         {[&](const Graph& callee) { return !claimed.contains(&callee); },
                          symbols->max_inlined_ops(), /*partitions=*/true});
-  }
-
-  void fix_defaults(Graph& graph) const {
-    Builder builder(graph);
-    size_t fixed = 0;
-    for (size_t i = graph.num_inputs(); i-- > 0;) {
-      if (!graph.input_default(i)) continue;
-      if (Op* first = graph.body()->front()) builder.move_before(first);
-      Value* constant = builder.constant(graph.input_default(i));
-      constant->set_name(graph.input(i)->name());
-      graph.input(i)->replace_all_uses_with(constant);
-      graph.body()->remove_argument(i);
-      ++fixed;
-    }
-    if (fixed > 0)
-      options_.warn(absl::StrCat("TFLite has no defaults, so the inputs that have one (", fixed,
-                                 ") are constants now"));
   }
 
   absl::StatusOr<std::unique_ptr<Graph>> simplify_and_lower(std::unique_ptr<Graph> graph) const {
@@ -212,7 +195,8 @@ absl::Status save(const Source& source, const std::string& path,
   COCO_RETURN_IF_ERROR(exporter.add(source));
   COCO_RETURN_IF_ERROR(exporter.complete());
   COCO_ASSIGN_OR_RETURN(const std::unique_ptr<FileWriter> file, FileWriter::open(path));
-  COCO_RETURN_IF_ERROR(exporter.write([&](absl::string_view piece) { return file->write(piece); }));
+  COCO_RETURN_IF_ERROR(
+      write_model(exporter.model(), [&](absl::string_view piece) { return file->write(piece); }));
   return file->commit();
 }
 
@@ -221,12 +205,7 @@ absl::StatusOr<std::string> serialize(const Source& source, const TfliteExportOp
   Exporter exporter(options);
   COCO_RETURN_IF_ERROR(exporter.add(source));
   COCO_RETURN_IF_ERROR(exporter.complete());
-  std::string bytes;
-  COCO_RETURN_IF_ERROR(exporter.write([&](absl::string_view piece) {
-    absl::StrAppend(&bytes, piece);
-    return absl::OkStatus();
-  }));
-  return bytes;
+  return serialize_model(exporter.model());
 }
 
 }  // namespace

@@ -339,4 +339,13 @@ absl::Status write_model(const Model& model,
   return ModelWriter(model, /*is_large=*/true).write(write);
 }
 
+absl::StatusOr<std::string> serialize_model(const Model& model) {
+  std::string bytes;
+  COCO_RETURN_IF_ERROR(write_model(model, [&](absl::string_view piece) {
+    absl::StrAppend(&bytes, piece);
+    return absl::OkStatus();
+  }));
+  return bytes;
+}
+
 }  // namespace coco::internal::tflite

@@ -9,6 +9,7 @@
 #include "coco/ir/tflite/internal/import/operator_reader.h"
 #include "coco/ir/tflite/internal/operators/integer_operators.h"
 #include "coco/ir/tflite/internal/operators/operator_table.h"
+#include "coco/ir/tflite/target.h"
 
 namespace coco::internal::tflite {
 namespace {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "coco/ir/graph/cast.h"
+#include "coco/ir/tflite/target.h"
 
 namespace coco::internal::tflite {
 namespace {
@@ -91,16 +92,6 @@ absl::Status check_magnitudes(const Op* op, const IntegerForm& form) {
 
 }  // namespace
 
-Rounding tflite_rounding(const AnyAttributes& float_op, DType operand) {
-  const auto is = [&](auto... kinds) { return ((float_op.kind() == kinds) || ...); };
-  if (operand == DType::kF32 || is(kind_of<Elu>(), kind_of<Gelu>(), kind_of<Exp>()) ||
-      (operand == DType::kI16 && is(kind_of<HardSwish>(), kind_of<Rsqrt>())))
-    return Rounding::kAwayFromZero;
-  if (operand != DType::kU8) return Rounding::kTwice;
-  if (is(kind_of<Sigmoid>(), kind_of<Tanh>(), kind_of<Resize>())) return Rounding::kAwayFromZero;
-  return is(kind_of<Linear>()) ? Rounding::kOnce : Rounding::kTwice;
-}
-
 absl::Status check_integer_op(const Op* op, const IntegerForm& form) {
   const Scaling& scaling = form.scaling;
   const DType from = op->operand(0)->type().dtype();
@@ -127,3 +118,17 @@ absl::Status check_integer_op(const Op* op, const IntegerForm& form) {
 }
 
 }  // namespace coco::internal::tflite
+
+namespace coco {
+
+Rounding tflite_rounding(const AnyAttributes& float_op, DType operand) {
+  const auto is = [&](auto... kinds) { return ((float_op.kind() == kinds) || ...); };
+  if (operand == DType::kF32 || is(kind_of<Elu>(), kind_of<Gelu>(), kind_of<Exp>()) ||
+      (operand == DType::kI16 && is(kind_of<HardSwish>(), kind_of<Rsqrt>())))
+    return Rounding::kAwayFromZero;
+  if (operand != DType::kU8) return Rounding::kTwice;
+  if (is(kind_of<Sigmoid>(), kind_of<Tanh>(), kind_of<Resize>())) return Rounding::kAwayFromZero;
+  return is(kind_of<Linear>()) ? Rounding::kOnce : Rounding::kTwice;
+}
+
+}  // namespace coco

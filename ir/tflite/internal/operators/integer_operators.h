@@ -7,10 +7,6 @@
 
 namespace coco::internal::tflite {
 
-// That of TFLite Micro, or of LiteRT's reference kernels where Micro lacks the operator or the
-// type.
-Rounding tflite_rounding(const AnyAttributes& float_op, DType operand);
-
 // Fails unless its scales, types and rounding are such as the runtimes take.
 absl::Status check_integer_op(const Op* op, const IntegerForm& form);
 

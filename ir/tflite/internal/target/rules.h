@@ -8,7 +8,6 @@
 
 namespace coco::internal::tflite {
 
-std::vector<Rule> layer_fusions();
 std::vector<Rule> arithmetic_lowerings();
 std::vector<Rule> movement_lowerings();
 // It is one of those, and a fusion too.

@@ -13,6 +13,7 @@
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/lower/integers.h"
+#include "coco/ir/lower/linear.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/tflite/internal/carrying/model_notes.h"
@@ -93,7 +94,7 @@ Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
       return isa<Opaque>(op) ? absl::OkStatus() : is_fixed(op);
     });
   }
-  for (Rule& rule : layer_fusions()) target.add_fusion(std::move(rule));
+  add_linear_rules(target);
   for (Rule& rule : arithmetic_lowerings()) target.add_lowering(std::move(rule));
   for (Rule& rule : movement_lowerings()) target.add_lowering(std::move(rule));
   target.add_fusion(resize_sizing());

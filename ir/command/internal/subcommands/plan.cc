@@ -1,0 +1,132 @@
+#include "coco/ir/memory/plan.h"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "coco/core/internal/text/quoting.h"
+#include "coco/ir/command/entry_point.h"
+#include "coco/ir/command/internal/amounts.h"
+#include "coco/ir/command/internal/files/builtin_formats.h"
+#include "coco/ir/command/internal/subcommands/subcommands.h"
+#include "coco/ir/command/internal/subcommands/targets.h"
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/memory/order.h"
+#include "coco/ir/tflite/internal/carrying/model_notes.h"
+#include "coco/ir/tflite/plan.h"
+#include "coco/ir/tflite/target.h"
+
+namespace coco::internal {
+namespace {
+
+struct PlanRequest {
+  static absl::StatusOr<PlanRequest> of(Invocation& invocation);
+
+  std::vector<std::string> models;  // Paths to write to.
+  std::vector<std::string> pictures;
+  std::optional<Target> target;
+  TflitePlanOptions ways;  // They hold for a graph too.
+  int64_t budget = 0;
+};
+
+absl::StatusOr<PlanRequest> PlanRequest::of(Invocation& invocation) {
+  PlanRequest request;
+  for (const std::string& path : invocation.values("output")) {
+    const std::string extension =
+        absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
+    if (extension != ".tflite" && extension != ".svg")
+      return invocation.misuse("-o is ", quote(path), ", expected a .tflite or an .svg file");
+    (extension == ".svg" ? request.pictures : request.models).push_back(path);
+  }
+  for (const std::string& way : invocation.listed("without")) {
+    if (way != "views" && way != "in-place" && way != "reordering")
+      return invocation.misuse("--without has ", quote(way),
+                               ", expected views, in-place or reordering");
+    request.ways.views &= way != "views";
+    request.ways.in_place &= way != "in-place";
+    request.ways.reordering &= way != "reordering";
+  }
+  COCO_ASSIGN_OR_RETURN(request.budget, given_bytes(invocation, "budget"));
+  int64_t& steps = request.ways.packing.max_steps;
+  COCO_ASSIGN_OR_RETURN(steps, given_count(invocation, "max-steps", steps));
+  COCO_ASSIGN_OR_RETURN(std::vector<Target> targets, given_targets(invocation));
+  if (targets.size() > 1) return invocation.misuse("found several targets, expected one");
+  if (!targets.empty()) request.target = std::move(targets[0]);
+  return request;
+}
+
+bool is_tflite(const Graph& graph) {
+  return find_metadata(graph.metadata(), tflite::kSubgraphKey) != nullptr;
+}
+
+absl::Status plan_graph(Graph& graph, const PlanRequest& request, MemoryReport& report) {
+  PlanOptions options{request.target ? request.target->memory_rules() : MemoryRules(),
+                      request.ways.packing};
+  if (!request.ways.views) options.rules.is_view = nullptr;
+  if (!request.ways.in_place) options.rules.runs_in_place = nullptr;
+  // The ops of one partition must stay together.
+  bool reorders = request.ways.reordering;
+  walk(std::as_const(graph).body(),
+       [&](const Op* op) { reorders &= !find_metadata(op->metadata(), kTargetKey); });
+  if (reorders) COCO_RETURN_IF_ERROR(order_for_memory(graph, options.rules).status());
+  return plan_memory(graph, options, &report).status();
+}
+
+// Export would take an open size for 1. An input that is planned alone shows which flag fixes it.
+absl::Status check_input_sizes(const Graph& graph) {
+  Graph inputs;
+  for (const Value* input : graph.body()->arguments()) {
+    if (input->type().is_tensor()) inputs.add_input(input->name(), input->type());
+  }
+  return plan_memory(inputs).status();
+}
+
+}  // namespace
+
+absl::Status plan_command(Invocation& invocation) {
+  COCO_ASSIGN_OR_RETURN(PlanRequest request, PlanRequest::of(invocation));
+  COCO_ASSIGN_OR_RETURN(EntryPoint entry, EntryPoint::read(invocation));
+  COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> graph, fixed_graph(invocation, entry));
+  COCO_RETURN_IF_ERROR(check_input_sizes(*graph));
+  if (!request.target && !request.models.empty() && !is_tflite(*graph))
+    request.target = tflite_micro_target(invocation.options().custom_operators);
+  if (request.target) {
+    COCO_ASSIGN_OR_RETURN(graph, simplify_and_lower(invocation, std::move(graph), *request.target));
+  }
+
+  MemoryReport report;
+  std::string file;
+  const bool is_for_micro =
+      !request.models.empty() ||
+      (request.target ? absl::StartsWith(request.target->name(), "tflite") : is_tflite(*graph));
+  if (!is_for_micro) {
+    COCO_RETURN_IF_ERROR(plan_graph(*graph, request, report));
+  } else {
+    // A file that is only being planned keeps its open sizes, and its other subgraphs.
+    if (request.target) {
+      COCO_ASSIGN_OR_RETURN(entry, entry.with_graph(invocation, std::move(graph)));
+    } else {
+      COCO_RETURN_IF_ERROR(entry.edit([&](Graph& own, const SymbolTable& /*symbols*/) {
+        COCO_RETURN_IF_ERROR(bind_dims(invocation, own));
+        return lay_out_ports(invocation, own);
+      }));
+    }
+    COCO_ASSIGN_OR_RETURN(file, tflite_bytes(invocation, entry, invocation.operands()[0]));
+    COCO_ASSIGN_OR_RETURN(file, plan_tflite(std::move(file), request.ways, &report));
+  }
+
+  invocation.console().out << report.to_string();
+  for (const std::string& path : request.pictures)
+    COCO_RETURN_IF_ERROR(invocation.write(path, report.to_svg()));
+  COCO_RETURN_IF_ERROR(report.check_budget(request.budget));
+  for (const std::string& path : request.models) COCO_RETURN_IF_ERROR(invocation.write(path, file));
+  return absl::OkStatus();
+}
+
+}  // namespace coco::internal
