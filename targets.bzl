@@ -365,8 +365,12 @@ TESTS = {
     },
     "limits": {"deps": ["//:command"], "shards": 2},
     "lower": {
-        "data": ["cpu/cases/onnxruntime.txt", "lower/cases/*"],
+        "data": ["cpu/cases/*.txt", "lower/cases/*"],
         "deps": ["//:cpu", "//:lower", "//:onnx", "//:script", "//:testing", "//:text"],
+    },
+    "memory": {
+        "deps": ["//:compare", "//:cpu", "//:edit", "//:memory", "//:module", "//:text"],
+        "public_only": True,
     },
     "module": {"deps": ["//:module"]},
     "onnx": {"deps": ["//:cpu", "//:onnx", "//:passes", "//:testing", "//:text"]},

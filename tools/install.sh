@@ -66,3 +66,6 @@ install_tflite_runtimes() {
   install_pip "$coco_cache/tflite" ai-edge-litert==2.4.1 tflite-micro==0.dev20261023182759 \
     onnx==1.21.0 onnxruntime==1.32.0 pyyaml sympy
 }
+
+# A compiler and an emulator for examples/emit_c/cortex_m4.
+install_cortex_m_tools() { install_debian gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm; }

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "c_target.h"
-#include "coco/ir/command/entry_point.h"
+#include "coco/ir/command/compiling.h"
 #include "coco/ir/memory/order.h"
 #include "coco/ir/memory/plan.h"
 #include "model_files.h"

@@ -59,15 +59,6 @@ class EntryPoint {
 // that they never take, the branch goes. After a failure the graph may be half-changed.
 absl::Status bind_dims(Invocation& invocation, Graph& graph);
 
-// The flat graph with nothing left open that the command line or the file can settle. Symbols have
-// the sizes that flags give, or else their defaults, and an input with a default is a constant.
-absl::StatusOr<std::unique_ptr<Graph>> fixed_graph(Invocation& invocation, const EntryPoint& entry);
-
-// Runs the default passes on `graph`, lowers it to the target, and prints the warnings of both.
-absl::StatusOr<std::unique_ptr<Graph>> simplify_and_lower(Invocation& invocation,
-                                                          std::unique_ptr<Graph> graph,
-                                                          const Target& target);
-
 // Gives the inputs and outputs that --channels-last names that layout.
 absl::Status lay_out_ports(Invocation& invocation, Graph& graph);
 

@@ -38,7 +38,8 @@ class Target {
   Target& accept(const OpKind& kind, std::vector<Limit> limits = {});
   // The same for every kind that `admits` accepts, such as those with a trait or a kernel.
   Target& accept_kinds(std::function<bool(const OpKind&)> admits, std::vector<Limit> limits = {});
-  // A limit on every op, whenever it is accepted.
+  // A limit on every op. These are checked first, and limits in their order, so one may rely on
+  // those before it.
   Target& require(Limit limit);
 
   // A rule for an op that is refused. It may make ops that need lowering in turn. It may give a

@@ -2,6 +2,7 @@
 #ifndef COCO_IR_TFLITE_PLAN_H_
 #define COCO_IR_TFLITE_PLAN_H_
 
+#include <functional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -16,6 +17,8 @@ struct TflitePlanOptions {
   bool in_place = true;
   bool reordering = true;
   PackOptions packing{};
+  // Is told of operators whose scratch or subgraphs are not counted.
+  std::function<void(const std::string& warning)> warn{};
 };
 
 // The bytes of a file, with an offset for each tensor of its first subgraph that is neither a

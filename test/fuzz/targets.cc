@@ -14,6 +14,8 @@
 #include "coco/ir/graph/internal/inference/symbol_bindings.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/memory/order.h"
+#include "coco/ir/memory/plan.h"
 #include "coco/ir/onnx/export.h"
 #include "coco/ir/onnx/import.h"
 #include "coco/ir/onnx/opset.h"
@@ -23,6 +25,7 @@
 #include "coco/ir/text/module_text.h"
 #include "coco/ir/tflite/export.h"
 #include "coco/ir/tflite/import.h"
+#include "coco/ir/tflite/plan.h"
 #include "coco/test/support/folder.h"
 
 namespace coco::test {
@@ -34,6 +37,7 @@ using Data = std::vector<Datum>;
 constexpr int64_t kMostBytes = 16 << 10;
 constexpr int64_t kMostOps = 300;
 constexpr size_t kMostFunctions = 3;
+constexpr PackOptions kShortSearch{0, 100'000};
 
 // What is too slow to make for each input.
 struct Tools {
@@ -100,6 +104,9 @@ absl::Status check_tflite(const Module& module, absl::string_view original) {
   if (!copy.ok() && parse_tflite(std::string(original), strict).ok())
     return with_context("it cannot be copied", copy.status());
   COCO_RETURN_IF_ERROR(reads_back(copy));
+  TflitePlanOptions planning;
+  planning.packing = kShortSearch;
+  COCO_RETURN_IF_ERROR(reads_back(plan_tflite(std::string(original), planning)));
   TfliteImportOptions plain;
   plain.plain = true;
   const absl::StatusOr<Module> floats = parse_tflite(std::string(original), plain);
@@ -158,10 +165,22 @@ absl::Status optimize(Graph& graph) {
   return tools().passes.run(graph, "default", tools().optimize).status();
 }
 
+// What can be ordered can be planned, so a failure after that is the checker's.
+absl::Status check_memory(const Graph& graph) {
+  const std::unique_ptr<Graph> ordered = graph.clone();
+  if (!order_for_memory(*ordered).ok()) return absl::OkStatus();
+  COCO_RETURN_IF_ERROR(with_context("once it is ordered", verify(*ordered)));
+  MemoryReport report;
+  COCO_RETURN_IF_ERROR(plan_memory(*ordered, {{}, kShortSearch}, &report).status());
+  report.to_svg();
+  return absl::OkStatus();
+}
+
 // Says whether the graph ran.
 absl::StatusOr<bool> check_graph(Graph& written, Format format) {
   COCO_RETURN_IF_ERROR(verify(written));
   to_dot(written);
+  COCO_RETURN_IF_ERROR(check_memory(written));
   const std::string text = to_string(written);
   const absl::Status exported = check_onnx(written);
   if (format == Format::kOnnx && onnx_opset(written)) COCO_RETURN_IF_ERROR(exported);

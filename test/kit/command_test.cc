@@ -4,10 +4,13 @@
 #include <memory>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "coco/ir/command/compiling.h"
 #include "coco/ir/command/entry_point.h"
+#include "coco/ir/edit/ports.h"
 #include "coco/ir/ir.h"
 #include "coco/ir/text/module_text.h"
 #include "coco/test/support/folder.h"
@@ -60,6 +63,47 @@ absl::Status write_chain(coco::Invocation& invocation, const coco::Module& modul
   for (const coco::Op* op : graph->body()->ops())
     absl::StrAppend(&text, op->kind().short_name(), " ");
   return invocation.write(path, text);
+}
+
+TEST_F(OwnCommandTest, ASubcommandWithNoNameIsAWholeCompiler) {
+  const auto compile = [](coco::Invocation& invocation) -> absl::Status {
+    COCO_ASSIGN_OR_RETURN(const auto entry, coco::EntryPoint::read(invocation));
+    COCO_ASSIGN_OR_RETURN(auto graph, coco::fixed_graph(invocation, entry));
+    EXPECT_EQ(coco::freeze_input_defaults(*graph), 0);
+    const coco::Target chip = coco::Target("chip").accept<coco::Add, coco::Max>();
+    COCO_ASSIGN_OR_RETURN(graph, coco::simplify_and_lower(invocation, std::move(graph), chip));
+    const std::string last(graph->body()->back()->kind().short_name());
+    invocation.warn(absl::StrCat(graph->num_inputs(), " input, ", last, " to ",
+                                 graph->output(0)->type().to_string()));
+    return coco::Invocation::write_folder(invocation.value("output"), {{"a", "1"}, {"b", "2"}});
+  };
+  options_.name = "acme";
+  options_.subcommands = {{"",
+                           "MODEL",
+                           "Compile it.",
+                           {coco::Flag::output(), coco::Flag::dim(), coco::Flag::allow_lossy()},
+                           compile}};
+  EXPECT_THAT(run({"--help"}), testing::StartsWith("usage: acme MODEL [OPTIONS]"));
+  EXPECT_THAT(run({}), HasSubstr("found 0 files, expected MODEL"));
+  EXPECT_EQ(
+      run({"-", "--dim=N=3", "-o", folder_ / "."}, R"(graph(%x: f32[N], %w: f32[] = f32[]{2.0}) {
+    %sum = Add(%x, %w)
+    %y = ReLU(%sum)
+    return %y
+  })"),
+      "acme: warning: the inputs that have a default (1) are constants now\n"
+      "acme: warning: 1 input, Max to f32[3]\n[0]");
+  EXPECT_THAT(folder_.names(), testing::ElementsAre("a", "b"));
+}
+
+TEST_F(OwnCommandTest, PlanKeepsToATargetsRules) {
+  coco::MemoryRules rules;
+  rules.runs_in_place = nullptr;
+  options_.targets.push_back(coco::Target("chip").accept<coco::ReLU>().plan_with(rules));
+  EXPECT_FALSE(options_.targets[0].memory_rules().runs_in_place);
+  const std::string model = "graph(%x: f32[8]) {\n %y = ReLU(%x)\n return %y }";
+  EXPECT_THAT(run({"plan", "-"}, model), testing::StartsWith("arena  32 bytes"));
+  EXPECT_THAT(run({"plan", "-", "--target=chip"}, model), testing::StartsWith("arena  64 bytes"));
 }
 
 TEST_F(OwnCommandTest, ASubcommandCanCutAndSizeItsModel) {

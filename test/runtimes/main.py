@@ -13,13 +13,18 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each run of a model forks.
 sys.path += [str(Path(__file__).parent.parent / folder) for folder in ("conformance", "cpu")]
 
 import carrying
+import emitting
 import make_cases
+import onnx
+import planning
 import quantizing
 import reading
 import writing
 from lite import Coco
 from operators import QUANTISED
 from random_models import Generator
+
+from judge import Feeds
 
 CASES: dict[str, Callable[[Coco], object]] = {}
 
@@ -31,14 +36,28 @@ def check_random(coco: Coco, seed: int) -> None:
     quantizing.check_any(coco, model, feeds)
 
 
+def add_compiled(name: str, model: onnx.ModelProto, feed: Feeds) -> None:
+    CASES[f"planned {name}"] = partial(planning.check_model, model=model, feed=feed)
+    CASES[f"emitted {name}"] = partial(emitting.check_model, model=model, feed=feed)
+
+
 def add_cases(seeds: int) -> None:
-    CASES.update(carrying.CHECKS)
+    CASES.update(carrying.CHECKS | planning.CHECKS | emitting.CHECKS)
     for name, (in_litert, in_micro) in reading.supported_types().items():
         for dtype in sorted(in_litert) if name != "DENSIFY" else ():
             rounds = dtype in QUANTISED and "b1" not in in_litert  # What takes bools only moves.
             count = seeds * (4 if rounds else 1)
             check = partial(reading.check_operator, name=name, dtype=dtype, seeds=count)
             CASES[f"{name} {dtype}"] = partial(check, is_in_micro=dtype in in_micro)
+            which = {
+                "name": name,
+                "dtype": dtype,
+                "seeds": count * (4 if name == "QUANTIZE" else 1),
+            }
+            if dtype in in_micro:
+                CASES[f"planned {name} {dtype}"] = partial(planning.check_operator, **which)
+            if dtype in in_micro and dtype in ("f4", "i1"):
+                CASES[f"emitted {name} {dtype}"] = partial(emitting.check_operator, **which)
             if name in reading.PRODUCTS and dtype in QUANTISED:
                 CASES[f"{name} {dtype}, near ties"] = partial(
                     reading.check_near_ties, name=name, dtype=dtype, is_in_micro=dtype in in_micro
@@ -46,7 +65,11 @@ def add_cases(seeds: int) -> None:
     for name, (settings, graph) in writing.written_cases().items():
         if not name.startswith("quantised"):
             CASES[name] = partial(writing.check_written, settings=settings, graph=graph)
+            model, feeds = writing.parse(graph, int(settings.get("opset", 21)))
+            add_compiled(name, model, feeds[0])
             continue
+        if "own" not in settings:
+            CASES[f"emitted {name}"] = partial(emitting.check_quantised, graph=graph)
         for title, flags in quantizing.SCHEMES.items() if "own" not in settings else ():
             CASES[f"{name}, by coco, {title}"] = partial(
                 quantizing.check_written, graph=graph, flags=flags
@@ -59,6 +82,10 @@ def add_cases(seeds: int) -> None:
     for i, (op, inputs) in enumerate(make_cases.cases()):
         model, feed = make_cases.model_of(op, inputs)
         CASES[f"kernel {i}: {op}"] = partial(writing.check_model, model=model, feeds=[feed])
+        CASES[f"emitted kernel {i}: {op}"] = partial(emitting.check_model, model=model, feed=feed)
+    for seed in range(20 * seeds):
+        generator = Generator(seed)
+        add_compiled(f"random {seed}", generator.model(), generator.feeds()[0])
     CASES.update({f"random {seed}": partial(check_random, seed=seed) for seed in range(50 * seeds)})
 
 

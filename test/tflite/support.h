@@ -46,12 +46,7 @@ inline tflite::Model tables_of(std::string bytes) {
 }
 
 inline std::string bytes_of(const tflite::Model& model) {
-  std::string bytes;
-  EXPECT_OK(tflite::write_model(model, [&](absl::string_view piece) {
-    bytes.append(piece.data(), piece.size());
-    return absl::OkStatus();
-  }));
-  return bytes;
+  return tflite::serialize_model(model).value();
 }
 
 inline std::vector<std::string> operators_in(const std::string& bytes) {

@@ -33,7 +33,7 @@ absl::StatusOr<int64_t> given_count(Invocation& invocation, const char* flag, in
   if (const std::optional<int64_t> count = parse_amount(absl::AsciiStrToUpper(text), 1000))
     return *count;
   return invocation.misuse("--", flag, " is ", quote(text),
-                           ", expected a whole number, as in 4096, 64K, 512M or 2G");
+                           ", expected a number such as 4096, 64K or 1.5G");
 }
 
 absl::StatusOr<int64_t> given_bytes(Invocation& invocation, const char* flag) {
@@ -51,7 +51,7 @@ absl::StatusOr<int64_t> given_bytes(Invocation& invocation, const char* flag) {
   const std::optional<int64_t> bytes = parse_amount(number, 1024);
   if (bytes && (has_prefix || !is_binary)) return *bytes;
   return invocation.misuse("--", flag, " is ", quote(text),
-                           ", expected a whole number, as in 4096, 64K, 512M or 2G");
+                           ", expected bytes, such as 4096, 256KiB or 1.5G");
 }
 
 }  // namespace coco::internal

@@ -1,8 +1,8 @@
-// The steps from a model as it was read to a graph that a backend can take.
+#include "coco/ir/command/compiling.h"
+
 #include <memory>
 #include <utility>
 
-#include "coco/ir/command/entry_point.h"
 #include "coco/ir/edit/ports.h"
 #include "coco/ir/graph/default_sizes.h"
 #include "coco/ir/lower/lower.h"

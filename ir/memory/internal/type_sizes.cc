@@ -12,7 +12,7 @@ namespace {
 
 std::string why_not_known(const Value* value, const Type& type) {
   if (!type.is_tensor() || type.dtype() == DType::kString || type.dtype() == DType::kUnknown)
-    return "only tensors of numbers can be planned";
+    return "only tensors of numbers can be planned, so try simplifying the model first";
   std::set<std::string> flags;
   type.substitute([&](absl::string_view symbol) {
     flags.insert(absl::StrCat("--dim ", symbol, "=SIZE"));

@@ -11,7 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "coco/core/internal/text/quoting.h"
-#include "coco/ir/command/entry_point.h"
+#include "coco/ir/command/compiling.h"
 #include "coco/ir/command/internal/amounts.h"
 #include "coco/ir/command/internal/files/builtin_formats.h"
 #include "coco/ir/command/internal/subcommands/subcommands.h"
@@ -52,6 +52,7 @@ absl::StatusOr<PlanRequest> PlanRequest::of(Invocation& invocation) {
     request.ways.in_place &= way != "in-place";
     request.ways.reordering &= way != "reordering";
   }
+  request.ways.warn = [&invocation](const std::string& warning) { invocation.warn(warning); };
   COCO_ASSIGN_OR_RETURN(request.budget, given_bytes(invocation, "budget"));
   int64_t& steps = request.ways.packing.max_steps;
   COCO_ASSIGN_OR_RETURN(steps, given_count(invocation, "max-steps", steps));

@@ -72,7 +72,9 @@ bool add_as_bias(const Add* op, Rewriter& rewriter) {
 }  // namespace lowering
 
 void add_linear_rules(Target& target) {
-  target.add_fusion(Rule::of("matmul-as-linear", Contract::kRounding, lowering::matmul_as_linear))
+  const Rule matmul = Rule::of("matmul-as-linear", Contract::kRounding, lowering::matmul_as_linear);
+  target.add_fusion(matmul)
+      .add_lowering(matmul)
       .add_fusion(Rule::of("add-as-bias", Contract::kRounding, lowering::add_as_bias))
       .add_lowering(Rule::of("gemm-as-linear", Contract::kRounding, lowering::gemm_as_linear));
 }

@@ -81,6 +81,8 @@ bool Target::has(const OpKind& kind) const {
 absl::Status Target::check(const Op* op) const {
   COCO_CHECK(op, "Target::check", "the op is null");
   if (isa<Constant>(op)) return absl::OkStatus();
+  if (!has(op->kind())) return error("the target has no such op");
+  COCO_RETURN_IF_ERROR(check_limits(required_, op));
   std::string reasons;
   const auto is_within = [&](const Limits& limits) {
     const absl::Status status = check_limits(limits, op);
@@ -95,8 +97,8 @@ absl::Status Target::check(const Op* op) const {
   if ((rows != by_kind_.end() &&
        std::any_of(rows->second.begin(), rows->second.end(), is_within)) ||
       std::any_of(by_test_.begin(), by_test_.end(), is_admitted))
-    return check_limits(required_, op);
-  return error(reasons.empty() ? "the target has no such op" : reasons);
+    return absl::OkStatus();
+  return error(reasons);
 }
 
 absl::Status Target::finish(Graph& graph) const {

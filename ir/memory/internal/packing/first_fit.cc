@@ -49,21 +49,20 @@ class Occupancy {
     });
   }
 
-  int64_t lowest_gap(const Buffer& buffer) {
-    constexpr int kMostGaps = 64;  // Then it goes on top, which bounds the time.
+  // Nothing once it has run out of steps.
+  std::optional<int64_t> lowest_gap(const Buffer& buffer, int64_t& steps_left) {
     taken_.clear();
     for_each_node(buffer, [&](const Node& node, bool is_inside) {
       taken_.push_back(is_inside ? &node.starting : &node.throughout);
     });
-    int64_t offset = 0;
-    for (int gaps = 0;; ++gaps) {
+    for (int64_t offset = 0; --steps_left >= 0;) {
       const int64_t tried = offset;
-      for (const ByteRanges* ranges : taken_) {
-        const int64_t top = ranges->top_below(gaps < kMostGaps ? offset + buffer.size : kMaxBytes);
-        offset = std::max(offset, align_up(top, buffer.alignment));
-      }
+      for (const ByteRanges* ranges : taken_)
+        offset =
+            std::max(offset, align_up(ranges->top_below(offset + buffer.size), buffer.alignment));
       if (offset == tried) return offset;
     }
+    return std::nullopt;
   }
 
  private:
@@ -92,7 +91,7 @@ class Occupancy {
 
 }  // namespace
 
-std::vector<int64_t> first_fit(const Sections& sections) {
+std::optional<std::vector<int64_t>> first_fit(const Sections& sections) {
   const std::vector<Buffer>& buffers = sections.buffers;
   const auto rank = [&](size_t i) {
     return std::tuple(!buffers[i].fixed_offset, -buffers[i].size, buffers[i].start, i);
@@ -101,12 +100,15 @@ std::vector<int64_t> first_fit(const Sections& sections) {
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](size_t a, size_t b) { return rank(a) < rank(b); });
 
+  int64_t steps_left = 200'000 + 6 * static_cast<int64_t>(buffers.size());
   Occupancy occupancy(sections.size());
   std::vector<int64_t> offsets(buffers.size());
   for (const size_t i : order) {
     const Buffer& buffer = buffers[i];
-    offsets[i] = buffer.fixed_offset ? *buffer.fixed_offset : occupancy.lowest_gap(buffer);
-    occupancy.take(buffer, offsets[i]);
+    const std::optional<int64_t> offset =
+        buffer.fixed_offset ? buffer.fixed_offset : occupancy.lowest_gap(buffer, steps_left);
+    if (!offset) return std::nullopt;
+    occupancy.take(buffer, offsets[i] = *offset);
   }
   return offsets;
 }

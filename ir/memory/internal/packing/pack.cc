@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "coco/core/located_status.h"
 #include "coco/core/status.h"
+#include "coco/ir/memory/internal/packing/best_fit.h"
 #include "coco/ir/memory/internal/packing/first_fit.h"
 #include "coco/ir/memory/internal/packing/search.h"
 #include "coco/ir/memory/packing.h"
@@ -43,6 +45,14 @@ int64_t top_of(absl::Span<const Buffer> buffers, absl::Span<const int64_t> offse
   int64_t top = 0;
   for (size_t i = 0; i < buffers.size(); ++i) top = std::max(top, offsets[i] + buffers[i].size);
   return top;
+}
+
+std::vector<int64_t> greedy_offsets(const Sections& sections, int64_t lower_bound) {
+  std::vector<int64_t> by_time = best_fit(sections);
+  const int64_t top = top_of(sections.buffers, by_time);
+  if (top <= lower_bound) return by_time;
+  std::optional<std::vector<int64_t>> by_size = first_fit(sections);
+  return by_size && top_of(sections.buffers, *by_size) < top ? *std::move(by_size) : by_time;
 }
 
 // Luby's 1, 1, 2, 1, 1, 2, 4 and so on, which is never far from the best length for restarts.
@@ -108,7 +118,7 @@ absl::StatusOr<Packing> pack_buffers(absl::Span<const Buffer> buffers, const Pac
     packing.arena_bytes = memory::top_of(buffers, packing.offsets);
     return check_packing(buffers, packing);
   };
-  std::vector<int64_t> offsets = memory::first_fit(sections);
+  std::vector<int64_t> offsets = memory::greedy_offsets(sections, packing.lower_bound);
   COCO_RETURN_IF_ERROR(adopt(offsets));  // Fixed buffers may collide.
   const int64_t goal = std::max(options.enough_bytes, packing.lower_bound);
   if (packing.arena_bytes <= goal) return packing;

@@ -70,7 +70,7 @@ std::optional<int64_t> Search::tightest_valley() {
   int64_t first = first_open_;
   while (first < count && floors_[first] == kMaxBytes) ++first;
   set(first_open_, first);
-  for (int64_t width = 256;; width *= 2) {
+  for (int64_t width = count > 4096 ? 32 : 256;; width *= 2) {
     const std::optional<int64_t> section = tightest_valley(first, std::min(first + width, count));
     if (section || first + width >= count) return section;
   }

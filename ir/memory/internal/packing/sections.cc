@@ -1,13 +1,11 @@
 #include "coco/ir/memory/internal/packing/sections.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 namespace coco::memory {
 
 Sections::Sections(std::vector<Buffer> timed) : buffers(std::move(timed)) {
-  std::vector<std::tuple<int64_t, bool, size_t>> events;  // At one time, ends come first.
   events.reserve(2 * buffers.size());
   for (size_t i = 0; i < buffers.size(); ++i) {
     events.emplace_back(buffers[i].start, /*is_start=*/true, i);

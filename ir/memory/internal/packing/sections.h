@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "coco/ir/memory/packing.h"
@@ -25,6 +26,8 @@ struct Sections {
 
   std::vector<Buffer> buffers;  // Their times are now indices of sections.
   std::vector<int64_t> loads;   // The bytes that are live in each.
+  // A time, whether it is a start, and a buffer. They are sorted, so at one time ends come first.
+  std::vector<std::tuple<int64_t, bool, size_t>> events;
 };
 
 }  // namespace coco::memory

@@ -62,7 +62,11 @@ absl::Status check_fixed_offsets(const Lifetimes& lifetimes) {
 }
 
 std::string label_of(const Step& step) {
-  if (step.kind == Step::Kind::kOp) return describe(step.op);
+  if (step.kind == Step::Kind::kOp) {
+    const bool is_named = !step.op->name().empty() ||
+                          (step.op->num_results() > 0 && !step.op->result()->name().empty());
+    return is_named ? describe(step.op) : describe_with_location(step.op);
+  }
   return absl::StrCat(step.kind == Step::Kind::kBlockStart ? "the start of " : "the end of ",
                       step.op ? describe(step.block) : "the graph");
 }
@@ -83,7 +87,7 @@ MemoryReport report_of(const Graph& graph, const Lifetimes& lifetimes, const Sha
     else
       report.entries[latest[buffer]].end = own.start;
     latest[buffer] = i;
-    report.entries.push_back({value ? describe(value) : "scratch of " + report.steps[own.start],
+    report.entries.push_back({value ? describe(value) : "scratch",
                               value ? sizes.type_of(value).to_string() : "",
                               packing.offsets[buffer], own.size, own.start, own.end});
   }

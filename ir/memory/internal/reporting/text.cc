@@ -68,8 +68,8 @@ absl::Status MemoryReport::check_budget(int64_t bytes) const {
     absl::StrAppend(&text, "\nWhat is live would fit, but for the gaps. The fullest is ",
                     memory::describe_step(*this, order[0], 4));
   for (size_t i = 0; i < std::min(over, kMostSteps); ++i)
-    absl::StrAppend(&text, "\nShrink by ", loads[order[i]] - bytes, " bytes what is live at ",
-                    memory::describe_step(*this, order[i], 4));
+    absl::StrAppend(&text, "\nShrink by ", memory::describe_bytes(loads[order[i]] - bytes),
+                    " what is live at ", memory::describe_step(*this, order[i], 4));
   if (over > kMostSteps) absl::StrAppend(&text, "\nIn all, ", over, " steps are over the budget.");
   return absl::ResourceExhaustedError(text);
 }

@@ -1,13 +1,14 @@
 #include "coco/ir/tflite/plan.h"
 
 #include <algorithm>
-#include <iterator>
 #include <limits>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/describe.h"
@@ -18,32 +19,15 @@
 #include "coco/ir/tflite/internal/file/reader.h"
 #include "coco/ir/tflite/internal/file/writer.h"
 #include "coco/ir/tflite/internal/operators/operator_table.h"
+#include "coco/ir/tflite/internal/planning/micro_kernels.h"
 
 namespace coco {
 namespace internal::tflite {
 namespace {
 
-// Micro's reference kernels for these read each element before they write the one at its place.
-bool runs_in_place(Code code) {
-  constexpr Code kCodes[] = {Code::kAbs,       Code::kAdd,
-                             Code::kCeil,      Code::kCos,
-                             Code::kDiv,       Code::kElu,
-                             Code::kExp,       Code::kFloor,
-                             Code::kHardSwish, Code::kLeakyRelu,
-                             Code::kLog,       Code::kLogistic,
-                             Code::kMaximum,   Code::kMinimum,
-                             Code::kMul,       Code::kNeg,
-                             Code::kPrelu,     Code::kQuantize,
-                             Code::kRelu,      Code::kRelu6,
-                             Code::kRound,     Code::kRsqrt,
-                             Code::kSin,       Code::kSqrt,
-                             Code::kSquare,    Code::kSquaredDifference,
-                             Code::kSub,       Code::kTanh};
-  return std::find(std::begin(kCodes), std::end(kCodes), code) != std::end(kCodes);
+std::string label_of(const OperatorEntry& op) {
+  return op.code == Code::kCustom ? quote(op.custom_code) : name_of(op.code);
 }
-
-// SQUEEZE is not among them, since it would memcpy its input onto itself.
-bool is_view(Code code) { return code == Code::kReshape || code == Code::kExpandDims; }
 
 // Stands for an operator that has no effects. An Opaque stands for any other.
 struct PureOperator : OpOf<PureOperator> {
@@ -111,6 +95,9 @@ class OperatorGraph {
     how.rules.runs_in_place = [&](const Op* op) {
       return options.in_place && runs_in_place(entries_.at(op)->code);
     };
+    how.rules.scratch_bytes = [&](const Op* op) {
+      return scratch_bytes(entries_.at(op)->code, op);
+    };
     if (options.reordering) COCO_RETURN_IF_ERROR(order_for_memory(graph_, how.rules).status());
     COCO_ASSIGN_OR_RETURN(const MemoryPlan plan, plan_memory(graph_, how, report));
     if (plan.arena_bytes > std::numeric_limits<int32_t>::max())
@@ -122,8 +109,7 @@ class OperatorGraph {
       const OperatorEntry& entry = ordered.emplace_back(std::move(*entries_.at(op)));
       if (!report) continue;
       report->steps[ordered.size()] =
-          absl::StrCat(entry.code == Code::kCustom ? quote(entry.custom_code) : name_of(entry.code),
-                       op->num_results() > 0 ? " " + describe(op->result()) : "");
+          absl::StrCat(label_of(entry), op->num_results() > 0 ? " " + describe(op->result()) : "");
     }
     subgraph_.operators = std::move(ordered);
     std::vector<int32_t> offsets;
@@ -153,10 +139,15 @@ class OperatorGraph {
 };
 
 absl::Status plan_model(Model& model, TflitePlanOptions options, MemoryReport* report) {
-  const std::vector<OperatorEntry>& operators = model.subgraphs[0].operators;
-  const bool has_custom =
-      std::any_of(operators.begin(), operators.end(),
-                  [](const OperatorEntry& op) { return op.code == Code::kCustom; });
+  bool has_custom = false;
+  std::set<std::string> unknown;
+  for (const OperatorEntry& op : model.subgraphs[0].operators) {
+    has_custom |= op.code == Code::kCustom;
+    if (!find_row(op.code)) unknown.insert(label_of(op));
+  }
+  if (!unknown.empty() && options.warn)
+    options.warn(absl::StrCat("the arena does not count what Micro may add for ",
+                              absl::StrJoin(unknown, ", ")));
   for (const auto& [name, bytes] : model.metadata) {
     if (name == kPlanName && has_custom)
       return error("the model has a plan already, which its custom operators may rely on");

@@ -1,0 +1,26 @@
+// The steps from a model as it was read to a graph that a backend can take. See docs/emitting.md.
+#ifndef COCO_IR_COMMAND_COMPILING_H_
+#define COCO_IR_COMMAND_COMPILING_H_
+
+#include <memory>
+
+#include "coco/ir/command/entry_point.h"
+
+namespace coco {
+
+// The flat graph with nothing left open that the command line or the file can settle. Symbols have
+// the sizes that flags give, or else their defaults, and an input with a default is a constant. It
+// obeys
+// --dim, --input-shape and --channels-last.
+absl::StatusOr<std::unique_ptr<Graph>> fixed_graph(Invocation& invocation, const EntryPoint& entry);
+
+// Runs the default passes on `graph`, lowers it to the target, and prints the warnings of both. It
+// obeys
+// --allow-lossy.
+absl::StatusOr<std::unique_ptr<Graph>> simplify_and_lower(Invocation& invocation,
+                                                          std::unique_ptr<Graph> graph,
+                                                          const Target& target);
+
+}  // namespace coco
+
+#endif  // COCO_IR_COMMAND_COMPILING_H_
