@@ -197,7 +197,7 @@ TEST_F(OwnCommandTest, ASubcommandHasFlagsHelpAndExitStatuses) {
        0,
        0});
   EXPECT_EQ(run({"verify"}), "coco: error: net: error: mine\n[1]");
-  EXPECT_EQ(coco::builtin_subcommands().size() + coco::builtin_formats().size(), 14);
+  EXPECT_EQ(coco::builtin_subcommands().size() + coco::builtin_formats().size(), 15);
 }
 
 TEST_F(OwnCommandTest, APassRunsOnceAndMayChangeTheSignature) {
