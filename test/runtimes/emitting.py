@@ -20,10 +20,12 @@ ROOT = Path(__file__).parents[2]
 EMIT_C = ROOT / "bazel-bin/examples/emit_c/emit_c"
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic"]
 # With f32 or i8, these must compile, and give Micro's integers.
-COVERED = """ADD AVERAGE_POOL_2D CONCATENATION CONV_2D DEPTHWISE_CONV_2D DEQUANTIZE ELU EXPAND_DIMS
-    FULLY_CONNECTED HARD_SWISH LEAKY_RELU LOGISTIC MAX_POOL_2D MAXIMUM MEAN MINIMUM MIRROR_PAD MUL
-    PACK PAD PADV2 PRELU QUANTIZE RELU RELU6 RESHAPE RSQRT SLICE SOFTMAX SPLIT SQUARED_DIFFERENCE
-    SQUEEZE STRIDED_SLICE SUB SUM TANH TRANSPOSE""".split()
+COVERED = re.compile(
+    "ADD|(AVERAGE|MAX)_POOL_2D|CONCATENATION|(DEPTHWISE_)?CONV_2D|(DE)?QUANTIZE|ELU|EXPAND_DIMS|"
+    "FULLY_CONNECTED|HARD_SWISH|LEAKY_RELU|LOGISTIC|MAXIMUM|MEAN|MINIMUM|MIRROR_PAD|MUL|PACK|PAD|"
+    "PADV2|PRELU|RELU6?|RESHAPE|RSQRT|(STRIDED_)?SLICE|SOFTMAX|SPLIT|SQUARED_DIFFERENCE|SQUEEZE|"
+    "SUB|SUM|TANH|TRANSPOSE"
+)
 
 
 def call(*words: object, data: bytes = b"") -> bytes:
@@ -72,7 +74,7 @@ def check_operator(coco: Coco, name: str, dtype: str, seeds: int) -> None:
             if program.is_exact:
                 expect_same(f"seed {seed}: the C", want, got)
                 exact += 1
-    expect(exact or name not in COVERED, "it never compiles as it is")
+    expect(exact or not COVERED.fullmatch(name), "it never compiles as it is")
 
 
 def check_model(coco: Coco, model: onnx.ModelProto, feed: Feeds) -> None:
@@ -115,12 +117,13 @@ def check_quantised(coco: Coco, graph: str, may_refuse: bool = True) -> None:
         expect(np.array_equal(want, got) or quantizing.snr(want, got) > 25, "from ONNX it differs")
 
 
-NETWORK = """g (float[1,3,12,12] x, float[8,3,3,3] w1, float[8] w2, float[8,1,3,3] w3, float[8,8,1,1] w4,
-               float[10,8] w5, float[10] w6) => (float[1,10] y) <int64[8] p = {0,0,3,0, 0,0,1,2}> {
-    padded = Pad(x, p)  a = Conv<strides=[2,2]>(padded, w1, w2)  b = Relu(a)
-    c = Conv<group=8, auto_pad="SAME_UPPER">(b, w3)  d = HardSwish(c)  e = Conv(d, w4)  f = Add(e, b)
-    h = MaxPool<kernel_shape=[2,2]>(f)  i = GlobalAveragePool(h)  j = Flatten(i)
-    k = Gemm<transB=1>(j, w5, w6)  y = Softmax(k) }"""
+NETWORK = """
+g (float[1,3,12,12] x, float[8,3,3,3] w1, float[8] w2, float[8,1,3,3] w3, float[8,8,1,1] w4,
+   float[10,8] w5, float[10] w6) => (float[1,10] y) <int64[8] p = {0,0,3,0, 0,0,1,2}> {
+  padded = Pad(x, p)  a = Conv<strides=[2,2]>(padded, w1, w2)  b = Relu(a)
+  c = Conv<group=8, auto_pad="SAME_UPPER">(b, w3)  d = HardSwish(c)  e = Conv(d, w4)
+  f = Add(e, b)  h = MaxPool<kernel_shape=[2,2]>(f)  i = GlobalAveragePool(h)  j = Flatten(i)
+  k = Gemm<transB=1>(j, w5, w6)  y = Softmax(k) }"""
 
 
 def check_network(coco: Coco) -> None:
