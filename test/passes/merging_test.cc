@@ -7,12 +7,26 @@
 
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/ops/activation.h"
+#include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/passes/passes.h"
 #include "coco/test/support/graph_test.h"
 #include "coco/test/support/parsed.h"
 
 namespace coco::test {
 namespace {
+
+TEST(Merging, KeepsApartIntegersThatStandForOtherNumbers) {
+  const auto graph = parsed(R"(graph(%x: i8[2,3]) {
+    %a = Flatten(%x, axis=0)
+    %b = Flatten(%x, axis=0)
+    %c = Flatten(%x, axis=0)
+    return %a, %b, %c
+  })");
+  for (const size_t i : {0, 1, 2}) note_quantization(graph->output(i), {i == 1 ? 0.5F : 2.0F, 0});
+  ASSERT_TRUE(builtin_passes().run(*graph, "cse").ok());
+  EXPECT_EQ(noted_quantization(graph->output(1))->scale, 0.5F);
+  EXPECT_EQ(graph->output(2), graph->output(0));
+}
 
 TEST(Merging, FindsTwinsAtAnyFanOutAndInAnyOrderOfUses) {
   for (int users = 1; users <= 60; ++users) {

@@ -10,6 +10,7 @@
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/side_table.h"
+#include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
 
 namespace coco::builtin {
@@ -38,8 +39,17 @@ struct Equivalence {
     return absl::HashOf(hash);
   }
   bool operator()(const Op* a, const Op* b) const {
-    return (equivalent(a, b) || is_swapped(a, b)) &&
+    return (equivalent(a, b) || is_swapped(a, b)) && have_same_scales(a, b) &&
            (boundary_keys.empty() || metadata_agrees(a->metadata(), b->metadata(), boundary_keys));
+  }
+
+  // The same integers may stand for other numbers, as after a RESHAPE of TFLite's.
+  [[gnu::noinline]] static bool have_same_scales(const Op* a, const Op* b) {
+    return std::equal(a->results().begin(), a->results().end(), b->results().begin(),
+                      [](const Value* x, const Value* y) {
+                        return (!x->has_notes() && !y->has_notes()) ||
+                               noted_quantization(x) == noted_quantization(y);
+                      });
   }
 
   [[gnu::noinline]] static bool is_swapped(const Op* a, const Op* b) {
