@@ -16,15 +16,17 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "coco/core/status.h"
 #include "coco/ir/memory/packing.h"
 
 namespace {
 
 std::vector<std::string> cells_of(absl::string_view line) {
-  std::vector<std::string> cells = absl::StrSplit(absl::StripPrefix(line, "\xEF\xBB\xBF"), ',');
+  const std::string bare = absl::StrReplaceAll(line, {{"\xEF\xBB\xBF", ""}, {"\"", ""}});
+  std::vector<std::string> cells =
+      absl::StrSplit(absl::AsciiStrToLower(bare), absl::ByAnyChar(",;\t"));
   for (std::string& cell : cells) absl::StripAsciiWhitespace(&cell);
   return cells;
 }
@@ -36,14 +38,13 @@ absl::StatusOr<std::vector<coco::Buffer>> read_buffers(const std::string& path) 
   const std::vector<std::string> names = cells_of(line);
   std::vector<coco::Buffer> buffers;
   for (int number = 2; std::getline(file, line); ++number) {
-    if (absl::StripAsciiWhitespace(line).empty()) continue;
+    if (line.find_first_not_of(" \r,;\t") == std::string::npos) continue;
     const std::vector<std::string> cells = cells_of(line);
     coco::Buffer& buffer = buffers.emplace_back();
     for (const auto& [name, field] :
          {std::pair("lower", &buffer.start), {"upper", &buffer.end}, {"size", &buffer.size}}) {
       const size_t column = std::find(names.begin(), names.end(), name) - names.begin();
-      if (column == names.size())
-        return coco::error("line 1 has no column ", name, " between its commas");
+      if (column == names.size()) return coco::error("line 1 has no column ", name);
       if (cells.size() != names.size() || !absl::SimpleAtoi(cells[column], field))
         return coco::error("line ", number, " has no whole number under ", name);
     }

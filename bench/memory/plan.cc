@@ -32,7 +32,7 @@ struct Layer : coco::OpOf<Layer> {
 // Each layer has a random size. In a chain, every third op is an activation, and a layer also reads
 // one of the last `reach` values.
 void add_layers(coco::Graph& graph, size_t count, size_t reach, bool is_wide) {
-  std::mt19937 engine(1);
+  std::mt19937 engine(1);  // NOLINT(*-random-generator-seed)
   coco::Builder builder(graph);
   std::vector<coco::Value*> values = {graph.add_input("x", {coco::DType::kF32, {1024}})};
   const auto layer = [&](coco::Value* a, coco::Value* b) {

@@ -1,7 +1,5 @@
 // Holds what each op says of itself to what its kernel does, on every case in cases/.
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <set>
 #include <string>
 #include <vector>
@@ -65,20 +63,16 @@ class Subject {
 template <class Check>
 std::set<std::string> kinds_checked_by(Check check) {
   std::set<std::string> kinds;
-  for (const auto& entry : std::filesystem::directory_iterator("test/cpu/cases")) {
-    std::ifstream file(entry.path());
-    for (std::string line; std::getline(file, line);) {
-      if (line.empty() || line[0] == '#') continue;
-      const Case c = *parse_case(line);
-      const auto is_usable = [](const Tensor& x) {
-        return !x || (x.num_elements() > 0 && x.num_elements() < 10000 &&
-                      kComputableTypes.contains(x.dtype()));
-      };
-      if (!c.error.empty() || !std::all_of(c.inputs.begin(), c.inputs.end(), is_usable)) continue;
-      if (!kComputableTypes.contains(c.results[0].dtype())) continue;
-      SCOPED_TRACE(line.substr(0, 200));
-      if (check(Subject(c))) kinds.emplace(c.attributes.kind().short_name());
-    }
+  for (const std::string& line : all_case_lines()) {
+    const Case c = *parse_case(line);
+    const auto is_usable = [](const Tensor& x) {
+      return !x || (x.num_elements() > 0 && x.num_elements() < 10000 &&
+                    kComputableTypes.contains(x.dtype()));
+    };
+    if (!c.error.empty() || !std::all_of(c.inputs.begin(), c.inputs.end(), is_usable)) continue;
+    if (!kComputableTypes.contains(c.results[0].dtype())) continue;
+    SCOPED_TRACE(line.substr(0, 200));
+    if (check(Subject(c))) kinds.emplace(c.attributes.kind().short_name());
   }
   return kinds;
 }

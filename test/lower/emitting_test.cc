@@ -1,8 +1,6 @@
 // What a code generator takes from the library: loops, tables and dense layers.
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <set>
 #include <string>
 #include <vector>
@@ -72,30 +70,27 @@ TEST(Loops, GiveWhatTheCasesOfTheKernelsExpect) {
   constexpr DTypeSet kTypes = {DType::kF32, DType::kI16, DType::kI32,
                                DType::kI64, DType::kI8,  DType::kF64};
   std::set<std::string> kinds;
-  for (const auto& entry : std::filesystem::directory_iterator("test/cpu/cases")) {
-    std::ifstream file(entry.path());
-    for (std::string line; std::getline(file, line);) {
-      if (line.empty() || line[0] == '#') continue;
-      const Case c = *parse_case(line);
-      if (!c.error.empty() || !kTypes.contains(c.results[0].dtype()) ||
-          c.results[0].num_elements() > 2000)
-        continue;
-      Graph graph;
-      Builder builder(graph);
-      std::vector<Value*> operands;
-      for (const Tensor& input : c.inputs)
-        operands.push_back(input ? builder.constant(input) : nullptr);
-      const Op* op = builder.create(c.attributes, operands);
-      if (!limit::static_shapes()(op).ok() ||
-          (isa<Add, ReduceSum>(op) && c.results[0].dtype() != DType::kF32))
-        continue;
-      const std::vector<std::vector<double>> results = run_loops(op);
-      for (size_t i = 0; i < results.size(); ++i) {
-        EXPECT_THAT(results[i], testing::Pointwise(testing::NanSensitiveDoubleNear(1e-4),
-                                                   to_doubles(c.results[i])))
-            << line;
-        kinds.emplace(op->kind().short_name());
-      }
+  for (const std::string& line : all_case_lines()) {
+    const Case c = *parse_case(line);
+    if (!c.error.empty() || !kTypes.contains(c.results[0].dtype()) ||
+        c.results[0].num_elements() > 2000)
+      continue;
+    Graph graph;
+    Builder builder(graph);
+    std::vector<Value*> operands;
+    operands.reserve(c.inputs.size());
+    for (const Tensor& input : c.inputs)
+      operands.push_back(input ? builder.constant(input) : nullptr);
+    const Op* op = builder.create(c.attributes, operands);
+    if (!limit::static_shapes()(op).ok() ||
+        (isa<Add, ReduceSum>(op) && c.results[0].dtype() != DType::kF32))
+      continue;
+    const std::vector<std::vector<double>> results = run_loops(op);
+    for (size_t i = 0; i < results.size(); ++i) {
+      EXPECT_THAT(results[i], testing::Pointwise(testing::NanSensitiveDoubleNear(1e-4),
+                                                 to_doubles(c.results[i])))
+          << line;
+      kinds.emplace(op->kind().short_name());
     }
   }
   EXPECT_THAT(kinds, testing::IsSupersetOf({"Add", "Concat", "Expand", "Pad", "ReduceSum",

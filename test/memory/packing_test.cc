@@ -74,7 +74,7 @@ TEST(Packing, TakesNothingAndWhatIsEmpty) {
 }
 
 TEST(Packing, IsAsSmallAsTryingEveryOffset) {
-  std::mt19937 engine(1);
+  std::mt19937 engine(1);  // NOLINT(*-random-generator-seed)
   const auto below = [&](int limit) { return static_cast<int64_t>(engine() % limit); };
   int improved = 0;
   for (int trial = 0; trial < 400; ++trial) {
@@ -95,7 +95,7 @@ TEST(Packing, IsAsSmallAsTryingEveryOffset) {
 }
 
 TEST(Packing, PutsJigsawsTogetherThatGreedDoesNot) {
-  std::mt19937 engine(2);
+  std::mt19937 engine(2);  // NOLINT(*-random-generator-seed)
   int beyond_greed = 0;
   for (int trial = 0; trial < 10; ++trial) {
     const std::vector<Buffer> buffers = jigsaw(engine, 80, 4096);
@@ -112,7 +112,7 @@ TEST(Packing, PutsJigsawsTogetherThatGreedDoesNot) {
 }
 
 TEST(Packing, GreedStaysNearTheBoundWithThousandsLiveAtOnce) {
-  std::mt19937 engine(4);
+  std::mt19937 engine(4);  // NOLINT(*-random-generator-seed)
   std::vector<Buffer> buffers(5000, {64, 0, 0, 16});
   for (Buffer& buffer : buffers) {
     buffer.start = static_cast<int64_t>(engine() % 5000);
@@ -138,7 +138,7 @@ TEST(Packing, RefusesWhatIsMalformed) {
 }
 
 TEST(CheckPacking, AgreesWithComparingEveryPair) {
-  std::mt19937 engine(3);
+  std::mt19937 engine(3);  // NOLINT(*-random-generator-seed)
   const std::vector<Buffer> buffers = jigsaw(engine, 30, 64);
   Packing good = *pack_buffers(buffers);
   good.arena_bytes = 400;

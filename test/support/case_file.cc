@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <filesystem>
+#include <fstream>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -56,6 +58,17 @@ bool is_close_element(T a, T b) {
 }
 
 }  // namespace
+
+std::vector<std::string> all_case_lines() {
+  std::vector<std::string> lines;
+  for (const auto& entry : std::filesystem::directory_iterator("test/cpu/cases")) {
+    std::ifstream file(entry.path());
+    for (std::string line; std::getline(file, line);) {
+      if (!line.empty() && line[0] != '#') lines.push_back(line);
+    }
+  }
+  return lines;
+}
 
 Tensor parse_tensor(absl::string_view text) {
   const Pieces words = absl::StrSplit(text, ' ');

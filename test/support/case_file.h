@@ -23,6 +23,8 @@ struct Case {
 };
 
 absl::StatusOr<Case> parse_case(absl::string_view line);
+// Those of every file, without comments.
+std::vector<std::string> all_case_lines();
 
 // From text such as "f32[2] 1 nan". With no elements, they are all 0.
 Tensor parse_tensor(absl::string_view text);

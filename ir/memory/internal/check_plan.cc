@@ -158,8 +158,8 @@ class PlanChecker {
                           Held& target) -> absl::Status {
       if (!source.contains(from)) return absl::OkStatus();
       COCO_ASSIGN_OR_RETURN(const int64_t offset, offset_of(to));
-      if (offset != contents_[target[to] = source.at(from)].offset ||
-          !sizes_.are_congruent(from, to))
+      target[to] = source.at(from);
+      if (offset != contents_[source.at(from)].offset || !sizes_.are_congruent(from, to))
         return error_at(call, error(describe(to), " does not lie exactly on ", describe(from)));
       return absl::OkStatus();
     };

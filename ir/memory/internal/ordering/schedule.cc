@@ -124,7 +124,7 @@ class OrderSearch {
         steps_left_(steps_left) {
     std::vector<size_t> ranks(guide_.size());
     for (size_t rank = 0; rank < guide_.size(); ++rank) ranks[guide_[rank]] = rank;
-    std::mt19937_64 random;
+    std::mt19937_64 random;  // NOLINT(*-random-generator-seed): the order must repeat.
     for (size_t rank = 0; rank < guide_.size(); ++rank) {
       nodes_[rank].key = random();
       nodes_[rank].waits_for = task_at(rank).follows.size();

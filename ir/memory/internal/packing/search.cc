@@ -4,6 +4,7 @@
 
 namespace coco::memory {
 
+// NOLINTNEXTLINE(*-random-generator-seed): the packing must repeat.
 Search::Search(const Sections& sections, int64_t max_steps)
     : buffers_(sections.buffers),
       live_(sections.size()),

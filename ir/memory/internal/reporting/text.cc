@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -21,8 +22,9 @@ std::string describe_step(const MemoryReport& report, int64_t step, size_t most_
   for (const MemoryReport::Entry& entry : report.entries) {
     if (entry.start <= step && step < entry.end) live.push_back(&entry);
   }
-  std::stable_sort(live.begin(), live.end(),
-                   [](const auto* a, const auto* b) { return a->size > b->size; });
+  std::sort(live.begin(), live.end(), [](const auto* a, const auto* b) {
+    return std::pair(-a->size, a) < std::pair(-b->size, b);
+  });
   std::string text = absl::StrCat("step ", step, ", ", shortened(report.steps[step], kLongestName));
   int64_t others = 0;
   for (size_t i = 0; i < live.size(); ++i) {
@@ -44,8 +46,8 @@ std::string describe_step(const MemoryReport& report, int64_t step, size_t most_
 
 std::string MemoryReport::to_string() const {
   const std::vector<int64_t> loads = memory::loads_of(*this);
-  const std::string text = absl::StrCat("arena  ", memory::describe_bytes(arena_bytes), "\nbound  ",
-                                        memory::describe_bytes(lower_bound), "\n");
+  std::string text = absl::StrCat("arena  ", memory::describe_bytes(arena_bytes), "\nbound  ",
+                                  memory::describe_bytes(lower_bound), "\n");
   if (loads.empty()) return text;
   const int64_t peak = std::max_element(loads.begin(), loads.end()) - loads.begin();
   return absl::StrCat(text, "peak   ", memory::describe_step(*this, peak, 20), "\n");
@@ -57,8 +59,9 @@ absl::Status MemoryReport::check_budget(int64_t bytes) const {
   const std::vector<int64_t> loads = memory::loads_of(*this);
   std::vector<int64_t> order(loads.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int64_t a, int64_t b) { return loads[a] > loads[b]; });
+  std::sort(order.begin(), order.end(), [&](int64_t a, int64_t b) {
+    return std::pair(-loads[a], a) < std::pair(-loads[b], b);
+  });
   const size_t over =
       std::count_if(loads.begin(), loads.end(), [&](int64_t load) { return load > bytes; });
 
