@@ -69,7 +69,7 @@ absl::Status pack_file(const std::string& path, int64_t fit) {
 int main(int argc, char** argv) {
   int64_t fit = 0;
   const int first = argc > 1 && absl::string_view(argv[1]) == "--fit" ? 3 : 1;
-  if (argc <= first || (first > 1 && !absl::SimpleAtoi(argv[2], &fit))) {
+  if (argc <= first || argv[first][0] == '-' || (first > 1 && !absl::SimpleAtoi(argv[2], &fit))) {
     absl::FPrintF(stderr, "usage: pack [--fit BYTES] FILE.csv...\n");
     return 2;
   }

@@ -109,15 +109,16 @@ coco::Target target_for(const coco::Graph& graph) {
       .accept<Conv, AvgPool, coco::Linear>({floats})
       .accept<MaxPool>({limit::dtypes({DType::kF32, DType::kI8})})
       .accept<coco::Softmax>({floats, is_along_last_axis})
-      .accept<coco::ReduceMean, coco::ReduceSum, coco::ReduceMax>({floats, knows_axes})
+      .accept<coco::ReduceMean, coco::ReduceSum>({floats, knows_axes})
+      .accept<coco::ReduceMax, coco::ReduceMin>({knows_axes})
       .accept<Integer<Conv>, Integer<coco::Linear>>({bytes, is_fixed_point, has_int8_weights})
       .accept<Integer<AvgPool>, Integer<MaxPool>>({bytes, is_fixed_point, has_short_window})
       .accept<Integer<coco::Softmax>>({bytes, is_fixed_point, is_along_last_axis})
       .accept<Integer<coco::ReduceMean>, Integer<coco::ReduceSum>>(
           {bytes, is_fixed_point, knows_axes})
       .accept<coco::QuantizeLinear, coco::DequantizeLinear>({has_one_scale})
-      .accept<coco::Transpose, coco::Concat, coco::Split, coco::Slice, coco::Pad, coco::Expand>(
-          {only_copies})
+      .accept<coco::Transpose, coco::Concat, coco::Split, coco::Slice, coco::Pad, coco::Expand,
+              coco::Tile, coco::Gather, coco::Resize>({only_copies})
       .accept_kinds([](const coco::OpKind& kind) { return kind.has(coco::kPure | coco::kView); })
       .accept_kinds([](const coco::OpKind& kind) { return kind.has(coco::kElementwise); },
                     {has_formula})

@@ -69,7 +69,7 @@ Formula integer_formula(const Op* op, const coco::IntegerForm& form) {
   if (isa<Integer<coco::Mul>, Integer<coco::PReLU>>(op)) {
     const std::string product = rescaled(a + " * " + b, coco::product_multipliers(scaling)[0]);
     if (isa<Integer<coco::Mul>>(op)) return quantized(op, scaling, product);
-    const std::string alone = rescaled(a, coco::mean_multiplier(scaling, 1));
+    const std::string alone = rescaled(a, coco::ratio_multiplier(scaling));
     return quantized(op, scaling, absl::Substitute("($0 < 0 ? $1 : $2)", a, product, alone));
   }
   const auto by = coco::SumMultipliers::of(form, op->operand(0)->type().dtype());

@@ -8,6 +8,7 @@
 
 #include "c_target.h"
 #include "coco/ir/command/compiling.h"
+#include "coco/ir/lower/integers.h"
 #include "coco/ir/memory/order.h"
 #include "coco/ir/memory/plan.h"
 #include "model_files.h"
@@ -21,6 +22,7 @@ absl::Status compile(coco::Invocation& invocation) {
 
   const coco::Target target = emit_c::target_for(*graph);
   COCO_ASSIGN_OR_RETURN(graph, coco::simplify_and_lower(invocation, std::move(graph), target));
+  if (const auto floats = coco::describe_float_fallbacks(*graph)) invocation.warn(*floats);
 
   coco::MemoryReport report;
   COCO_RETURN_IF_ERROR(coco::order_for_memory(*graph, target.memory_rules()).status());

@@ -73,32 +73,19 @@ std::string declare_scaling(const Op* op) {
 std::string declare_window(const Op* op) {
   const std::vector<int64_t> x = sizes_of(op->operand(0));
   const std::vector<int64_t> y = sizes_of(op->result());
-  std::vector<int64_t> fields;
-  if (const std::optional<coco::SlidingWindow> window = coco::SlidingWindow::of(op)) {
+  const std::optional<coco::SlidingWindow> window = coco::SlidingWindow::of(op);
+  // A dense layer is a convolution over images of one pixel.
+  std::string fields = Substitute("$0, 1, 1, $1, 1, 1, $2, 1, 1, 1, 1, 1, 1, 1, 0, 0",
+                                  count_of(op->result()) / y.back(), x.back(), y.back());
+  if (window) {
     const coco::Attribute groups = op->any_attributes().find("group").value_or(1);
-    fields = {x[0], x[1], x[2], x[3], y[1], y[2], y[3], *groups.get<int64_t>()};
+    fields = Substitute("$0, $1, $2, $3, $4", absl::StrJoin(x, ", "), y[1], y[2], y[3],
+                        *groups.get<int64_t>());
     for (const std::vector<int64_t>& axes :
          {*coco::as_numbers(window->size), window->stride, window->dilation, window->padding})
-      fields.insert(fields.end(), {axes[0], axes[1]});
-  } else {  // A dense layer is a convolution over images of one pixel.
-    fields = {count_of(op->result()) / y.back(),
-              1,
-              1,
-              x.back(),
-              1,
-              1,
-              y.back(),
-              1,
-              1,
-              1,
-              1,
-              1,
-              1,
-              1,
-              0,
-              0};
+      absl::StrAppend(&fields, ", ", axes[0], ", ", axes[1]);
   }
-  return StrCat("static const struct window window = {", absl::StrJoin(fields, ", "), "};\n");
+  return "static const struct window window = {" + fields + "};\n";
 }
 
 std::string block(const std::string& body) { return loops({}, 'i', body); }
@@ -197,15 +184,18 @@ absl::StatusOr<std::string> Statements::reduce(const Op* op) {
   std::string start = "float total = 0;\n";
   std::string step = "total += " + x + ";\n";
   std::string result = is_mean ? "total / " + c_float(static_cast<float>(count)) : "total";
-  if (isa<coco::ReduceMax>(op)) {
-    start = "float total = -INFINITY;\n";
-    step = "total = greater(total, " + x + ");\n";
+  if (isa<coco::ReduceMax, coco::ReduceMin>(op)) {
+    const bool is_max = isa<coco::ReduceMax>(op);
+    start = is_max ? "float total = -INFINITY;\n" : "float total = INFINITY;\n";
+    step = Substitute("total = $0(total, $1);\n", is_max ? "greater" : "lesser", x);
+    if (!has_floats(op))
+      result = StrCat("(", type_of(op->result()), ")", quantized(op, {}, "whole(total)"));
   } else if (!has_floats(op)) {
     const coco::Scaling scaling = scaling_of(op);
     start = "int64_t total = 0;\n";
     step = Substitute("total += $0 - $1;\n", x, scaling.input.zero_point);
     result = "(int8_t)" +
-             quantized(op, scaling, rescaled("total", coco::mean_multiplier(scaling, count)));
+             quantized(op, scaling, rescaled("total", coco::ratio_multiplier(scaling, count)));
   }
   const std::string y = element(outer.result, index_of(outer.result, 'i'));
   return loops(outer, 'i', StrCat(start, loops(inner, 'j', step), y, " = ", result, ";\n"));

@@ -8,15 +8,13 @@
 
 namespace coco {
 
-// The flat graph with nothing left open that the command line or the file can settle. Symbols have
-// the sizes that flags give, or else their defaults, and an input with a default is a constant. It
-// obeys
-// --dim, --input-shape and --channels-last.
+// The flat graph, with the sizes that --dim and --input-shape give or else their defaults, and the
+// layouts that --channels-last gives. An input with a default becomes a constant. Fails, naming the
+// flag, if an input's size is still open.
 absl::StatusOr<std::unique_ptr<Graph>> fixed_graph(Invocation& invocation, const EntryPoint& entry);
 
 // Runs the default passes on `graph`, lowers it to the target, and prints the warnings of both. It
-// obeys
-// --allow-lossy.
+// obeys --allow-lossy.
 absl::StatusOr<std::unique_ptr<Graph>> simplify_and_lower(Invocation& invocation,
                                                           std::unique_ptr<Graph> graph,
                                                           const Target& target);

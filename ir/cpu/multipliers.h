@@ -41,9 +41,8 @@ struct SumMultipliers {
   Multiplier result;
 };
 
-// What brings a sum of `count` elements to their mean. With a count of 1, it only changes the
-// scale.
-Multiplier mean_multiplier(const Scaling& scaling, int64_t count);
+// What brings the first operand to the result's scale, and divides it by `count`, as for a mean.
+Multiplier ratio_multiplier(const Scaling& scaling, int64_t count = 1);
 
 // For a Softmax of 8 bits: e to the power of each number of steps below the maximum, in units of
 // 2^-31.

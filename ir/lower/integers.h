@@ -3,6 +3,8 @@
 #define COCO_IR_LOWER_INTEGERS_H_
 
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "coco/ir/lower/target.h"
 #include "coco/ir/ops/integer.h"
@@ -18,6 +20,9 @@ using RoundingChoice = std::function<Rounding(const AnyAttributes& float_op, DTy
 //   DequantizeLinear -> Pad -> Conv2D -> ReLU -> QuantizeLinear
 //   Pad -> Integer<ChannelsLast<Conv2D>>
 void add_integer_rules(Target& target, const RoundingChoice& rounding);
+
+// A warning, if ops of the lowered graph compute in floats on values that were quantised.
+std::optional<std::string> describe_float_fallbacks(const Graph& graph);
 
 }  // namespace coco
 

@@ -32,8 +32,9 @@ struct LoopNest {
 // elementwise if they have one scale.
 absl::StatusOr<LoopNest> elementwise_loops(const Op* op);
 
-// For a view, Transpose, Concat, Split, Slice, Pad and Expand: nests that each copy one operand, to
-// be run in order. An absent one stands for 0.
+// Nests that each copy one operand, to be run in order. An absent one stands for 0. It takes a
+// view, Transpose, Concat, Split, Slice, Pad, Expand, Tile, a Gather of one index, and a Resize
+// that repeats each element.
 absl::StatusOr<std::vector<LoopNest>> copy_loops(const Op* op);
 
 // For ReduceSum and its kin, and their integer forms. Each element of the result combines those of

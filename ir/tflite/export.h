@@ -3,14 +3,27 @@
 #define COCO_IR_TFLITE_EXPORT_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "coco/ir/lower/lower.h"
+#include "coco/ir/memory/packing.h"
+#include "coco/ir/memory/report.h"
 #include "coco/ir/module/module.h"
 #include "coco/ir/tflite/custom.h"
 
 namespace coco {
+
+// For storing a plan of memory, which TFLite Micro reads. See docs/memory.md.
+struct TflitePlanOptions {
+  // Each may be turned off, as for a vendor's kernels that cannot work in place.
+  bool views = true;
+  bool in_place = true;
+  bool reordering = true;
+  PackOptions packing{};
+  MemoryReport* report = nullptr;  // It is filled in.
+};
 
 struct TfliteExportOptions {
   // The method of a module to write.
@@ -21,6 +34,9 @@ struct TfliteExportOptions {
   TfliteCustomOperators custom{};
   // Is told of what is left out, and of whatever may change the numbers.
   std::function<void(const std::string& warning)> warn{};
+  // With it, the file gets a plan in the place of any earlier one. Each size must then be known, or
+  // have a default.
+  std::optional<TflitePlanOptions> plan{};
 };
 
 // Each simplifies a copy of the graph and lowers it to tflite_target(), unless it came from TFLite

@@ -25,7 +25,7 @@ TEST(Multipliers, RoundOnceOrTwice) {
 TEST(Multipliers, StandForRatiosOfScales) {
   Scaling scaling{{0.5F, 1}, {0.125F, 2}, {}, {0.25F, 3}};
   EXPECT_EQ(real_of(product_multipliers(scaling).at(0)), 0.25);
-  EXPECT_NEAR(real_of(mean_multiplier(scaling, 49)), 2.0 / 49, 1e-10);
+  EXPECT_NEAR(real_of(ratio_multiplier(scaling, 49)), 2.0 / 49, 1e-10);
   const SumMultipliers sum =
       SumMultipliers::of({AnyAttributes(kind_of<Add>()), scaling}, DType::kI8);
   const double common = static_cast<double>(sum.headroom) * real_of(sum.result);

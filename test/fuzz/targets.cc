@@ -25,7 +25,6 @@
 #include "coco/ir/text/module_text.h"
 #include "coco/ir/tflite/export.h"
 #include "coco/ir/tflite/import.h"
-#include "coco/ir/tflite/plan.h"
 #include "coco/test/support/folder.h"
 
 namespace coco::test {
@@ -104,9 +103,9 @@ absl::Status check_tflite(const Module& module, absl::string_view original) {
   if (!copy.ok() && parse_tflite(std::string(original), strict).ok())
     return with_context("it cannot be copied", copy.status());
   COCO_RETURN_IF_ERROR(reads_back(copy));
-  TflitePlanOptions planning;
-  planning.packing = kShortSearch;
-  COCO_RETURN_IF_ERROR(reads_back(plan_tflite(std::string(original), planning)));
+  TfliteExportOptions planning = options;
+  planning.plan.emplace().packing = kShortSearch;
+  COCO_RETURN_IF_ERROR(reads_back(serialize_tflite(module, planning)));
   TfliteImportOptions plain;
   plain.plain = true;
   const absl::StatusOr<Module> floats = parse_tflite(std::string(original), plain);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "coco/ir/lower/integers.h"
 #include "coco/ir/lower/linear.h"
 #include "coco/ir/lower/loops.h"
 #include "coco/ir/lower/tables.h"
@@ -67,8 +68,8 @@ std::vector<std::vector<double>> run_loops(const Op* op) {
 }
 
 TEST(Loops, GiveWhatTheCasesOfTheKernelsExpect) {
-  constexpr DTypeSet kTypes = {DType::kF32, DType::kI16, DType::kI32,
-                               DType::kI64, DType::kI8,  DType::kF64};
+  constexpr DTypeSet kTypes = {DType::kF32, DType::kI16, DType::kI32, DType::kI64,
+                               DType::kI8,  DType::kU8,  DType::kF64};
   std::set<std::string> kinds;
   for (const std::string& line : all_case_lines()) {
     const Case c = *parse_case(line);
@@ -93,8 +94,31 @@ TEST(Loops, GiveWhatTheCasesOfTheKernelsExpect) {
       kinds.emplace(op->kind().short_name());
     }
   }
-  EXPECT_THAT(kinds, testing::IsSupersetOf({"Add", "Concat", "Expand", "Pad", "ReduceSum",
-                                            "Reshape", "Slice", "Split", "Transpose"}));
+  EXPECT_THAT(kinds, testing::IsSupersetOf({"Add", "Concat", "Expand", "Gather", "Pad", "ReduceSum",
+                                            "Reshape", "Slice", "Split", "Tile", "Transpose"}));
+}
+
+TEST(Loops, RepeatElementsAsTheKernelOfResizeDoesWhereverTheyClaimTo) {
+  int claimed = 0;
+  for (int mode = 0; mode < 6 * 4; ++mode) {
+    for (const float scale : {1.0F, 2.0F, 2.25F, 3.0F, 7.0F}) {
+      Resize::Attributes how;
+      how.coordinate_transformation_mode = static_cast<CoordinateTransform>(mode / 4);
+      how.nearest_mode = static_cast<NearestMode>(mode % 4);
+      const std::vector<Datum> inputs = {Tensor::of<float>({2, 3}, {1, 2, 3, 4, 5, 6}), Datum(),
+                                         Tensor::of<float>({2}, {2, scale})};
+      Graph graph;
+      Builder builder(graph);
+      const Op* op = builder.create<Resize>(
+          {builder.constant(inputs[0].tensor()), nullptr, builder.constant(inputs[2].tensor())},
+          how);
+      if (!copy_loops(op).ok()) continue;
+      ++claimed;
+      EXPECT_EQ(run_loops(op).at(0), to_doubles(cpu::run<Resize>(how, inputs)->front().tensor()))
+          << mode;
+    }
+  }
+  EXPECT_EQ(claimed, 7 * 4);
 }
 
 TEST(Loops, AreAsFewAsCanBe) {
@@ -140,6 +164,18 @@ TEST(LinearRules, MakeOneLayerOfAProductAndItsBias) {
   ASSERT_OK_AND_ASSIGN(const auto lowered, lower(*graph, {chip}, lower_options()));
   EXPECT_EQ(count_ops<Linear>(*lowered), 1);
   EXPECT_THAT(*lowered, HasSameResultsAs(*graph, *reference_backend()));
+}
+
+TEST(FloatFallbacks, NameTheFirstOpThatReadsDequantisedValues) {
+  const auto graph = parsed(R"(graph(%x: i8[2]) {
+    %scale = Constant(value=f32[]{0.5})
+    %real = DequantizeLinear(%x, %scale)
+    %y = Sin(%real)
+    return %y
+  })");
+  EXPECT_THAT(describe_float_fallbacks(*graph).value(),
+              testing::HasSubstr("1 op, the first of which is Sin"));
+  EXPECT_FALSE(describe_float_fallbacks(Graph()));
 }
 
 TEST(Target, ChecksWhatItRequiresFirst) {

@@ -133,9 +133,6 @@ class ArenaRun {
       if (!plan_.find(input)) constants_[input] = load(call->operand(input->index()));
     }
     run_ops(callee.body());
-    for (const Value* result : call->results()) {
-      if (!plan_.find(result)) constants_[result] = load(callee.output(result->index()));
-    }
   }
 
   void run_kernel_of(const Op* op) {
@@ -204,9 +201,12 @@ struct Trial {
 
   void outline_some_ops() {
     std::vector<Op*> ops;
-    for (Op* op = graph->body()->front(); op; op = op->next()) ops.push_back(op);
-    Outlined part =
-        *outline(*graph, absl::MakeSpan(ops).subspan(engine() % 10, 1 + engine() % 15), "part");
+    for (Op* op : graph->body()->ops()) {
+      if (!isa<Constant>(op)) ops.push_back(op);
+    }
+    Outlined part = *outline(
+        *graph, absl::MakeSpan(ops).subspan(engine() % (ops.size() / 2), 1 + engine() % 15),
+        "part");
     EXPECT_OK(unit.define({{"part", nullptr, std::move(part.function)}}));
   }
 

@@ -183,14 +183,16 @@ TEST_F(PlanTest, AlignsForTheElementsInAnyCase) {
 
 TEST_F(PlanTest, RefusesSizesThatAreOpenOrTooLarge) {
   EXPECT_THAT(plan("graph(%x: f32[N,T]) { return %x }"), FailsWith("--dim N=SIZE --dim T=SIZE"));
+  EXPECT_THAT(check_input_sizes(*graph_), FailsWith("--dim N=SIZE"));
   set_default_sizes(*graph_, {{"N", 2}, {"T", 8}});
+  EXPECT_OK(check_input_sizes(*graph_));
   EXPECT_EQ(plan_memory(*graph_)->arena_bytes, 64);
   EXPECT_THAT(plan("graph(%x: f32[?]) { return %x }"), FailsWith("--input-shape x=SIZES"));
   EXPECT_THAT(plan("graph(%x: string[2]) { return %x }"), FailsWith("only tensors of numbers"));
   EXPECT_THAT(
       plan("graph(%x: f32[4]) {\n %y = NonZero(%x)\n return %y }"),
       FailsWith("NonZero %y: %y is i64[1,?], whose size is not known: it depends on the data"));
-  EXPECT_THAT(plan("graph(%x: f32[N,N]) { return %x }"), FailsWith("--dim N=SIZE,"));
+  EXPECT_THAT(plan("graph(%x: f32[N,N]) { return %x }"), FailsWith("--dim N=SIZE ("));
   set_default_sizes(*graph_, {{"N", int64_t{1} << 40}});
   EXPECT_THAT(plan_memory(*graph_), FailsWith("expected under 2^56 bytes"));
 }
@@ -222,6 +224,39 @@ TEST(Plan, GoesIntoPartitionsButNotIntoOneFunctionTwice) {
   plan.place(part->input(0), {plan.at(once->input(0)).offset + 16});
   EXPECT_THAT(check_plan(*once, plan, options), FailsWith("%a does not lie exactly on %x"));
   EXPECT_THAT(plan_memory(*calls(2), options), FailsWith("called twice"));
+}
+
+TEST(Plan, ObeysACalleesFixedInputAndRefusesItsConstantOutput) {
+  CompilationUnit unit;
+  ASSERT_OK(unit.define(
+      {{"part", nullptr, parsed("graph(%a: f32[]) {\n %b = Sin(%a)\n return %b }")},
+       {"idle", nullptr,
+        parsed("graph(%a: f32[]) {\n %b = Constant(value=f32[]{1.0})\n return %b }")}}));
+  PlanOptions options;
+  options.symbols = &unit;
+  options.rules.fixed_offset = [](const Value* x) {
+    return x->name() == "a" ? std::optional<int64_t>(256) : std::nullopt;
+  };
+  const auto offset_for = [&](const char* callee) -> absl::StatusOr<int64_t> {
+    Graph graph;
+    Builder builder(graph);
+    Value* x = builder.apply<ReLU>({graph.add_input("x", {DType::kF32, {}})});
+    graph.add_output("y", builder.create<Call>({x}, {callee, {x->type()}, {x->type()}})->result());
+    COCO_ASSIGN_OR_RETURN(const MemoryPlan plan, plan_memory(graph, options));
+    return plan.at(x).offset;
+  };
+  EXPECT_EQ(offset_for("part").value(), 256);
+  EXPECT_THAT(offset_for("idle"), FailsWith("its callee gives a constant"));
+}
+
+TEST_F(PlanTest, TheCheckerKeepsToFixedValuesAndRoundedSizes) {
+  options_.rules.fixed_offset = [](const Value* x) {
+    return x->name() == "x" ? std::optional<int64_t>(0) : std::nullopt;
+  };
+  ASSERT_OK(plan("graph(%x: f32[1]) {\n %y = Sin(%x)\n return %y }"));
+  EXPECT_THAT(check_with("y", 0), FailsWith("%y overwrites %x"));
+  plan_.arena_bytes = 20;
+  EXPECT_THAT(check_with("y", 16), FailsWith("4 bytes, rounded up,"));
 }
 
 TEST_F(PlanTest, ReportsThePeakAndWhatToShrink) {

@@ -44,7 +44,10 @@ def plan(coco: Coco, *words: str) -> bytes:
     stated = int(coco("plan", *words, "-o", "planned.tflite").split()[1])
     planned = (coco.folder / "planned.tflite").read_bytes()
     taken = micro_arena(planned)
-    expect(taken <= stated, f"Micro takes {taken} bytes, and the report says {stated}")
+    expect(
+        taken <= stated or "may be larger" in coco.warnings,
+        f"Micro takes {taken} bytes, and the report says {stated}",
+    )
     return planned
 
 
@@ -143,10 +146,37 @@ def check_subgraphs(coco: Coco) -> None:
         net.add("ADD", [inner[2], inner[0]], inner[3:], "Add")
         net.graph.outputs = inner[3:]
     planned = coco.make("out.tflite", "plan", coco.put("in.tflite", lite.pack(net.model)))
-    expect("may add for IF" in coco.warnings, "it does not say what it leaves out")
+    expect("needs for IF" in coco.warnings, "it does not say what it leaves out")
     for flag, branch in ((True, np.cos), (False, np.negative)):
         want = np.sin(X[0]) - (branch(X[0]) ** 2 + X[0])
         expect_same(f"if {flag}, it", [want], lite.run_micro(planned, [*X, np.array([flag])]))
 
 
-CHECKS = {"planned order": check_order, "planned subgraphs": check_subgraphs}
+def check_enlarged(coco: Coco) -> None:
+    """Micro's L2_POOL_2D and GATHER give their outputs the right shape, whatever the file says."""
+    x = np.linspace(1, 2, 32, dtype="f4").reshape(1, 4, 4, 2)
+    for name in ("L2_POOL_2D", "GATHER"):
+        net = Net()
+        given, kept, y = (
+            net.input(x.shape, "f4"),
+            net.tensor(x.shape, "f4"),
+            net.tensor(x.shape, "f4"),
+        )
+        stale = net.tensor([1, 1, 1, 2], "f4")
+        net.add("SIN", [given], [kept])
+        if name == "GATHER":
+            net.add(name, [given, net.constant([0])], [stale], "Gather")
+        else:
+            window = {"strideW": 1, "strideH": 1, "filterWidth": 1, "filterHeight": 1}
+            net.add(name, [given], [stale], "Pool2D", **window)
+        net.add("SUB", [kept, stale], [y], "Sub")
+        net.graph.outputs = [y]
+        planned = coco.make("out.tflite", "plan", coco.put("in.tflite", lite.pack(net.model)))
+        expect_same(name, [np.sin(x) - x], lite.run_micro(planned, [x]))
+
+
+CHECKS = {
+    "planned order": check_order,
+    "planned subgraphs": check_subgraphs,
+    "planned with stale shapes": check_enlarged,
+}

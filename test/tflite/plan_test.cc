@@ -1,6 +1,4 @@
 // Storing a plan in a file. test/runtimes holds such plans to TFLite Micro itself.
-#include "coco/ir/tflite/plan.h"
-
 #include <cstring>
 #include <string>
 #include <vector>
@@ -31,36 +29,50 @@ std::vector<int32_t> stored_plan(const std::string& file) {
   return plan;
 }
 
+template <class Source>
+absl::StatusOr<std::string> planned(const Source& source, const TflitePlanOptions& plan = {}) {
+  TfliteExportOptions options;
+  options.plan = plan;
+  return serialize_tflite(source, options);
+}
+
+// The planned chain, with that operator in the place of TANH.
+Module chain_with(const tflite::OperatorEntry& middle, bool has_plan) {
+  tflite::Model model = tables_of(has_plan ? *planned(*parsed(kChain)) : file_of(kChain));
+  model.subgraphs[0].operators[1] = middle;
+  return *parse_tflite(bytes_of(model));
+}
+
 TEST(TflitePlan, HasAnOffsetForEachTensorThatIsNoConstant) {
   MemoryReport report;
-  ASSERT_OK_AND_ASSIGN(const std::string planned, plan_tflite(file_of(kChain), {}, &report));
-  EXPECT_THAT(stored_plan(planned), ElementsAre(0, 1, 5, /*x=*/0, /*flat=*/-1, 0, 0, /*y=*/32));
+  TflitePlanOptions options;
+  options.report = &report;
+  ASSERT_OK_AND_ASSIGN(const std::string file, planned(*parsed(kChain), options));
+  EXPECT_THAT(stored_plan(file), ElementsAre(0, 1, 5, /*x=*/0, /*flat=*/-1, 0, 0, /*y=*/32));
   EXPECT_THAT(report.steps,
               ElementsAre(testing::_, "RESHAPE %a", "TANH %b", "SOFTMAX %y", testing::_));
-  EXPECT_EQ(plan_tflite(planned).value(), planned);
-  EXPECT_EQ(stored_plan(serialize_tflite(*parse_tflite(planned)).value()), stored_plan(planned));
+  EXPECT_EQ(stored_plan(*planned(*parse_tflite(file))), stored_plan(file));
+  EXPECT_EQ(stored_plan(*serialize_tflite(*parse_tflite(file))), stored_plan(file));
 }
 
 TEST(TflitePlan, SharesOnlyWhatIsAllowed) {
-  ASSERT_OK_AND_ASSIGN(const std::string planned, plan_tflite(file_of(kChain), {false, false}));
-  EXPECT_THAT(stored_plan(planned), ElementsAre(0, 1, 5, 0, -1, 32, 0, 32));
+  ASSERT_OK_AND_ASSIGN(const std::string file, planned(*parsed(kChain), {false, false}));
+  EXPECT_THAT(stored_plan(file), ElementsAre(0, 1, 5, 0, -1, 32, 0, 32));
+}
+
+TEST(TflitePlan, LeavesTheOutputOfAnUnknownOperatorToMicro) {
+  ASSERT_OK_AND_ASSIGN(const std::string file,
+                       planned(chain_with({tflite::Code::kCustom, "chip", 1, {2}, {3}}, false)));
+  EXPECT_THAT(stored_plan(file), ElementsAre(0, 1, 5, 0, -1, 0, /*b=*/-1, 0));
 }
 
 TEST(TflitePlan, RefusesWhatItCannotPlanSafely) {
-  EXPECT_THAT(plan_tflite("no model"), FailsWith("TFL3"));
-  const auto plan_edited = [](const auto& edit) {
-    tflite::Model model = tables_of(plan_tflite(file_of(kChain)).value());
-    edit(model.subgraphs[0]);
-    return plan_tflite(bytes_of(model));
-  };
-  EXPECT_THAT(plan_edited([](auto& graph) { std::swap(graph.operators[1], graph.operators[2]); }),
-              FailsWith("\"b\" is written after it has been used"));
-  EXPECT_THAT(plan_edited([](auto& graph) { graph.tensors[0].shape = {1 << 20, 1 << 10}; }),
-              FailsWith("31 bits"));
-  EXPECT_THAT(plan_edited([](auto& graph) {
-                graph.operators[1] = {tflite::Code::kCustom, "chip", 1, {2}, {3}};
-              }),
+  EXPECT_THAT(planned(chain_with({tflite::Code::kCustom, "chip", 1, {2}, {3}}, true)),
               FailsWith("custom operators may rely on"));
+  EXPECT_THAT(planned(*parsed("graph(%x: f32[1048576,1024]) { return %x }")), FailsWith("31 bits"));
+  EXPECT_THAT(planned(*parsed("graph(%x: f32[N]) { return %x }")), FailsWith("--dim N=SIZE"));
+  EXPECT_THAT(planned(*parsed("graph(%x: f32[]) {\n %y = Range(%x, %x, %x)\n return %y }")),
+              FailsWith("depends on the data"));
 }
 
 TEST(TfliteRounding, IsInFixedPointButForFloatsAndTables) {

@@ -49,10 +49,12 @@ class PlanChecker {
   using Held = ValueMap<size_t>;  // The contents that each value of one graph stands for.
 
   absl::StatusOr<size_t> write(Contents made, int64_t alignment) {
+    const int64_t padding = -made.size & (rules_.alignment - 1);
     if (made.offset < 0 || made.offset > plan_.arena_bytes ||
-        made.size > plan_.arena_bytes - made.offset || made.offset % alignment != 0)
+        made.size > plan_.arena_bytes - made.offset - padding || made.offset % alignment != 0)
       return error(made.name(), " is at ", made.offset, ", expected a multiple of ", alignment,
-                   " with room for ", made.size, " bytes in the arena's ", plan_.arena_bytes);
+                   " with room for ", made.size, " bytes", padding > 0 ? ", rounded up," : "",
+                   " in the arena's ", plan_.arena_bytes);
     const size_t index = contents_.size();
     contents_.push_back(made);
     if (made.size == 0) return index;
@@ -67,10 +69,14 @@ class PlanChecker {
     return index;
   }
 
+  std::optional<int64_t> fixed_offset(const Value* value) const {
+    return rules_.fixed_offset ? rules_.fixed_offset(value) : std::nullopt;
+  }
+
   absl::StatusOr<int64_t> offset_of(const Value* value) const {
     const Placement* placement = plan_.find(value);
     if (!placement) return error(describe(value), " has no place in the plan");
-    const auto fixed = rules_.fixed_offset ? rules_.fixed_offset(value) : std::nullopt;
+    const std::optional<int64_t> fixed = fixed_offset(value);
     if (fixed && placement->offset != *fixed)
       return error(describe(value), " is at ", placement->offset, ", expected ", *fixed);
     return placement->offset;
@@ -146,8 +152,9 @@ class PlanChecker {
       COCO_RETURN_IF_ERROR(read_all(values_read_by(op), held));  // For the next iteration.
     }
     for (const Value* operand : op->operands()) {
-      if (!lies_on(op, operand, held) || !rules_.runs_in_place || !rules_.runs_in_place(op))
-        COCO_RETURN_IF_ERROR(read_all(std::array{operand}, held));
+      const bool is_in_place = lies_on(op, operand, held) && !fixed_offset(operand) &&
+                               rules_.runs_in_place && rules_.runs_in_place(op);
+      if (!is_in_place) COCO_RETURN_IF_ERROR(read_all(std::array{operand}, held));
     }
     COCO_RETURN_IF_ERROR(read_all(op->results(), held));
     return scratch ? check_whole(*scratch) : absl::OkStatus();
@@ -167,8 +174,11 @@ class PlanChecker {
     for (const Value* input : callee.body()->arguments())
       COCO_RETURN_IF_ERROR(pass(call->operand(input->index()), outer, input, inner));
     COCO_RETURN_IF_ERROR(run_ops(callee.body(), inner, depth + 1));
-    for (const Value* result : call->results())
+    for (const Value* result : call->results()) {
       COCO_RETURN_IF_ERROR(pass(callee.output(result->index()), inner, result, outer));
+      if (!outer.contains(result))
+        return error_at(call, error("nothing writes ", describe(result)));
+    }
     return absl::OkStatus();
   }
 
@@ -185,6 +195,7 @@ class PlanChecker {
 }  // namespace memory
 
 absl::Status check_plan(const Graph& graph, const MemoryPlan& plan, const PlanOptions& options) {
+  memory::check_rules(options.rules);
   return memory::PlanChecker(graph, plan, options).run();
 }
 

@@ -12,16 +12,17 @@ namespace {
 
 std::string why_not_known(const Value* value, const Type& type) {
   if (!type.is_tensor() || type.dtype() == DType::kString || type.dtype() == DType::kUnknown)
-    return "only tensors of numbers can be planned, so try simplifying the model first";
+    return "only tensors of numbers can be planned, so try `coco opt` first";
   std::set<std::string> flags;
   type.substitute([&](absl::string_view symbol) {
     flags.insert(absl::StrCat("--dim ", symbol, "=SIZE"));
     return Dim();
   });
   if (!flags.empty())
-    return absl::StrCat("fix it with ", absl::StrJoin(flags, " "), ", or with bind_symbols");
+    return absl::StrCat("fix it with ", absl::StrJoin(flags, " "), " (in C++, bind_symbols)");
   if (value->argument_of() && !value->argument_of()->parent())
-    return absl::StrCat("fix it with --input-shape ", value->name(), "=SIZES, or with set_type");
+    return absl::StrCat("fix it with --input-shape ", value->name(),
+                        "=SIZES (in C++, set_input_shape)");
   return "it depends on the data, or on constants that have not been folded";
 }
 
@@ -51,6 +52,11 @@ absl::StatusOr<int64_t> TypeSizes::bytes_of(const Value* value) const {
 bool TypeSizes::are_congruent(const Value* a, const Value* b) const {
   return bit_width(a->type().dtype()) == bit_width(b->type().dtype()) &&
          type_of(a).num_elements() == type_of(b).num_elements();
+}
+
+void check_rules(const MemoryRules& rules) {
+  COCO_CHECK(rules.alignment > 0 && (rules.alignment & (rules.alignment - 1)) == 0, "MemoryRules",
+             "the alignment is no power of two");
 }
 
 int64_t alignment_of(const Value* value, const MemoryRules& rules) {

@@ -26,6 +26,9 @@ class TypeSizes {
   std::map<std::string, int64_t> defaults_;
 };
 
+// Stops the program if they make no sense.
+void check_rules(const MemoryRules& rules);
+
 // What a value's offset must be a multiple of.
 int64_t alignment_of(const Value* value, const MemoryRules& rules);
 

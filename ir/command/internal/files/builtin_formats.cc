@@ -133,8 +133,10 @@ absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& pa
 }  // namespace
 
 absl::StatusOr<std::string> internal::tflite_bytes(Invocation& invocation, const EntryPoint& entry,
-                                                   const std::string& name) {
-  const TfliteExportOptions options = tflite_options(invocation, entry, name);
+                                                   const std::string& name,
+                                                   const std::optional<TflitePlanOptions>& plan) {
+  TfliteExportOptions options = tflite_options(invocation, entry, name);
+  options.plan = plan;
   if (entry.is_method()) return serialize_tflite(entry.module(), options);
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
   return serialize_tflite(*graph, options);

@@ -1,5 +1,6 @@
 #include "coco/ir/memory/plan.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -9,17 +10,17 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/ir/command/compiling.h"
 #include "coco/ir/command/internal/amounts.h"
 #include "coco/ir/command/internal/files/builtin_formats.h"
 #include "coco/ir/command/internal/subcommands/subcommands.h"
 #include "coco/ir/command/internal/subcommands/targets.h"
+#include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/memory/order.h"
 #include "coco/ir/tflite/internal/carrying/model_notes.h"
-#include "coco/ir/tflite/plan.h"
 #include "coco/ir/tflite/target.h"
 
 namespace coco::internal {
@@ -37,11 +38,14 @@ struct PlanRequest {
 
 absl::StatusOr<PlanRequest> PlanRequest::of(Invocation& invocation) {
   PlanRequest request;
-  for (const std::string& path : invocation.values("output")) {
+  std::vector<std::string> paths = invocation.values("output");
+  paths.insert(paths.end(), invocation.operands().begin() + 1, invocation.operands().end());
+  for (const std::string& path : paths) {
     const std::string extension =
         absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
     if (extension != ".tflite" && extension != ".svg")
-      return invocation.misuse("-o is ", quote(path), ", expected a .tflite or an .svg file");
+      return invocation.misuse("the file to write is ", quote(path),
+                               ", expected a .tflite or an .svg");
     (extension == ".svg" ? request.pictures : request.models).push_back(path);
   }
   for (const std::string& way : invocation.listed("without")) {
@@ -52,7 +56,6 @@ absl::StatusOr<PlanRequest> PlanRequest::of(Invocation& invocation) {
     request.ways.in_place &= way != "in-place";
     request.ways.reordering &= way != "reordering";
   }
-  request.ways.warn = [&invocation](const std::string& warning) { invocation.warn(warning); };
   COCO_ASSIGN_OR_RETURN(request.budget, given_bytes(invocation, "budget"));
   int64_t& steps = request.ways.packing.max_steps;
   COCO_ASSIGN_OR_RETURN(steps, given_count(invocation, "max-steps", steps));
@@ -64,6 +67,18 @@ absl::StatusOr<PlanRequest> PlanRequest::of(Invocation& invocation) {
 
 bool is_tflite(const Graph& graph) {
   return find_metadata(graph.metadata(), tflite::kSubgraphKey) != nullptr;
+}
+
+void warn_of_computed_weights(const Invocation& invocation, const Graph& graph) {
+  for (const Op* op : graph.body()->ops()) {
+    const auto is_weight = [](const Value* x) { return !x || constant_of(x); };
+    if (op->num_operands() == 0 || op->num_results() == 0 || !op->kind().has(kPure) ||
+        !std::all_of(op->operands().begin(), op->operands().end(), is_weight) ||
+        !always_at_most(1024, op->result()->type().byte_size()))
+      continue;
+    return invocation.warn(absl::StrCat(describe(op), " computes a constant in the arena, which ",
+                                        invocation.options().name, " opt or --target would fold"));
+  }
 }
 
 absl::Status plan_graph(Graph& graph, const PlanRequest& request, MemoryReport& report) {
@@ -79,13 +94,12 @@ absl::Status plan_graph(Graph& graph, const PlanRequest& request, MemoryReport& 
   return plan_memory(graph, options, &report).status();
 }
 
-// Export would take an open size for 1. An input that is planned alone shows which flag fixes it.
-absl::Status check_input_sizes(const Graph& graph) {
-  Graph inputs;
-  for (const Value* input : graph.body()->arguments()) {
-    if (input->type().is_tensor()) inputs.add_input(input->name(), input->type());
-  }
-  return plan_memory(inputs).status();
+// A file that is only being planned keeps its open sizes, and its other subgraphs.
+absl::Status edit_ports(Invocation& invocation, EntryPoint& entry) {
+  return entry.edit([&](Graph& graph, const SymbolTable& /*symbols*/) {
+    COCO_RETURN_IF_ERROR(bind_dims(invocation, graph));
+    return lay_out_ports(invocation, graph);
+  });
 }
 
 }  // namespace
@@ -94,32 +108,33 @@ absl::Status plan_command(Invocation& invocation) {
   COCO_ASSIGN_OR_RETURN(PlanRequest request, PlanRequest::of(invocation));
   COCO_ASSIGN_OR_RETURN(EntryPoint entry, EntryPoint::read(invocation));
   COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> graph, fixed_graph(invocation, entry));
-  COCO_RETURN_IF_ERROR(check_input_sizes(*graph));
-  if (!request.target && !request.models.empty() && !is_tflite(*graph))
-    request.target = tflite_micro_target(invocation.options().custom_operators);
   if (request.target) {
+    COCO_ASSIGN_OR_RETURN(graph, simplify_and_lower(invocation, std::move(graph), *request.target));
+  }
+  // A file for Micro must suit it, whatever else it has been lowered to.
+  if (!request.models.empty() &&
+      (request.target ? request.target->name() != "tflite-micro" : !is_tflite(*graph))) {
+    request.target = tflite_micro_target(invocation.options().custom_operators);
     COCO_ASSIGN_OR_RETURN(graph, simplify_and_lower(invocation, std::move(graph), *request.target));
   }
 
   MemoryReport report;
   std::string file;
-  const bool is_for_micro =
-      !request.models.empty() ||
-      (request.target ? absl::StartsWith(request.target->name(), "tflite") : is_tflite(*graph));
-  if (!is_for_micro) {
+  const std::string target = request.target      ? request.target->name()
+                             : is_tflite(*graph) ? "tflite"
+                                                 : "";
+  if (request.models.empty() && target != "tflite" && target != "tflite-micro") {
+    if (!request.target) warn_of_computed_weights(invocation, *graph);
     COCO_RETURN_IF_ERROR(plan_graph(*graph, request, report));
   } else {
-    // A file that is only being planned keeps its open sizes, and its other subgraphs.
     if (request.target) {
       COCO_ASSIGN_OR_RETURN(entry, entry.with_graph(invocation, std::move(graph)));
     } else {
-      COCO_RETURN_IF_ERROR(entry.edit([&](Graph& own, const SymbolTable& /*symbols*/) {
-        COCO_RETURN_IF_ERROR(bind_dims(invocation, own));
-        return lay_out_ports(invocation, own);
-      }));
+      COCO_RETURN_IF_ERROR(edit_ports(invocation, entry));
     }
-    COCO_ASSIGN_OR_RETURN(file, tflite_bytes(invocation, entry, invocation.operands()[0]));
-    COCO_ASSIGN_OR_RETURN(file, plan_tflite(std::move(file), request.ways, &report));
+    request.ways.report = &report;
+    COCO_ASSIGN_OR_RETURN(file,
+                          tflite_bytes(invocation, entry, invocation.operands()[0], request.ways));
   }
 
   invocation.console().out << report.to_string();

@@ -104,7 +104,7 @@ absl::Status integer_sum(KernelContext& context, const IntegerForm& form) {
 absl::Status integer_mul(KernelContext& context, const IntegerForm& form) {
   const Scaling& scaling = form.scaling;
   const Multiplier product = product_multipliers(scaling)[0];
-  const Multiplier alone = mean_multiplier(scaling, 1);
+  const Multiplier alone = ratio_multiplier(scaling);
   const bool is_prelu = form.float_op.get<PReLU>() != nullptr;
   return map_pairs(context, scaling, [&](int64_t a, int64_t b) {
     return is_prelu && a >= 0 ? rescale(a, alone, scaling.rounding)
@@ -120,7 +120,7 @@ absl::Status integer_reduction(KernelContext& context, IntegerForm form) {
                              : 1;
   if (mean) form.float_op = AnyAttributes::of<ReduceSum>(*mean);
   COCO_ASSIGN_OR_RETURN(const Tensor sums, run_centered(context, form, /*is_real=*/false));
-  const Multiplier factor = mean_multiplier(scaling, count);
+  const Multiplier factor = ratio_multiplier(scaling, count);
   const double* sum = sums.values<double>().data();
   return set_steps(context, scaling, [&](int64_t i) {
     return rescale(as_integer(sum[i]), factor, scaling.rounding);

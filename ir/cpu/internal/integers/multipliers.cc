@@ -57,7 +57,7 @@ SumMultipliers SumMultipliers::of(const IntegerForm& form, DType operands) {
 }
 
 // It divides the multiplier by the count, and not the sum.
-Multiplier mean_multiplier(const Scaling& scaling, int64_t count) {
+Multiplier ratio_multiplier(const Scaling& scaling, int64_t count) {
   const Multiplier factor = Multiplier::of(double{scaling.input.scale} / scaling.output.scale);
   if (count <= 1) return factor;
   const int bits = std::min({63 - __builtin_clzll(count), 32, 31 + factor.exponent});

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "coco/core/located_status.h"
 #include "coco/ir/exec/code.h"
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/constant.h"
@@ -44,8 +45,10 @@ absl::StatusOr<Tensor> tabulate(const Op* op, const Backend& backend) {
   alone.add_output("", builder.create(op->any_attributes(), operands)->result());
   COCO_RETURN_IF_ERROR(builder.status());
   COCO_ASSIGN_OR_RETURN(const auto code, Code::compile(alone, backend));
-  COCO_ASSIGN_OR_RETURN(const std::vector<Datum> results, code->run({}));
-  return results[0].tensor();
+  const absl::StatusOr<std::vector<Datum>> results = code->run({});
+  if (!results.ok())
+    return with_context("while it was run on all 256 bytes, for a table", results.status());
+  return results->front().tensor();
 }
 
 }  // namespace coco

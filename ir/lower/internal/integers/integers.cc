@@ -1,7 +1,12 @@
 #include "coco/ir/lower/integers.h"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "coco/ir/compare/diff.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/constant.h"
 #include "coco/ir/lower/internal/integers/quantizers.h"
 
 namespace coco {
@@ -28,6 +33,21 @@ bool integer_quantize(const QuantizeLinear* op, Rewriter& rewriter,
 }
 
 }  // namespace
+
+std::optional<std::string> describe_float_fallbacks(const Graph& graph) {
+  const auto is_dequantized = [](const Value* x) {
+    return x && isa<DequantizeLinear>(x->producer()) && !constant_of(x->producer()->operand(0));
+  };
+  std::vector<const Op*> floats;
+  for (const Op* op : graph.body()->ops()) {
+    if (std::any_of(op->operands().begin(), op->operands().end(), is_dequantized))
+      floats.push_back(op);
+  }
+  if (floats.empty()) return std::nullopt;
+  return absl::StrCat("quantised values go back to floats for ", floats.size(),
+                      floats.size() == 1 ? " op" : " ops", ", the first of which is ",
+                      Layer::of(floats[0]).to_string());
+}
 
 void add_integer_rules(Target& target, const RoundingChoice& rounding) {
   COCO_CHECK(rounding, "add_integer_rules", "the function is null");

@@ -4,6 +4,8 @@
 
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/opaque.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
 
 namespace coco {
@@ -81,7 +83,11 @@ bool Target::has(const OpKind& kind) const {
 absl::Status Target::check(const Op* op) const {
   COCO_CHECK(op, "Target::check", "the op is null");
   if (isa<Constant>(op)) return absl::OkStatus();
-  if (!has(op->kind())) return error("the target has no such op");
+  if (!has(op->kind())) {
+    const std::string* reason =
+        isa<Opaque>(op) ? find_metadata(op->metadata(), Opaque::kReasonKey) : nullptr;
+    return reason ? error("it is opaque, since ", *reason) : error("the target has no such op");
+  }
   COCO_RETURN_IF_ERROR(check_limits(required_, op));
   std::string reasons;
   const auto is_within = [&](const Limits& limits) {

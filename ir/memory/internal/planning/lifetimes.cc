@@ -137,8 +137,12 @@ class LifetimeAnalysis {
     for (const Value* input : callee.body()->arguments())
       COCO_RETURN_IF_ERROR(pass(call->operand(input->index()), outer, input, inner));
     COCO_RETURN_IF_ERROR(add_ops(callee.body(), inner, depth + 1));
-    for (const Value* result : call->results())
+    for (const Value* result : call->results()) {
       COCO_RETURN_IF_ERROR(pass(callee.output(result->index()), inner, result, outer));
+      if (!outer.contains(result))
+        return error_at(
+            call, error("its callee gives a constant, which has no place; use inline_calls first"));
+    }
     return absl::OkStatus();
   }
 
@@ -153,8 +157,7 @@ class LifetimeAnalysis {
 
 absl::StatusOr<Lifetimes> Lifetimes::of(const Graph& graph, const MemoryRules& rules,
                                         const SymbolTable* symbols) {
-  COCO_CHECK(rules.alignment > 0 && (rules.alignment & (rules.alignment - 1)) == 0, "MemoryRules",
-             "the alignment is no power of two");
+  check_rules(rules);
   COCO_ASSIGN_OR_RETURN(Lifetimes found, LifetimeAnalysis(graph, rules, symbols).run());
   int64_t room = kMaxBytes;
   for (const Storage& storage : found.storages) {

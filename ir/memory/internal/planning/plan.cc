@@ -24,10 +24,12 @@ struct SharedBuffers {
     for (size_t i = 0; i < storages.size(); ++i) {
       const Buffer& own = storages[i].buffer;
       const Step& step = lifetimes.steps[own.start];
-      const auto* dead = std::find_if(
-          step.overwritable.begin(), step.overwritable.end(),
-          [&](size_t operand) { return storages[operand].buffer.end == own.start + 1; });
-      if (dead == step.overwritable.end() || step.result != i) {
+      const auto* dead =
+          std::find_if(step.overwritable.begin(), step.overwritable.end(), [&](size_t operand) {
+            const Buffer& other = storages[operand].buffer;
+            return other.end == own.start + 1 && !other.fixed_offset;
+          });
+      if (dead == step.overwritable.end() || step.result != i || own.fixed_offset) {
         buffer_of.push_back(buffers.size());
         buffers.push_back(own);
       } else {
@@ -130,6 +132,15 @@ void MemoryPlan::place(const Value* value, const Placement& placement) {
 
 void MemoryPlan::place_scratch(const Op* op, const Placement& placement) {
   memory::add_to(scratch_, op, "MemoryPlan::place_scratch") = placement;
+}
+
+absl::Status check_input_sizes(const Graph& graph) {
+  const memory::TypeSizes sizes(graph);
+  for (const Value* input : graph.body()->arguments()) {
+    if (input->type().is_tensor() && !input->type().is_static())
+      COCO_RETURN_IF_ERROR(sizes.bytes_of(input).status());
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<MemoryPlan> plan_memory(const Graph& graph, const PlanOptions& options,

@@ -17,12 +17,14 @@
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/lower/integers.h"
 #include "coco/ir/ops/inliner.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/passes/passes.h"
 #include "coco/ir/tflite/internal/carrying/model_notes.h"
 #include "coco/ir/tflite/internal/export/subgraph_exporter.h"
 #include "coco/ir/tflite/internal/file/writer.h"
+#include "coco/ir/tflite/internal/planning/planner.h"
 #include "coco/ir/tflite/target.h"
 
 namespace coco {
@@ -86,7 +88,8 @@ class Exporter {
     std::transform(graphs_.begin(), graphs_.end(), graphs.begin(),
                    [](const auto& graph) { return graph.get(); });
     restore_model(graphs, model_, options_.warn);
-    return absl::OkStatus();
+    return options_.plan ? plan_model(*graphs[0], model_, *options_.plan, options_.warn)
+                         : absl::OkStatus();
   }
 
   const Model& model() const { return model_; }
@@ -163,24 +166,14 @@ class Exporter {
   }
 
   void warn_of_floats(const Graph& graph) const {
-    std::vector<const Op*> floats;
     bool has_channel_scales = false;
-    for (const Op* op : graph.body()->ops()) {
-      const auto operands = op->operands();
-      const bool reads_integers = std::any_of(operands.begin(), operands.end(), [](const Value* x) {
-        return x && isa<DequantizeLinear>(x->producer()) && !constant_of(x->producer()->operand(0));
-      });
-      if (reads_integers) floats.push_back(op);
+    for (const Op* op : graph.body()->ops())
       has_channel_scales |= isa<DequantizeLinear>(op) && op->operand(1)->type().num_elements() != 1;
-    }
     if (has_channel_scales)
       options_.warn(
           "a DEQUANTIZE has several scales, of which TFLite Micro reads only one; the target "
           "tflite-micro avoids that");
-    if (floats.empty()) return;
-    options_.warn(absl::StrCat("quantised values go back to floats for ",
-                               count_of(floats.size(), "op"), ", the first of which is ",
-                               Layer::of(floats[0]).to_string()));
+    if (const auto floats = describe_float_fallbacks(graph)) options_.warn(*floats);
   }
 
   TfliteExportOptions options_;

@@ -288,6 +288,7 @@ class SubgraphExporter {
       simplify_padding(made);
 
     OperatorEntry entry = std::move(made.entry);
+    entry.is_opaque = opaque || entry.code == Code::kCustom;
     for (const Port& port : made.inputs) {
       const bool is_weight = entry.code == Code::kFullyConnected && entry.inputs.size() == 1;
       entry.inputs.push_back(tensor_for(port, /*may_be_sparse=*/opaque || is_weight));

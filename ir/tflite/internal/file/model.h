@@ -103,6 +103,7 @@ struct OperatorEntry {
   Options options{};
   absl::string_view custom_options{};
   int8_t custom_options_format = 0;
+  bool is_opaque = false;  // Export sets it where coco does not know what the operator does.
 };
 
 struct Subgraph {

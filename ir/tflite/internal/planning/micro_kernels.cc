@@ -33,7 +33,7 @@ int64_t scratch_bytes(Code code, const Op* op) {
     return (std::min<int64_t>(count, 1 << 30) * width + 15) / 16 * 16;
   };
   const Type& output = op->result()->type();
-  const int64_t elements = output.num_elements().value();
+  const int64_t elements = output.num_elements().is_static() ? output.num_elements().value() : 0;
   const bool is_float = output.dtype() == DType::kF32;
   const size_t rank = op->operand(0) ? op->operand(0)->type().rank() : output.rank();
   const int64_t two_lists_of_axes = 2 * request(static_cast<int64_t>(rank), 4);
