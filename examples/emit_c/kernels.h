@@ -8,8 +8,7 @@
 
 namespace emit_c {
 
-// Those that `code` needs, each after the ones that it needs itself. An unused one would be a
-// warning.
+// Only those that `code` needs, since an unused one would be a warning.
 std::string kernels_for(absl::string_view code);
 
 }  // namespace emit_c

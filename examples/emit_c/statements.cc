@@ -104,6 +104,7 @@ absl::StatusOr<std::string> Statements::code_for(const Op* op) {
   if (coco::SlidingWindow::is_declared_by(op->kind())) return pool(op);
   if (isa<coco::Softmax, Integer<coco::Softmax>>(op)) return softmax(op);
   if (coco::reduction_loops(op).ok()) return reduce(op);
+  if (coco::table_operand(op)) return look_up(op);
   return coco::copy_loops(op).ok() ? copy(op) : map(op);
 }
 
@@ -148,30 +149,27 @@ absl::StatusOr<std::string> Statements::copy(const Op* op) {
 }
 
 // Any function of one byte becomes a table, which the reference kernel fills in.
+absl::StatusOr<std::string> Statements::look_up(const Op* op) {
+  COCO_ASSIGN_OR_RETURN(const coco::Tensor table, coco::tabulate(op, backend_));
+  const std::string name = add_array(table, "table");
+  const std::string body = Substitute("$0[i0] = $1[(uint8_t)$2[i0]];\n", pointer_to(op->result()),
+                                      name, pointer_to(coco::table_operand(op)));
+  return loops({{count_of(op->result())}, {}, {}}, 'i', body);
+}
+
 absl::StatusOr<std::string> Statements::map(const Op* op) {
   COCO_ASSIGN_OR_RETURN(const LoopNest nest, coco::elementwise_loops(op));
-  const Value* byte = coco::table_operand(op);
   std::string body;
-  std::string formula;
   for (size_t i = 0; i < nest.operands.size(); ++i) {
-    const LoopNest::Access& operand = nest.operands[i];
-    if (!operand.value || (byte && operand.value != byte)) continue;
-    const std::string read = element(operand, index_of(operand, 'i'));
-    if (byte)
-      formula = StrCat("[(uint8_t)", read, "]");
-    else
-      body += Substitute("const $0 $1 = $2;\n", type_of(operand.value), "abc"[i], read);
+    const LoopNest::Access& x = nest.operands[i];
+    if (x.value)
+      body += Substitute("const $0 $1 = $2;\n", type_of(x.value), "abc"[i],
+                         element(x, index_of(x, 'i')));
   }
-  if (byte) {
-    COCO_ASSIGN_OR_RETURN(const coco::Tensor table, coco::tabulate(op, backend_));
-    formula = add_array(table, "table") + formula;
-  } else {
-    formula = *formula_of(op);
-  }
-  const std::string cast = has_floats(op) || byte ? "" : StrCat("(", type_of(op->result()), ")");
-  return loops(
-      nest, 'i',
-      StrCat(body, element(nest.result, index_of(nest.result, 'i')), " = ", cast, formula, ";\n"));
+  const std::string cast = has_floats(op) ? "" : StrCat("(", type_of(op->result()), ")");
+  body += Substitute("$0 = $1$2;\n", element(nest.result, index_of(nest.result, 'i')), cast,
+                     *formula_of(op));
+  return loops(nest, 'i', body);
 }
 
 absl::StatusOr<std::string> Statements::reduce(const Op* op) {

@@ -28,6 +28,7 @@ class Statements {
   std::string element(const coco::LoopNest::Access& access, const std::string& index);
 
   absl::StatusOr<std::string> copy(const coco::Op* op);
+  absl::StatusOr<std::string> look_up(const coco::Op* op);
   absl::StatusOr<std::string> map(const coco::Op* op);
   absl::StatusOr<std::string> reduce(const coco::Op* op);
   std::string convolve(const coco::Op* op);

@@ -19,8 +19,7 @@ struct LoopNest {
     std::vector<int64_t> strides{};
   };
 
-  // From the outermost loop in. Loops that run once are left out, and neighbours that can be one
-  // are.
+  // From the outermost loop in. None runs just once, and no two neighbours could be merged.
   std::vector<int64_t> sizes;
   Access result;
   std::vector<Access> operands;

@@ -34,9 +34,9 @@ struct Packing {
   int64_t lower_bound = 0;
 };
 
-// Packs greedily, in O(n log^2 n), and then searches for a smaller packing. The
-// result depends on the arguments alone, and has passed check_packing(). Fails, naming a buffer by
-// its index, if one is malformed, if two fixed ones collide, or if they add up to 2^62 bytes.
+// Packs greedily, in O(n log^2 n), and then searches for a smaller packing. The result depends on
+// the arguments alone, and has passed check_packing(). Fails, naming a buffer by its index, if one
+// is malformed, if two fixed ones collide, or if they add up to 2^62 bytes.
 absl::StatusOr<Packing> pack_buffers(absl::Span<const Buffer> buffers,
                                      const PackOptions& options = {});
 

@@ -26,8 +26,7 @@ struct MemoryRules {
   };
   // Room that it needs only while it runs.
   std::function<int64_t(const Op*)> scratch_bytes{};
-  // Where a value must lie, as for a DMA engine. Such a value is neither a view nor overwritten in
-  // place.
+  // Where a value must lie, as for a DMA engine. No view or result in place then shares its bytes.
   std::function<std::optional<int64_t>(const Value*)> fixed_offset{};
   // Whether the graph's inputs must still be there after a run.
   bool keeps_inputs = false;

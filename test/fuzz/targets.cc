@@ -14,6 +14,7 @@
 #include "coco/ir/graph/internal/inference/symbol_bindings.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/lower/loops.h"
 #include "coco/ir/memory/order.h"
 #include "coco/ir/memory/plan.h"
 #include "coco/ir/onnx/export.h"
@@ -191,6 +192,11 @@ absl::StatusOr<bool> check_graph(Graph& written, Format format) {
   const bool is_as_written = to_string(graph) == text;
   if (!is_as_written) optimize(written).IgnoreError();
   if (!is_sound) return false;
+  for (const Op* op : graph.body()->ops()) {
+    elementwise_loops(op).IgnoreError();
+    copy_loops(op).IgnoreError();
+    reduction_loops(op).IgnoreError();
+  }
   const absl::StatusOr<Data> before = run(graph);
   if (absl::IsInternal(before.status())) return before.status();
   if (before.ok()) COCO_RETURN_IF_ERROR(check_results(graph, *before));

@@ -17,8 +17,7 @@ class Callees {
  public:
   explicit Callees(const SymbolTable* symbols) : symbols_(symbols) {}
 
-  // Null unless the op is a Call whose graph is known. `depth` counts the calls and blocks around
-  // it.
+  // Null unless it is a Call whose graph is known. `depth` counts the calls and blocks around it.
   absl::StatusOr<const Graph*> enter(const Op* op, int depth) {
     const auto* call = dyn_cast<Call>(op);
     if (!call || !symbols_) return nullptr;

@@ -65,9 +65,10 @@ struct Margin {
 
 absl::StatusOr<std::vector<Margin>> margins_of(PadMode mode, int64_t size, int64_t before,
                                                int64_t after) {
-  const int64_t cropped = std::max<int64_t>(-before, 0);
-  const int64_t left = std::max<int64_t>(size - cropped + std::min<int64_t>(after, 0), 0);
-  std::vector<Margin> margins = {{std::max<int64_t>(before, 0), left, cropped, 1}};
+  const auto cropped = [&](int64_t amount) { return -std::clamp<int64_t>(amount, -size, 0); };
+  const int64_t left = size - cropped(before) - cropped(after);
+  std::vector<Margin> margins;
+  if (left > 0) margins.push_back({std::max<int64_t>(before, 0), left, cropped(before), 1});
   if (mode == PadMode::kConstant) return margins;
   const int64_t most = std::max(before, after);
   if (std::min(before, after) < 0 || (mode == PadMode::kReflect && most > 0 && most >= size) ||

@@ -41,6 +41,8 @@ absl::StatusOr<ReductionLoops> reduction_loops(const Op* op) {
         axes.empty() ? reduces_all : std::count(axes.begin(), axes.end(), axis) > 0;
     (is_reduced ? outer : inner).sizes[axis] = 1;
   }
+  if (op->operand(0)->type().num_elements() == 0)
+    inner = {{0}, {nullptr, 0, {0}}, {{op->operand(0), 0, {0}}}};
   outer.result = lowering::dense_access(op->result(), outer.sizes);
   inner.result.value = op->result();
   return ReductionLoops{lowering::merged(std::move(outer)), lowering::merged(std::move(inner))};

@@ -66,8 +66,8 @@ class Occupancy {
   }
 
  private:
-  // Two buffers meet in time just if a node that is part of the life of one holds the start of the
-  // other.
+  // Two buffers meet in time if, and only if, one starts in a node that is part of the other's
+  // life.
   struct Node {
     ByteRanges throughout;  // Of the buffers whose lives it is part of.
     ByteRanges starting;    // Of those that start in it.

@@ -77,8 +77,7 @@ std::optional<int64_t> Search::tightest_valley() {
   }
 }
 
-// The section that is likeliest to fail: it has few candidates and little room, or has failed
-// often.
+// The likeliest to fail: it has few candidates and little room, or has failed often.
 std::optional<int64_t> Search::tightest_valley(int64_t start, int64_t end) {
   std::optional<int64_t> tightest;
   double least_freedom = 0;

@@ -26,8 +26,7 @@ class Search {
   // It takes time and memory in proportion to all the buffers' lengths, in sections.
   Search(const Sections& sections, int64_t max_steps);
 
-  // Starts afresh, but for knowing where earlier runs failed. Each `round` tries buffers in another
-  // order.
+  // Starts afresh, but remembers where earlier runs failed. `round` sets the order of the buffers.
   Outcome run(int64_t capacity, int64_t max_failures, int64_t round);
 
   // After kFound.

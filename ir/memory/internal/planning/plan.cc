@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -80,14 +81,11 @@ MemoryReport report_of(const Graph& graph, const Lifetimes& lifetimes, const Sha
   for (const Step& step : lifetimes.steps) report.steps.push_back(label_of(step));
 
   const TypeSizes sizes(graph);
-  std::vector<size_t> latest;  // The entry that each buffer holds.
+  std::vector<std::optional<size_t>> latest(shared.buffers.size());  // The entry that each holds.
   for (size_t i = 0; i < lifetimes.storages.size(); ++i) {
     const auto& [value, own, is_kept] = lifetimes.storages[i];
     const size_t buffer = shared.buffer_of[i];
-    if (buffer == latest.size())
-      latest.emplace_back();
-    else
-      report.entries[latest[buffer]].end = own.start;
+    if (latest[buffer]) report.entries[*latest[buffer]].end = own.start;
     latest[buffer] = i;
     report.entries.push_back({value ? describe(value) : "scratch",
                               value ? sizes.type_of(value).to_string() : "",
