@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -35,6 +36,10 @@ struct Equivalence {
     for (const std::string& key : boundary_keys) {
       if (const std::string* side = find_metadata(op->metadata(), key))
         hash = absl::HashOf(hash, *side);
+    }
+    if (op->num_results() > 0 && op->result()->has_notes()) {
+      if (const std::optional<Quantization> noted = noted_quantization(op->result()))
+        hash = absl::HashOf(hash, noted->scale, noted->zero_point);
     }
     return absl::HashOf(hash);
   }
