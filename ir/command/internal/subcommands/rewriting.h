@@ -63,8 +63,6 @@ class Rewriting {
   absl::StatusOr<std::unique_ptr<Graph>> lower(const Graph& graph,
                                                absl::Span<const Target> targets);
 
-  void print_warnings() const;
-
   // With --check it compares the result with what was read. Then it writes the result, and prints
   // what has changed, and `more`. `flat` is its graph, if that has changed since simplify().
   absl::Status finish(const EntryPoint& result, const Graph* flat, absl::string_view more = "");
@@ -74,6 +72,7 @@ class Rewriting {
   absl::StatusOr<PassReport> run_passes(Graph& graph, const SymbolTable& symbols,
                                         absl::Span<const Target> targets, bool folds);
   void add(const PassReport& report);
+  void print_warnings() const;
 
   Invocation& invocation_;
   const std::string output_;

@@ -1,7 +1,6 @@
 #include "coco/ir/lower/internal/emitting/nests.h"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -62,9 +61,7 @@ absl::StatusOr<Integers> parameter(const Op* op, size_t index, Integers otherwis
 }
 
 absl::StatusOr<Axes> axes_in(const Op* op, size_t index, size_t count) {
-  Integers first(count);
-  std::iota(first.begin(), first.end(), 0);
-  COCO_ASSIGN_OR_RETURN(const Integers axes, parameter(op, index, first));
+  COCO_ASSIGN_OR_RETURN(const Integers axes, parameter(op, index, axes_between(0, count)));
   return resolve_axes("axes", axes, op->operand(0)->type().rank());
 }
 
