@@ -396,4 +396,4 @@ TESTS = {
 TEST_SUPPORT_DEPS = ["//:exec", "//:ir"]
 
 # What //bench:ir_bench needs besides Google Benchmark.
-BENCHMARK_DEPS = ["//:cpu", "//:ir", "//:lower", "//:module", "//:onnx", "//:passes", "//:script", "//:text"]
+BENCHMARK_DEPS = ["//:cpu", "//:ir", "//:lower", "//:module", "//:onnx", "//:passes", "//:script", "//:text", "//:tflite"]

@@ -4,16 +4,20 @@ import resource
 import tempfile
 from pathlib import Path
 
+import callgrind
 from contestants import ROOT, output_of
 
 _LLVM = Path("/usr/lib/llvm-19")
 
 
-def _flags(contestant: str, folder: Path) -> list[str]:
-    if contestant == "mlir":
-        return ["-isystem", str(_LLVM / "include")]
-    (folder / "coco").symlink_to(ROOT)
-    return [f"-I{folder}", *output_of("pkg-config", "--cflags", "absl_statusor").split()]
+def _compilation(contestant: str, root: Path, folder: Path) -> list[str]:
+    """The command that makes `folder`/client.o, from the headers of the checkout at `root`."""
+    flags = ["-isystem", str(_LLVM / "include")]
+    if contestant == "coco":
+        (folder / "coco").symlink_to(root)
+        flags = [f"-I{folder}", *output_of("pkg-config", "--cflags", "absl_statusor").split()]
+    files = ["-c", f"bench/clients/{contestant}.cc", "-o", str(folder / "client.o")]
+    return ["g++", "-std=c++17", "-O2", "-DNDEBUG", *flags, *files]
 
 
 def _libraries(contestant: str, outputs: Path) -> list[str]:
@@ -31,13 +35,19 @@ def _children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(contestant: str, outputs: Path) -> tuple[float, float]:
+def instructions(root: Path) -> int:
+    """Those that it takes to compile coco's client."""
+    with tempfile.TemporaryDirectory() as name:
+        return callgrind.of_command(*_compilation("coco", root, Path(name)))
+
+
+def measure(contestant: str, outputs: Path, root: Path = ROOT) -> tuple[float, float]:
     """Returns the CPU seconds to compile the client, and its stripped MB. It must also run."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        compiler = ["g++", "-std=c++17", "-O2", "-DNDEBUG", *_flags(contestant, folder)]
+        compilation = _compilation(contestant, root, folder)
         start = _children_seconds()
-        output_of(*compiler, "-c", f"bench/clients/{contestant}.cc", "-o", folder / "client.o")
+        output_of(*compilation)
         seconds = _children_seconds() - start
 
         program = folder / "client"

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 MIN_SECONDS = 0.1  # For each measurement whose workload does not fix its iterations.
@@ -16,7 +17,7 @@ class Contestant:
     """A column of the table."""
 
     title: str
-    target: str
+    target: str  # Empty if there is nothing to build.
     packages: tuple[str, ...] = ()  # From Debian, besides those that coco needs.
 
     def binary(self, outputs: Path) -> Path:
@@ -33,43 +34,56 @@ CONTESTANTS = {
     "mlir": Contestant("MLIR", "//bench/peers:mlir", MLIR_PACKAGES),
     "classic": Contestant("classic", "//bench/peers:classic"),
     "torchscript": Contestant("TorchScript", "//bench/peers:torchscript", ("libtorch-dev",)),
+    "onnxruntime": Contestant("ONNX Runtime", ""),
 }
 
 
-def output_of(*command: str | Path) -> str:
+def output_of(*command: str | Path, folder: Path = ROOT) -> str:
     """Runs a command, and exits with all that it printed if it fails."""
-    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if result.returncode != 0:
-        sys.exit(f"{result.stdout}{result.stderr}compare: failed: {' '.join(map(str, command))}")
+        sys.exit(f"{result.stdout}{result.stderr}bench: failed: {' '.join(map(str, command))}")
     return result.stdout
 
 
-def build(contestants: list[Contestant]) -> Path:
-    """Installs the missing packages, saying so first, and builds. Returns the output folder."""
-    packages = sorted({package for each in contestants for package in each.packages})
-    targets = sorted({each.target for each in contestants} | {"//:core", "//:ir"})
-    install = ["bash", "-c", 'source tools/install.sh && install_debian "$@"', "-", *packages]
-    for command in (install, ["tools/bazelw", "build", "--compilation_mode=opt", *targets]):
-        if subprocess.run(command, cwd=ROOT, stdout=sys.stderr, check=False).returncode != 0:
-            sys.exit("compare: could not build the contestants")
-    return (ROOT / "bazel-bin").resolve()  # Now, before a build with other flags moves the link.
+def _run_aloud(command: list[str], folder: Path) -> None:
+    if subprocess.run(command, cwd=folder, stdout=sys.stderr, check=False).returncode != 0:
+        sys.exit("bench: could not build the contestants")
 
 
-def run(contestant: str, workload: str, outputs: Path) -> dict[str, float]:
-    """Runs one workload once. Returns its counters, and CPU nanoseconds per item as "time"."""
-    name = f"{contestant}/{workload}"
+def install(packages: list[str]) -> None:
+    """Installs those of Debian's packages that are missing, saying so first."""
+    script = 'source tools/install.sh && install_debian "$@"'
+    _run_aloud(["bash", "-c", script, "-", *packages], ROOT)
+
+
+def build(contestants: list[Contestant], root: Path = ROOT) -> Path:
+    """Builds them in the checkout at `root`, and returns the output folder."""
+    install(sorted({package for each in contestants for package in each.packages}))
+    targets = {each.target for each in contestants if each.target} | {"//:core", "//:ir"}
+    _run_aloud(["tools/bazelw", "build", "--compilation_mode=opt", *sorted(targets)], root)
+    return (root / "bazel-bin").resolve()  # Now, before a build with other flags moves the link.
+
+
+def result_of(name: str, *command: str | Path) -> dict[str, Any]:
+    """Runs the workload of that name once, and returns what Google Benchmark says of it."""
     output = output_of(
-        CONTESTANTS[contestant].binary(outputs),
+        *command,
         f"--benchmark_filter=^{name}(/|$)",
         f"--benchmark_min_time={MIN_SECONDS}",
         "--benchmark_format=json",
     )
-    runs = json.loads(output)["benchmarks"] if output else []
+    runs: list[dict[str, Any]] = json.loads(output)["benchmarks"] if output else []
     if len(runs) != 1:
-        sys.exit(f"compare: expected one workload named {name}, found {len(runs)}")
-    result = runs[0]
-    if result.get("error_occurred"):
-        sys.exit(f"compare: {name} failed: {result['error_message']}")
+        sys.exit(f"bench: expected one workload named {name}, found {len(runs)}")
+    if runs[0].get("error_occurred"):
+        sys.exit(f"bench: {name} failed: {runs[0]['error_message']}")
+    return runs[0]
+
+
+def run(contestant: str, workload: str, outputs: Path) -> dict[str, float]:
+    """Runs one workload once. Returns its counters, and CPU nanoseconds per item as "time"."""
+    result = result_of(f"{contestant}/{workload}", CONTESTANTS[contestant].binary(outputs))
     figures = {key: float(result[key]) for key in ("bytes", "allocations") if key in result}
     if "items_per_second" in result:
         figures["time"] = 1e9 / result["items_per_second"]

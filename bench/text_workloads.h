@@ -1,4 +1,5 @@
-// The workloads for contestants that have a text format. Their adapters (see workloads.h) add:
+// The workloads for contestants that have a format, of text or not. Their adapters (see
+// workloads.h) add:
 //
 //   std::string print() const;
 //   static std::unique_ptr<Contestant> parse(const std::string& text);  // Null on an error.

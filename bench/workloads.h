@@ -276,6 +276,7 @@ void build_cold(benchmark::State& state) {
 // Destroys a graph of 100k.
 template <class C>
 void teardown(benchmark::State& state) {
+  warm_heap_for<C>(1, kCycles100k);  // Whatever all graphs share is there from now on.
   for ([[maybe_unused]] auto _ : state) {
     state.PauseTiming();
     keep_heap_warm();

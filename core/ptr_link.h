@@ -69,6 +69,8 @@ class PtrLink {
   static From* last(const To* to) { return unless_head(head(to)->prev, to); }
   static From* next(const From* from) { return unless_head(source(from)->next, find(from)); }
   static From* prev(const From* from) { return unless_head(source(from)->prev, find(from)); }
+  // next(), one load sooner, for a caller that knows the target.
+  static From* next(const From* from, const To* to) { return unless_head(source(from)->next, to); }
 
   // Each links `from`, which is not linked, at the place that it names.
   static void link_last(From* from, To* to) { link(from, to, head(to)->prev, head(to)); }

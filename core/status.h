@@ -2,6 +2,9 @@
 #ifndef COCO_CORE_STATUS_H_
 #define COCO_CORE_STATUS_H_
 
+#include <cstddef>
+#include <initializer_list>
+#include <string>
 #include <utility>
 
 #include "absl/base/optimization.h"
@@ -10,21 +13,21 @@
 #include "absl/strings/str_cat.h"
 
 namespace coco {
+namespace internal {
+
+absl::Status error_of(std::initializer_list<absl::string_view> pieces);
+
+// "1 operand", "2 operands".
+std::string count_of(size_t count, absl::string_view noun);
+
+}  // namespace internal
 
 // An InvalidArgument status whose message is the pieces joined, as by absl::StrCat.
 template <class... Pieces>
 [[gnu::cold, gnu::noinline]] absl::Status error(const Pieces&... pieces) {
-  return absl::InvalidArgumentError(absl::StrCat(pieces...));
+  return internal::error_of({static_cast<const absl::AlphaNum&>(pieces).Piece()...});
 }
 
-namespace internal {
-
-// "1 operand", "2 operands".
-inline std::string count_of(size_t count, absl::string_view noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
-
-}  // namespace internal
 }  // namespace coco
 
 #define COCO_RETURN_IF_ERROR(...)                                                        \

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "bench/workloads.h"
@@ -27,10 +28,11 @@ inline AvgPool2D::Attributes pool_attributes() {
   return attributes;
 }
 
-inline std::unique_ptr<Graph> graph_with_inputs() {
+inline std::unique_ptr<Graph> graph_with_inputs(const Shape& image = {1, 8, 16, 16},
+                                                const Shape& weight = {8, 8, 3, 3}) {
   auto graph = std::make_unique<Graph>();
-  graph->add_input("image", image_type());
-  graph->add_input("weight", Type(DType::kF32, {8, 8, 3, 3}));
+  graph->add_input("image", Type(DType::kF32, image));
+  graph->add_input("weight", Type(DType::kF32, weight));
   graph->add_input("bias", Type(DType::kF32, {8}));
   return graph;
 }
@@ -61,6 +63,15 @@ class Coco {
     if (K == Kind::kConv) return builder_.create<Conv2D>({x, weight_, bias_}, conv_attributes());
     if (K == Kind::kPool) return builder_.create<AvgPool2D>({x}, pool_attributes());
     return builder_.create<ReLU>({x});
+  }
+  template <Kind K>
+  Op append_named(Value x, std::string_view name) {
+    builder_.set_location(Location(absl::string_view(name.data(), name.size())));
+    return append_plain<K>(x);
+  }
+  static std::string_view name_of(Op op) {
+    const auto places = op->location().places();
+    return places.size() == 1 ? places[0].name : std::string_view();
   }
   static void replace_uses(Op from, Op to) { from->result()->replace_all_uses_with(to->result()); }
   void erase(Op op) { ops_.erase(op); }
@@ -116,6 +127,7 @@ class Coco {
 // Each is in a file of its own.
 void register_modules();
 void register_passes();
+void register_formats();
 void register_growth();
 
 }  // namespace coco::bench

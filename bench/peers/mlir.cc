@@ -6,10 +6,13 @@
 #include <limits>
 #include <memory>
 #include <string>
+#include <string_view>
 
+#include "bench/named_workloads.h"
 #include "bench/pass_workloads.h"
 #include "bench/text_workloads.h"
 #include "bench/workloads.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/Builders.h"
@@ -61,6 +64,16 @@ class Mlir {
 
   Mlir() : Mlir(create_function()) {}
   Mlir(const Mlir& other) : Mlir(other.function_.get().clone()) {}
+  explicit Mlir(mlir::func::FuncOp function) : function_(function), block_(&function.front()) {
+    conv_.pad = pool_.pad = builder_.getDenseI64ArrayAttr(kPadding);
+    conv_.stride = conv_.dilation = pool_.stride = builder_.getDenseI64ArrayAttr(kOnes);
+    pool_.kernel = builder_.getDenseI64ArrayAttr(kWindow);
+    pool_.acc_type = mlir::TypeAttr::get(builder_.getF32Type());
+    relu_.min_int = builder_.getI64IntegerAttr(0);
+    relu_.max_int = builder_.getI64IntegerAttr(kMaxInt);
+    relu_.min_fp = builder_.getF32FloatAttr(0);
+    relu_.max_fp = builder_.getF32FloatAttr(kMaxFloat);
+  }
   Mlir& operator=(const Mlir&) = delete;
 
   template <Kind K>
@@ -95,6 +108,17 @@ class Mlir {
     }
   }
 
+  template <Kind K>
+  Op append_named(Value x, std::string_view name) {
+    location_ = mlir::NameLoc::get(builder_.getStringAttr(name), unknown_location_);
+    return append<K>(x);
+  }
+
+  static std::string_view name_of(Op op) {
+    const auto location = llvm::dyn_cast<mlir::NameLoc>(op->getLoc());
+    return location ? location.getName().getValue() : "";
+  }
+
   static void replace_uses(Op from, Op to) { result(from).replaceAllUsesWith(result(to)); }
   static void erase(Op op) { op->erase(); }
 
@@ -117,11 +141,13 @@ class Mlir {
     return text;
   }
 
-  static std::unique_ptr<Mlir> parse(const std::string& text) {
+  // Text or bytecode.
+  template <class Self = Mlir>
+  static std::unique_ptr<Self> parse(const std::string& text) {
     const mlir::ParserConfig config(context(), /*verifyAfterParse=*/false);
     mlir::OwningOpRef<Op> op = mlir::parseSourceString(text, config);
     if (!llvm::isa_and_nonnull<mlir::func::FuncOp>(op.get())) return nullptr;
-    return std::unique_ptr<Mlir>(new Mlir(llvm::cast<mlir::func::FuncOp>(op.release())));
+    return std::make_unique<Self>(llvm::cast<mlir::func::FuncOp>(op.release()));
   }
 
   mlir::func::FuncOp function() const { return function_.get(); }
@@ -148,17 +174,6 @@ class Mlir {
   }
 
  private:
-  explicit Mlir(mlir::func::FuncOp function) : function_(function), block_(&function.front()) {
-    conv_.pad = pool_.pad = builder_.getDenseI64ArrayAttr(kPadding);
-    conv_.stride = conv_.dilation = pool_.stride = builder_.getDenseI64ArrayAttr(kOnes);
-    pool_.kernel = builder_.getDenseI64ArrayAttr(kWindow);
-    pool_.acc_type = mlir::TypeAttr::get(builder_.getF32Type());
-    relu_.min_int = builder_.getI64IntegerAttr(0);
-    relu_.max_int = builder_.getI64IntegerAttr(kMaxInt);
-    relu_.min_fp = builder_.getF32FloatAttr(0);
-    relu_.max_fp = builder_.getF32FloatAttr(kMaxFloat);
-  }
-
   static mlir::func::FuncOp create_function() {
     mlir::Builder builder(context());
     const auto tensor = [&](llvm::ArrayRef<std::int64_t> shape) -> mlir::Type {
@@ -213,7 +228,8 @@ class Mlir {
   Value bias_ = block_->getArgument(2);
   mlir::Type type_ = input().getType();
   mlir::OpBuilder builder_{context()};
-  mlir::Location location_ = builder_.getUnknownLoc();
+  mlir::Location unknown_location_ = builder_.getUnknownLoc();
+  mlir::Location location_ = unknown_location_;
   mlir::DictionaryAttr no_attributes_ = builder_.getDictionaryAttr({});
   std::array<mlir::OperationName, 3> names_ = {{{Conv2DOp::getOperationName(), context()},
                                                 {AvgPool2dOp::getOperationName(), context()},
@@ -225,6 +241,29 @@ class Mlir {
 
 using MlirBuilder = Mlir<Api::kBuilder>;
 using MlirRaw = Mlir<Api::kRaw>;
+
+// MLIR reads neither ONNX nor TFLite. Its own binary format, of named ops, gives a scale.
+class MlirBytecode : public MlirBuilder {
+ public:
+  using MlirBuilder::MlirBuilder;
+
+  template <Kind K>
+  Op append(Value x) {
+    return append_named<K>(x, name_.of(count_++));
+  }
+  std::string print() const {
+    std::string bytes;
+    llvm::raw_string_ostream stream(bytes);
+    return mlir::succeeded(mlir::writeBytecodeToFile(function(), stream)) ? bytes : "";
+  }
+  static std::unique_ptr<MlirBytecode> parse(const std::string& bytes) {
+    return MlirBuilder::parse<MlirBytecode>(bytes);
+  }
+
+ private:
+  LayerName name_;
+  std::size_t count_ = 0;
+};
 
 class MlirPasses {
  public:
@@ -276,7 +315,12 @@ int main(int argc, char** argv) {
   coco::bench::register_basic<coco::bench::MlirBuilder>("mlir");
   coco::bench::register_clone<coco::bench::MlirBuilder>("mlir");
   coco::bench::register_typed<coco::bench::MlirBuilder>("mlir");
+  coco::bench::register_named<coco::bench::MlirBuilder>("mlir");
   coco::bench::register_text<coco::bench::MlirBuilder>("mlir");
+  for (const char* row : {"export_onnx", "export_tflite"})
+    coco::bench::add("mlir", row, coco::bench::print<coco::bench::MlirBytecode>);
+  for (const char* row : {"import_onnx", "import_tflite"})
+    coco::bench::add("mlir", row, coco::bench::parse<coco::bench::MlirBytecode>);
   coco::bench::register_pass_workloads<coco::bench::MlirPasses>("mlir");
   coco::bench::register_basic<coco::bench::MlirRaw>("mlir_raw");
   return coco::bench::run(argc, argv);

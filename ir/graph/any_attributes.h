@@ -2,6 +2,7 @@
 #define COCO_IR_GRAPH_ANY_ATTRIBUTES_H_
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -48,18 +49,14 @@ inline constexpr bool kHasValidFields<A, std::void_t<decltype(A::kFieldNames)>> 
 // Calls use(field...). A struct that is declared wrongly has none, so that its op's static_assert
 // is the only error.
 template <class A, class F>
-auto with_mutable_fields(A& attributes, F&& use) {
+auto with_fields(const A& attributes, F&& use) {
   if constexpr (kHasValidFields<A>) {
-    return attributes.coco_with_fields(use);
+    return const_cast<A&>(attributes).coco_with_fields([&](const auto&... fields) {
+      return use(fields...);
+    });
   } else {
     return use();
   }
-}
-
-template <class A, class F>
-auto with_fields(const A& attributes, F&& use) {
-  return with_mutable_fields(const_cast<A&>(attributes),
-                             [&](const auto&... fields) { return use(fields...); });
 }
 
 template <class A>
@@ -79,8 +76,7 @@ class AttributeRecord : public RefCounted {
   virtual const void* address() const = 0;
   virtual bool equals(const void* address_of_same_type) const = 0;
   virtual uint64_t hash() const = 0;
-  virtual Attribute::List list() const = 0;
-  virtual absl::Status set(size_t index, const Attribute& value) = 0;
+  virtual AnyField field(const void* address_of_same_type, size_t index) const = 0;
 
   const OpKind* const kind;
   const uint64_t kind_identity;  // Saves isa() a load.
@@ -104,18 +100,11 @@ class AttributeRecordOf final : public AttributeRecord {
     });
   }
   uint64_t hash() const override { return hash_fields(values); }
-  Attribute::List list() const override {
-    return with_fields(values, [](const auto&... fields) {
-      Attribute::List list;
-      (list.push_back(to_attribute(fields)), ...);
-      return list;
-    });
-  }
-  absl::Status set(size_t index, const Attribute& value) override {
-    return with_mutable_fields(values, [&](auto&... fields) {
-      absl::Status status;
-      ((index-- == 0 ? void(status = from_attribute(value, fields)) : void()), ...);
-      return status;
+  // These two go through a table, so that all kinds share the code for each type of field.
+  AnyField field(const void* address, size_t index) const override {
+    return with_fields(*static_cast<const A*>(address), [&](const auto&... fields) {
+      const AnyField all[] = {any_field(fields)..., {}};
+      return all[index];
     });
   }
 
@@ -166,6 +155,7 @@ class AnyAttributes {
   friend class OpManager;
   friend struct internal::Access;
   explicit AnyAttributes(const internal::AttributeRecord* record) : record_(record) {}
+  NamedAttributes list_unless_as_in(const void* other) const;
   const internal::AttributeRecord& record() const {
     COCO_CHECK(record_, "AnyAttributes", "it has been moved from");
     return *record_;

@@ -88,7 +88,7 @@ bool same_field(const T& a, const T& b) {
     return bits_of(a) == bits_of(b);
   } else if constexpr (kIsA<T, std::optional>) {
     return a && b ? same_field(*a, *b) : !a && !b;
-  } else if constexpr (kIsList<T>) {
+  } else if constexpr (kIsA<T, std::vector>) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end(),
                       [](const auto& x, const auto& y) { return same_field(x, y); });
   } else {
@@ -116,6 +116,7 @@ uint64_t hash_field(uint64_t hash, const T& field) {
 
 // Stops the program if `index` has no name.
 Attribute enum_to_attribute(size_t index, const char* names);
+Attribute integers_to_attribute(absl::Span<const int64_t> integers);
 
 template <class T>
 Attribute to_attribute(const T& field) {
@@ -125,6 +126,8 @@ Attribute to_attribute(const T& field) {
     return field ? to_attribute(*field) : Attribute();
   } else if constexpr (kIsA<T, std::pair>) {
     return Attribute::List{field.first, field.second};
+  } else if constexpr (kIsPerAxis<T> || std::is_same_v<T, std::vector<int64_t>>) {
+    return integers_to_attribute(field);
   } else if constexpr (kIsList<T>) {
     Attribute::List list;
     for (const auto& element : field) list.push_back(to_attribute(element));
@@ -145,7 +148,7 @@ absl::Status from_attribute(const Attribute& value, Attribute& field);
 absl::Status from_attribute(const Attribute& value, NamedAttributes::value_type& field);
 absl::Status integers_from_attribute(const Attribute& value, absl::Span<int64_t> field);
 absl::StatusOr<size_t> enum_from_attribute(const Attribute& value, const char* names);
-absl::Status wrong_attribute(const Attribute& value, absl::string_view expected);
+[[gnu::cold]] absl::Status wrong_attribute(const Attribute& value, absl::string_view expected);
 
 template <class T>
 absl::Status from_attribute(const Attribute& value, T& field) {
@@ -169,6 +172,33 @@ absl::Status from_attribute(const Attribute& value, T& field) {
     }
   }
   return absl::OkStatus();
+}
+
+// A field whose type is known only at run time. All kinds of op share the code for each type.
+struct AnyField {
+  struct Functions {
+    bool (*same)(const void* a, const void* b);
+    Attribute (*get)(const void* field);
+    absl::Status (*set)(const Attribute& value, void* field);
+  };
+
+  const Functions* functions;
+  void* address;
+};
+
+template <class T>
+inline constexpr AnyField::Functions kFieldFunctions = {
+    [](const void* a, const void* b) {
+      return same_field(*static_cast<const T*>(a), *static_cast<const T*>(b));
+    },
+    [](const void* field) { return to_attribute(*static_cast<const T*>(field)); },
+    [](const Attribute& value, void* field) {
+      return from_attribute(value, *static_cast<T*>(field));
+    }};
+
+template <class T>
+AnyField any_field(const T& field) {
+  return {&kFieldFunctions<T>, const_cast<T*>(&field)};
 }
 
 }  // namespace internal

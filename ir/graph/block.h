@@ -2,6 +2,7 @@
 #define COCO_IR_GRAPH_BLOCK_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "absl/base/optimization.h"
@@ -18,6 +19,23 @@ inline constexpr int kMaxBlockDepth = 64;
 // If. Attaching, moving and detaching are O(1), and none of them creates or destroys an op.
 class Block : private internal::ParentLink::Target {
   using Link = internal::ParentLink;
+
+  // Ops that were made in order lie in order, so this asks early for those that are about to come.
+  static Op* after(const Op* op, const Block* block) {
+    constexpr uintptr_t kBytesAhead = 1024;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the slab, which does no harm.
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(op) + kBytesAhead));
+    return Link::next(op, block);
+  }
+  struct Position {
+    const Op* get() const { return op; }
+    void advance() { op = after(op, block); }
+    bool operator==(const Position& other) const { return op == other.op; }
+
+    const Op* op;
+    const Block* block;
+  };
 
  public:
   class Cursor;
@@ -43,7 +61,9 @@ class Block : private internal::ParentLink::Target {
   // that arrives after that point is visited, and one that arrives before it is not.
   Walk ops();
   // Writes nothing, so many threads may do it at once. The block must not change meanwhile.
-  auto ops() const { return Link::sources(live("Block::ops")); }
+  auto ops() const {
+    return internal::Range<Position>{{Link::first(live("Block::ops")), this}, {}};
+  }
 
   // Each attaches `op`, which is detached and of the same graph. `position` is in this block.
   void append(Op* op) {
@@ -191,7 +211,7 @@ class Block::Cursor {
   }
 
   Op* operator*() const { return op_; }
-  void operator++() { op_ = op_ ? Link::next(op_) : block_ ? block_->front() : nullptr; }
+  void operator++() { op_ = op_ ? after(op_, block_) : block_ ? block_->front() : nullptr; }
   bool operator!=(End /*unused*/) const { return op_ != nullptr; }
 
  private:

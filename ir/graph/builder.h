@@ -25,12 +25,15 @@ class Builder {
 
   template <class T>
   T* create(Operands operands = {}, const typename T::Attributes& attributes = {}) {
-    if (ABSL_PREDICT_FALSE(!kind_of<T>().mechanics.arity.has_room_for(operands.size()))) {
-      return static_cast<T*>(create(AnyAttributes::of<T>(attributes), operands));
+    constexpr const OpKind& kKind = kind_of<T>();
+    if constexpr (kKind.mechanics.is_compact) {
+      if (Op* op = repeat(kKind.identity(), &attributes, operands)) return static_cast<T*>(op);
+    } else if (kKind.mechanics.arity.has_room_for(operands.size())) {
+      T* op = ops_->create<T>(operands, attributes);
+      insert(op);
+      return op;
     }
-    T* op = ops_->create<T>(operands, attributes);
-    insert(op);
-    return op;
+    return static_cast<T*>(create(AnyAttributes::of<T>(attributes), operands));
   }
   // For an op with nested blocks, one body for each.
   template <class T>
@@ -69,6 +72,8 @@ class Builder {
   void fail(const absl::Status& status) { status_.Update(status); }
 
  private:
+  friend struct internal::Access;
+
   // Where new ops go: the end of the body, or else before an op, or else the end of a nested block.
   struct Place {
     Block* body = nullptr;
@@ -76,8 +81,12 @@ class Builder {
     Handle<Block> nested{};
   };
 
+  // Makes and attaches an op like a recent one, with no look-up and no type rule. Null if there was
+  // none of that kind, with those attributes and types of operands.
+  Op* repeat(uint64_t kind_identity, const void* attributes, Operands operands);
   Op* position() const;
   void attach(Op* op);
+  void attach_inside(Op* op);
   void infer(Op* op);
   Value* first_result(Op* op);
 

@@ -34,10 +34,8 @@ struct Signature {
   }
 
   Signature() = default;
-  explicit Signature(const Op* op) : attributes(Access::record(op)) {
-    size_t i = 0;
-    for (const Value* value : op->operands()) operands[i++] = value ? Access::type(value) : nullptr;
-  }
+  explicit Signature(const Op* op)
+      : attributes(Access::record(op)), operands{type_at(op, 0), type_at(op, 1), type_at(op, 2)} {}
   bool operator==(const Signature& other) const {
     return attributes == other.attributes && operands[0] == other.operands[0] &&
            operands[1] == other.operands[1] && operands[2] == other.operands[2];
@@ -45,19 +43,35 @@ struct Signature {
 
   const AttributeRecord* attributes = nullptr;
   std::array<const InternedType*, kMaxOperands> operands{};
+
+ private:
+  static const InternedType* type_at(const Op* op, size_t index) {
+    const Value* value = index < op->num_operands() ? Access::inline_operand(op, index) : nullptr;
+    return value ? Access::type(value) : nullptr;
+  }
 };
 
 // Remembers a result type for each of the last few signatures. It only ever saves time.
 class SignatureCache {
  public:
-  // Null if it is not remembered.
-  const InternedType* find(const Op* op) const {
-    if (!Signature::fits(op)) return nullptr;
-    const Signature signature(op);
+  struct Entry {
+    Signature signature;
+    const InternedType* result;
+  };
+
+  // Each is null if none is remembered.
+  template <class Matches>
+  const Entry* find_if(Matches matches) const {
     for (size_t i = 0; i < kEntries && i < added_; ++i) {
-      if (entries_[i].signature == signature) return entries_[i].result;
+      if (matches(entries_[i].signature)) return &entries_[i];
     }
     return nullptr;
+  }
+  const InternedType* find(const Op* op) const {
+    if (!Signature::fits(op)) return nullptr;
+    const Entry* entry =
+        find_if([own = Signature(op)](const Signature& seen) { return seen == own; });
+    return entry ? entry->result : nullptr;
   }
   // Runs the op's rule. `is_cacheable` says whether remember() may follow.
   static absl::Status infer(const Op* op, ResultTypes& results, bool& is_cacheable);
@@ -69,10 +83,6 @@ class SignatureCache {
 
  private:
   static constexpr size_t kEntries = 8;
-  struct Entry {
-    Signature signature;
-    const InternedType* result;
-  };
 
   std::array<Entry, kEntries> entries_{};
   size_t added_ = 0;

@@ -83,11 +83,13 @@ class Op : private internal::ParentLink::Source {
   size_t num_results() const {
     return is_compact() ? 1 : extras().later_results.size() + (extras().has_results ? 1 : 0);
   }
-  Value* result(size_t index = 0) {
+  ABSL_ATTRIBUTE_ALWAYS_INLINE Value* result(size_t index = 0) {
     check_index("Op::result", index, num_results());
     return index == 0 ? &result_ : extras().later_results[index - 1];
   }
-  const Value* result(size_t index = 0) const { return const_cast<Op*>(this)->result(index); }
+  ABSL_ATTRIBUTE_ALWAYS_INLINE const Value* result(size_t index = 0) const {
+    return const_cast<Op*>(this)->result(index);
+  }
   auto results() { return internal::indexed<Op, Value, &Op::result>(this, num_results()); }
   auto results() const { return internal::indexed<Op, Value, &Op::result>(this, num_results()); }
   // Only if the kind's results are kVariadic. Such an op starts with none.

@@ -92,13 +92,8 @@ class Rewriter {
   // As in Builder. New ops go before the root, and get the notes of the ops that they replace.
   template <class T>
   const T* create(Values operands, const typename T::Attributes& attributes = {}) {
-    if (!kind_of<T>().mechanics.arity.has_room_for(operands.size()))
-      return static_cast<const T*>(create(AnyAttributes::of<T>(attributes), operands));
-    // Noted first, so that it is undone even if its type rule throws.
-    Builder& at_root = builder();
-    T* op = at_root.manager().create<T>(unconst(operands), attributes);
-    at_root.insert(note_created(op));
-    return op;
+    const Op* op = repeat(kind_of<T>(), &attributes, operands);
+    return static_cast<const T*>(op ? op : create(AnyAttributes::of<T>(attributes), operands));
   }
   const Op* create(const AnyAttributes& attributes, Values operands);
   template <class T>
@@ -144,6 +139,8 @@ class Rewriter {
     if (created_.empty()) builder_.move_before(root_);
     return builder_;
   }
+  // Null unless the builder has lately made an op like it.
+  const Op* repeat(const OpKind& kind, const void* attributes, Values operands);
   Op* note_created(Op* op) { return created_.emplace_back(op); }
   const Op* find_producer(const Value* value, absl::Span<const OpKind* const> kinds,
                           bool may_be_shared);

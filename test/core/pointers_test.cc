@@ -137,6 +137,7 @@ TEST(PtrLink, AnswersBothWaysInOrder) {
   EXPECT_EQ(word.text(), "abcd");
   EXPECT_EQ(Link::find(&a), &word);
   EXPECT_EQ(Link::next(&a), &b);
+  EXPECT_EQ(Link::next(&d, &word), nullptr);
   EXPECT_EQ(Link::prev(&a), nullptr);
   EXPECT_EQ(Link::last(&word), &d);
 

@@ -56,6 +56,24 @@ TEST_F(MisuseTest, AWalkSurvivesErasingWhatItIsInsideOrHasYetToReach) {
   EXPECT_THAT(visited, testing::ElementsAre(outer, testing::_, last));
 }
 
+TEST_F(MisuseTest, ABuilderChecksAnOpThatIsLikeTheLast) {
+  Op* gone = builder.create<ReLU>({x_});
+  Value* destroyed = gone->result();
+  ops.erase(gone);
+  expect_death([&] { builder.create<ReLU>({destroyed}); }, "operand 0 of ReLU has been destroyed");
+  Graph other;
+  Value* foreign = other.add_input("x", x_->type());
+  expect_death([&] { builder.create<ReLU>({foreign}); }, "belongs to another graph");
+
+  builder.create<LeakyReLU>({x_}, {0.5F});
+  EXPECT_EQ(builder.create<LeakyReLU>({x_}, {0.25F})->attributes().alpha, 0.25F);
+
+  Builder second(other);
+  second.create<ReLU>({foreign});
+  second.create<ReLU>({foreign, nullptr});
+  EXPECT_THAT(second.status(), test::FailsWith("found 2 operands"));
+}
+
 TEST_F(MisuseTest, AConstWalkStopsIfItsOpGoes) {
   builder.apply<ReLU>({x_});
   expect_death(

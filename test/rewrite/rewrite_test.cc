@@ -6,6 +6,7 @@
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/ir/rewrite/match.h"
 #include "coco/ir/rewrite/pass_manager.h"
@@ -67,6 +68,48 @@ TEST_F(RewriteTest, ANewOpTakesOverNamesCapturesAndSources) {
   return y = %hidden, z = %0
 }
 )");
+}
+
+TEST_F(RewriteTest, AnOpThatTakesAnothersPlaceGetsAllItsNotes) {
+  builder.set_location(Location("layer", 3));
+  Op* op = builder.create<ReLU>({builder.apply<ReLU>({x_})});
+  op->set_name("act");
+  op->set_metadata({{"device", "npu"}});
+  op->result()->set_name("hidden");
+  op->result()->set_metadata({{"range", "6"}});
+  graph.add_output("y", op->result());
+
+  ASSERT_OK(
+      apply_rules(graph, {Rule::of_any<ReLU>("abs", Contract::kExact, become<Abs>)}, context_));
+  EXPECT_EQ(to_string(graph), R"(graph(%x: f32[N,4]) {
+  %0 = Abs(%x) : f32[N,4] at layer:3
+  %hidden meta {"range": "6"} = Abs(%0) : f32[N,4] name act at layer:3 meta {"device": "npu"}
+  return y = %hidden
+}
+)");
+}
+
+TEST_F(RewriteTest, ReachesOpsInsideTheBlocksOfANewOp) {
+  Value* condition = input("bool[]", "c");
+  Graph library;
+  const auto branch = [&](Builder& inner) {
+    inner.block()->add_output(inner.apply<ReLU>({inner.constant(Tensor::scalar(1.0F))}));
+  };
+  const Block* definition = library.body();
+  Builder other(library);
+  library.add_output(
+      "", other.create<If>({library.add_input("c", condition->type())}, {}, {branch, branch})
+              ->result());
+  graph.add_output("y", builder.apply<Cast>({condition}, {DType::kF32}));
+
+  const Rule expand =
+      Rule::of<Cast>("expand", Contract::kExact, [&](const Cast* op, Rewriter& rewriter) {
+        return rewriter.replace_with(rewriter.copy_block(definition, {op->operand(0)}));
+      });
+  ASSERT_OK(apply_rules(graph, {expand, Rule::of_any<ReLU>("abs", Contract::kExact, become<Abs>)},
+                        context_));
+  EXPECT_THAT(to_string(graph), testing::HasSubstr("Abs("));
+  EXPECT_THAT(to_string(graph), testing::Not(testing::HasSubstr("ReLU")));
 }
 
 TEST_F(RewriteTest, SaysWhyARuleDoesNotMatch) {

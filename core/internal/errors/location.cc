@@ -9,30 +9,60 @@
 
 namespace coco {
 
-struct Location::Places : absl::InlinedVector<Place, 1> {};
+struct Location::List : internal::RefCounted {
+  using Places = absl::InlinedVector<Place, 1>;
+
+  // Its maker holds it.
+  explicit List(Places all) : places(std::move(all)) { retain(); }
+  [[gnu::noinline]] List(absl::string_view name, int line, int column) : List(Places(1)) {
+    places[0] = {std::string(name), line, column};
+  }
+
+  Places places;
+};
 
 Location::Location(absl::string_view name, int line, int column) {
-  auto places = std::make_shared<Places>();
-  places->push_back({std::string(name), line, column});
-  places_ = std::move(places);
+  if (ABSL_PREDICT_FALSE(name.size() > sizeof short_.name)) {
+    list_.store(new List(name, line, column), std::memory_order_relaxed);
+    return;
+  }
+  short_.line = line;
+  short_.column = column;
+  short_.is_set = true;
+  short_.size = static_cast<uint8_t>(name.size());
+  std::copy(name.begin(), name.end(), short_.name);
 }
 
 Location Location::fuse(absl::Span<const Location> locations) {
-  Places places;
+  List::Places places;
+  const auto add = [&](const auto& place) {
+    const auto is_same = [&](const Place& old) {
+      return old.name == place.name && old.line == place.line && old.column == place.column;
+    };
+    if (places.size() < kMaxPlaces && std::none_of(places.begin(), places.end(), is_same))
+      places.push_back({std::string(place.name), place.line, place.column});
+  };
   for (const Location& location : locations) {
-    for (const Place& place : location.places()) {
-      const bool is_new = std::find(places.begin(), places.end(), place) == places.end();
-      if (is_new && places.size() < kMaxPlaces) places.push_back(place);
+    if (const auto lone = internal::lone_place(location)) {
+      add(*lone);
+    } else {
+      for (const Place& place : location.places()) add(place);
     }
   }
   Location fused;
-  if (!places.empty()) fused.places_ = std::make_shared<Places>(std::move(places));
+  if (!places.empty()) fused.list_.store(new List(std::move(places)), std::memory_order_relaxed);
   return fused;
 }
 
 absl::Span<const Location::Place> Location::places() const {
-  if (!places_) return {};
-  return *places_;
+  const internal::RefCounted* listed = list();
+  if (!listed && !short_.is_set) return {};
+  if (!listed) {
+    const List* made = new List({short_.name, short_.size}, short_.line, short_.column);
+    if (list_.compare_exchange_strong(listed, made, std::memory_order_acq_rel)) return made->places;
+    made->release();  // Another thread was first.
+  }
+  return static_cast<const List*>(listed)->places;
 }
 
 std::string Location::to_string() const {

@@ -5,15 +5,12 @@
 #include "absl/strings/ascii.h"
 
 namespace coco::internal {
-namespace {
 
 absl::string_view pop_name(absl::string_view& list) {
   const absl::string_view name = list.substr(0, list.find(','));
   list.remove_prefix(std::min(name.size() + 1, list.size()));
   return absl::StripLeadingAsciiWhitespace(name);
 }
-
-}  // namespace
 
 absl::string_view name_at(absl::string_view list, size_t index) {
   for (; index > 0 && !list.empty(); --index) pop_name(list);

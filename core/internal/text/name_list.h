@@ -17,6 +17,8 @@ constexpr size_t count_names(const char* list) {
   return count;
 }
 
+// Removes the first name, and gives it.
+absl::string_view pop_name(absl::string_view& list);
 // "" if `index` is past the end.
 absl::string_view name_at(absl::string_view list, size_t index);
 std::optional<size_t> find_name(absl::string_view list, absl::string_view name);

@@ -19,8 +19,9 @@ absl::StatusOr<AnyAttributes> AnyAttributes::from_list(const OpKind& kind,
       return error(kind.short_name(), " has no attribute '", internal::quote_if_needed(name), "'",
                    internal::did_you_mean(name, internal::split_names(kind.attributes)));
     }
+    const internal::AnyField field = record->field(record->address(), *index);
     const absl::Status status =
-        is_set[*index] ? error("is given twice") : record->set(*index, value);
+        is_set[*index] ? error("is given twice") : field.functions->set(value, field.address);
     if (!status.ok()) {
       return error("attribute '", name, "' of ", kind.short_name(), " ", status.message());
     }
@@ -32,7 +33,8 @@ absl::StatusOr<AnyAttributes> AnyAttributes::from_list(const OpKind& kind,
 std::optional<Attribute> AnyAttributes::find(absl::string_view name) const {
   const std::optional<size_t> index = internal::find_name(kind().attributes, name);
   if (!index) return std::nullopt;
-  return std::move(record_->list()[*index]);
+  const internal::AnyField field = record_->field(record_->address(), *index);
+  return field.functions->get(field.address);
 }
 
 absl::StatusOr<AnyAttributes> AnyAttributes::with(const NamedAttributes& changes) const {
@@ -44,22 +46,26 @@ absl::StatusOr<AnyAttributes> AnyAttributes::with(const NamedAttributes& changes
   return from_list(kind(), all);
 }
 
-NamedAttributes AnyAttributes::list() const {
-  NamedAttributes named;
-  for (Attribute& value : record().list()) {
-    named.emplace_back(internal::name_at(kind().attributes, named.size()), std::move(value));
+NamedAttributes AnyAttributes::list_unless_as_in(const void* other) const {
+  absl::string_view names = kind().attributes;
+  NamedAttributes named(internal::count_names(kind().attributes));
+  auto next = named.begin();
+  for (size_t i = 0; i < named.size(); ++i) {
+    const absl::string_view name = internal::pop_name(names);
+    const auto [functions, address] = record_->field(record_->address(), i);
+    if (other && functions->same(address, record_->field(other, i).address)) continue;
+    next->first.assign(name.data(), name.size());
+    (next++)->second = functions->get(address);
   }
+  named.erase(next, named.end());
   return named;
 }
 
+NamedAttributes AnyAttributes::list() const { return list_unless_as_in(nullptr); }
+
 NamedAttributes AnyAttributes::list_changed() const {
-  NamedAttributes all = list();
-  const Attribute::List defaults = AnyAttributes(kind()).record_->list();
-  NamedAttributes changed;
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (all[i].second != defaults[i]) changed.push_back(std::move(all[i]));
-  }
-  return changed;
+  if (*kind().attributes == '\0') return {};
+  return list_unless_as_in(AnyAttributes(kind()).record_->address());
 }
 
 bool AnyAttributes::operator==(const AnyAttributes& other) const {

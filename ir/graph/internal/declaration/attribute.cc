@@ -12,10 +12,10 @@ Attribute::Attribute(Tensor value) {
 }
 Attribute::Attribute(Type value) : value_(std::move(value)) {}
 Attribute::Attribute(List value) : value_(std::move(value)) {}
-Attribute::Attribute(const Attribute& other) = default;
-Attribute::Attribute(Attribute&& other) noexcept = default;
-Attribute::~Attribute() = default;
-Attribute& Attribute::operator=(Attribute other) noexcept {
+[[gnu::noinline]] Attribute::Attribute(const Attribute& other) = default;
+[[gnu::noinline]] Attribute::Attribute(Attribute&& other) noexcept = default;
+[[gnu::noinline]] Attribute::~Attribute() = default;
+[[gnu::noinline]] Attribute& Attribute::operator=(Attribute other) noexcept {
   value_ = std::move(other.value_);
   return *this;
 }

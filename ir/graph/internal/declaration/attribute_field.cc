@@ -78,6 +78,10 @@ absl::StatusOr<size_t> enum_from_attribute(const Attribute& value, const char* n
   return wrong_attribute(value, absl::StrCat("one of: ", names));
 }
 
+Attribute integers_to_attribute(absl::Span<const int64_t> integers) {
+  return Attribute::List(integers.begin(), integers.end());
+}
+
 Attribute enum_to_attribute(size_t index, const char* names) {
   const absl::string_view name = name_at(names, index);
   COCO_CHECK(!name.empty(), "enum_names",

@@ -81,11 +81,15 @@ class Verifier {
       for (const Block* block : op->blocks()) check_block(block, depth + 1);
     }
     const internal::InternedType* known_good = cache_.find(op);
-    if (!known_good || known_good != Access::type(op->result())) check_types(op);
+    if (known_good && known_good == Access::type(op->result())) {
+      is_visible_[op->result()] = 1;
+      return;
+    }
+    check_types(op);
     for (const Value* result : op->results()) is_visible_[result] = 1;
   }
 
-  void check_types(const Op* op) {
+  [[gnu::noinline]] void check_types(const Op* op) {
     internal::ResultTypes inferred;
     bool is_cacheable = false;
     absl::Status status = internal::SignatureCache::infer(op, inferred, is_cacheable);
@@ -111,7 +115,7 @@ class Verifier {
   }
 
   // Finishes a sentence about a use, in `block`, of a value that is not visible there.
-  static std::string why_hidden(const Value* value, const Block* block) {
+  [[gnu::cold]] static std::string why_hidden(const Value* value, const Block* block) {
     const Block* home = value->block();
     while (block && block != home) block = block->parent() ? block->parent()->parent() : nullptr;
     const std::string reason = !home   ? "comes from a detached op"

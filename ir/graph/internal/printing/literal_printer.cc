@@ -57,10 +57,16 @@ std::string elements_text(const Tensor& tensor, const PrintOptions& options) {
   }
   if (tensor.dtype() == DType::kString) return join(tensor.strings(), internal::quote);
   std::string text;
-  const bool has_numbers = dispatch<kComputableTypes>(tensor.dtype(), [&](auto zero) {
-    text = join(tensor.values<decltype(zero)>(), number_text<decltype(zero)>);
+  std::string (*text_at)(const Tensor&, int64_t) = nullptr;
+  dispatch<kComputableTypes>(tensor.dtype(), [&](auto zero) {
+    text_at = [](const Tensor& all, int64_t i) {
+      return number_text(all.values<decltype(zero)>()[i]);
+    };
   });
-  return has_numbers ? text : absl::StrCat("hex \"", absl::BytesToHexString(tensor.bytes()), "\"");
+  if (!text_at) return absl::StrCat("hex \"", absl::BytesToHexString(tensor.bytes()), "\"");
+  for (int64_t i = 0; i < tensor.num_elements(); ++i)
+    absl::StrAppend(&text, i > 0 ? ", " : "", text_at(tensor, i));
+  return text;
 }
 
 }  // namespace

@@ -112,7 +112,7 @@ class Printer {
     out_ += '}';
   }
 
-  void print_arguments(const Block* block, const Graph* graph) {
+  [[gnu::cold]] void print_arguments(const Block* block, const Graph* graph) {
     out_ += '(';
     print_list(block->arguments(), [&](const Value* argument) {
       print_definition(argument);
@@ -145,9 +145,10 @@ class Printer {
   }
 
   uint32_t number_for(const Value* value) {
-    if (!value->has_notes() || value->name().empty()) return unnamed_++;
-    std::string& label = labels_.emplace_back("%" + quote_if_needed(value->name()));
-    if (const uint32_t earlier = namesakes_[value->name()]++) absl::StrAppend(&label, "~", earlier);
+    const absl::string_view name = value->has_notes() ? Access::name(value) : "";
+    if (name.empty()) return unnamed_++;
+    std::string& label = labels_.emplace_back("%" + quote_if_needed(name));
+    if (const uint32_t earlier = namesakes_[name]++) absl::StrAppend(&label, "~", earlier);
     return kNamed + static_cast<uint32_t>(labels_.size() - 1);
   }
 
@@ -159,7 +160,11 @@ class Printer {
 
   const Head& head_of(const Op* op) {
     Head& head = heads_[Access::record(op)];
-    if (!head.kind.empty()) return head;
+    if (head.kind.empty()) spell_head(op, head);
+    return head;
+  }
+
+  [[gnu::cold]] void spell_head(const Op* op, Head& head) const {
     head.kind = internal::printed_kind(op) + '(';
     head.assigned_kind = " = " + head.kind;
     const auto* opaque = dyn_cast<Opaque>(op);
@@ -169,12 +174,12 @@ class Printer {
                       "=", to_string(value, options_));
     }
     head.attributes += ')';
-    return head;
   }
 
   void print_notes(const Op* op) {
-    if (!op->name().empty()) put(" name ", quote_if_needed(op->name()));
-    out_ += internal::location_text(op->location());
+    if (const absl::string_view name = Access::name(op); !name.empty())
+      put(" name ", quote_if_needed(name));
+    out_ += internal::location_text(Access::location(op));
     print_metadata(op->metadata());
   }
 

@@ -5,14 +5,6 @@
 #include "coco/ir/graph/internal/structure/manager_tables.h"
 
 namespace coco::internal {
-namespace {
-
-Tables& tables_of(const Value* value, const char* call) {
-  COCO_CHECK(Access::owner(value), call, "the value has been destroyed");
-  return Access::tables(*Access::owner(value));
-}
-
-}  // namespace
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
@@ -22,26 +14,16 @@ constexpr bool Access::has_expected_layout() {
 #pragma GCC diagnostic pop
 static_assert(Access::has_expected_layout());
 
-const Notes& Access::notes(const Op* op, const char* call) {
-  const Tables& table = tables(op->live_owner(call));
-  return table.notes(op->notes_);
+Location Access::location(const Op* op) {
+  return notes_of(op->manager()).location_copy(op->notes_);
 }
 
-const Notes& Access::notes(const Value* value, const char* call) {
-  const Tables& table = tables_of(value, call);
-  return table.notes(value->notes_);
+absl::string_view Access::name(const Op* op) {
+  return notes_of(op->manager()).name_view(op->notes_);
 }
 
-Notes& Access::edit_notes(Op* op, const char* call) {
-  Tables& table = tables(op->live_owner(call));
-  op->is_plain_ = false;
-  return table.edit_notes(op->notes_);
-}
-
-Notes& Access::edit_notes(Value* value, const char* call) {
-  Tables& table = tables_of(value, call);
-  if (value->is_inline_) value->producer()->is_plain_ = false;
-  return table.edit_notes(value->notes_);
+absl::string_view Access::name(const Value* value) {
+  return notes_of(value->manager()).name_view(value->notes_);
 }
 
 void Access::drop_results_from(Op* op, size_t count) {

@@ -9,8 +9,6 @@
 
 namespace coco::internal {
 
-struct Notes;
-
 struct Access {
   // Null once destroyed.
   static OpManager* owner(const Op* op) { return op->owner(); }
@@ -26,15 +24,30 @@ struct Access {
   static const AttributeRecord* record(const AnyAttributes& any) { return any.record_.get(); }
 
   static const InternedType* type(const Value* value) { return value->interned_type(); }
+  // The same, unchecked.
+  COCO_INTERNAL_READS_POISON static const Ownership* ownership(const Value* value) {
+    return value->type_;
+  }
   static void set_type(Value* value, const InternedType* type) { value->type_ = type; }
   static const InternedType* intern(OpManager& ops, const Type& type) { return ops.intern(type); }
   static Tables& tables(OpManager& ops) { return *ops.tables_; }
   static const Tables& tables(const OpManager& ops) { return *ops.tables_; }
 
-  static const Notes& notes(const Op* op, const char* call = "Op");
-  static const Notes& notes(const Value* value, const char* call = "Value");
-  static Notes& edit_notes(Op* op, const char* call = "Op");
-  static Notes& edit_notes(Value* value, const char* call = "Value");
+  // For the manager's NoteStore.
+  static uint32_t ticket(const Op* op) { return op->notes_; }
+  static uint32_t ticket(const Value* value) { return value->notes_; }
+  static uint32_t& edit_ticket(Op* op) {
+    op->is_plain_ = false;
+    return op->notes_;
+  }
+  static uint32_t& edit_ticket(Value* value) {
+    if (value->is_inline_) value->producer()->is_plain_ = false;
+    return value->notes_;
+  }
+  // name() and location(), without unpacking them. A view lasts until the holder's notes change.
+  static Location location(const Op* op);
+  static absl::string_view name(const Op* op);
+  static absl::string_view name(const Value* value);
 
   // Dense numbers, for tables that need no hashing. They are reused after a destroy.
   static size_t id(const Op* op) { return Slot::of(op).id; }
@@ -66,6 +79,9 @@ struct Access {
                           const InternedType* type, size_t count, OperandAt operand_at) {
     return ops.make_compact(attributes, type, count, operand_at);
   }
+
+  static Op* repeat(Builder& builder, const OpKind& kind, const void* attributes,
+                    Operands operands);
 
   static constexpr bool has_expected_layout();
 };

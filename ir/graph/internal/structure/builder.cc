@@ -3,6 +3,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/describe.h"
+#include "coco/ir/graph/internal/structure/manager_tables.h"
 
 namespace coco {
 namespace {
@@ -15,6 +16,22 @@ OpManager* manager_of(Block* block, const char* call) {
 }  // namespace
 
 Builder::Builder(Block* block) : ops_(manager_of(block, "Builder")) { move_to_end(block); }
+
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline void Builder::attach(Op* op) {
+  if (ABSL_PREDICT_TRUE(place_.body)) {
+    place_.body->append(op);
+  } else {
+    attach_inside(op);
+  }
+  if (location_.is_known())
+    internal::notes_of(*ops_).suggest_location(internal::Access::edit_ticket(op), location_);
+}
+
+void Builder::attach_inside(Op* op) {
+  if (Op* next = ops_->get(place_.before); next && next->parent())
+    return next->parent()->insert_before(next, op);
+  block()->append(op);
+}
 
 Op* Builder::create(const AnyAttributes& attributes, Operands operands,
                     absl::Span<const BlockBody> bodies) {
@@ -53,15 +70,26 @@ void Builder::insert(Op* op) {
   infer(op);
 }
 
-void Builder::attach(Op* op) {
-  if (ABSL_PREDICT_TRUE(place_.body)) {
-    place_.body->append(op);
-  } else if (Op* next = ops_->get(place_.before); next && next->parent()) {
-    next->parent()->insert_before(next, op);
-  } else {
-    block()->append(op);
-  }
-  if (location_.is_known() && !op->location().is_known()) op->set_location(location_);
+Op* Builder::repeat(uint64_t kind_identity, const void* attributes, Operands operands) {
+  using internal::Access;
+  const auto operand = [&](size_t i) { return i < operands.size() ? operands[i] : nullptr; };
+  // A foreign or destroyed value has no type of this manager's, and so matches nothing.
+  const auto type = [&](size_t i) { return operand(i) ? Access::ownership(operand(i)) : nullptr; };
+  const auto* entry = cache_.find_if([&, a = type(0), b = type(1), c = type(2)](const auto& seen) {
+    return seen.attributes->kind_identity == kind_identity && seen.operands[0] == a &&
+           seen.operands[1] == b && seen.operands[2] == c && seen.attributes->equals(attributes);
+  });
+  if (!entry) return nullptr;
+  const size_t count = entry->signature.attributes->kind->mechanics.arity.fixed;
+  if (operands.size() > count) return nullptr;
+  Op* op = Access::make_compact(*ops_, entry->signature.attributes, entry->result, count, operand);
+  attach(op);
+  return op;
+}
+
+Op* internal::Access::repeat(Builder& builder, const OpKind& kind, const void* attributes,
+                             Operands operands) {
+  return builder.repeat(kind.identity(), attributes, operands);
 }
 
 void Builder::infer(Op* op) {

@@ -3,20 +3,19 @@
 #include "coco/ir/graph/internal/structure/manager_tables.h"
 
 namespace coco::internal {
-namespace {
-
-template <class T>
-void copy_notes(const T* from, T* to) {
-  if (from->has_notes()) Access::edit_notes(to) = Access::notes(from);
-}
-
-}  // namespace
 
 Cloner::Cloner(const OpManager& source, OpManager& target)
-    : target_(target),
+    : source_(source),
+      target_(target),
       shares_attributes_(Access::tables(target).share_attributes_of(Access::tables(source))),
       values_(source),
       types_(Access::tables(source).type_indices()) {}
+
+template <class T>
+inline void Cloner::copy_notes(const T* from, T* to) {
+  if (from->has_notes())
+    Access::edit_ticket(to) = notes_of(target_).copy(notes_of(source_), Access::ticket(from));
+}
 
 inline const InternedType* Cloner::copy_type(const Value* value) {
   const InternedType*& copy = types_[Access::type(value)->index];
@@ -31,30 +30,31 @@ inline Value* Cloner::operand_for(const Value* value, bool& is_complete) const {
   return copy;
 }
 
-inline Op* Cloner::copy_compact(const Op* op) {
+ABSL_ATTRIBUTE_ALWAYS_INLINE inline Op* Cloner::copy_compact(const Op* op) {
   const AttributeRecord* attributes = Access::record(op);
   if (!shares_attributes_) attributes = Access::tables(target_).intern(attributes);
   bool is_complete = true;
-  auto operand = op->operands().begin();
+  const auto operand = [&](size_t i) {
+    return operand_for(Access::inline_operand(op, i), is_complete);
+  };
   Op* copy = Access::make_compact(target_, attributes, copy_type(op->result()), op->num_operands(),
-                                  [&](size_t) { return operand_for(*operand++, is_complete); });
+                                  operand);
   values_[op->result()] = copy->result();
   if (ABSL_PREDICT_FALSE(!is_complete)) incomplete_ops_.emplace_back(op, copy);
+  if (!Access::is_plain(op)) {
+    copy_notes(op, copy);
+    copy_notes(op->result(), copy->result());
+  }
   return copy;
 }
 
 // Leaves the op's blocks waiting.
-Op* Cloner::copy_alone(const Op* op) {
-  Op* copy = nullptr;
-  if (Access::is_compact(op)) {
-    copy = copy_compact(op);
-  } else {
-    bool is_complete = true;
-    absl::InlinedVector<Value*, 8> operands;
-    for (const Value* value : op->operands()) operands.push_back(operand_for(value, is_complete));
-    copy = target_.create(op->any_attributes(), operands);
-    if (!is_complete) incomplete_ops_.emplace_back(op, copy);
-  }
+Op* Cloner::copy_with_extras(const Op* op) {
+  bool is_complete = true;
+  absl::InlinedVector<Value*, 8> operands;
+  for (const Value* value : op->operands()) operands.push_back(operand_for(value, is_complete));
+  Op* copy = target_.create(op->any_attributes(), operands);
+  if (!is_complete) incomplete_ops_.emplace_back(op, copy);
   copy_notes(op, copy);
   for (const Value* from : op->results()) {
     Value* to =
@@ -77,13 +77,13 @@ void Cloner::copy_waiting_blocks() {
       copy_notes(argument, values_[argument]);
     }
     for (const Op* op : from->ops()) {
-      ParentLink::link_last(Access::is_plain(op) ? copy_compact(op) : copy_alone(op), to);
+      ParentLink::link_last(Access::is_compact(op) ? copy_compact(op) : copy_with_extras(op), to);
     }
   }
 }
 
 Op* Cloner::copy_op(const Op* op) {
-  Op* copy = copy_alone(op);
+  Op* copy = Access::is_compact(op) ? copy_compact(op) : copy_with_extras(op);
   copy_waiting_blocks();
   return copy;
 }

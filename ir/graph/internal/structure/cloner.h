@@ -30,12 +30,15 @@ class Cloner {
   void finish();
 
  private:
+  template <class T>
+  void copy_notes(const T* from, T* to);
   const InternedType* copy_type(const Value* value);
   Value* operand_for(const Value* value, bool& is_complete) const;
   Op* copy_compact(const Op* op);
-  Op* copy_alone(const Op* op);
+  Op* copy_with_extras(const Op* op);
   void copy_waiting_blocks();
 
+  const OpManager& source_;
   OpManager& target_;
   bool shares_attributes_;
   ValueArray<Value*> values_;

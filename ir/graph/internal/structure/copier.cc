@@ -1,6 +1,9 @@
 #include "coco/ir/graph/internal/structure/copier.h"
 
+#include <string>
 #include <vector>
+
+#include "coco/ir/graph/internal/structure/access.h"
 
 namespace coco::internal {
 
@@ -14,7 +17,7 @@ Value* Copier::mapped(const Value* value) {
 
 void Copier::adopt(const Value* from, Value* to) {
   to->set_type(from->type());
-  to->set_name(from->name());
+  to->set_name(std::string(Access::name(from)));
   to->set_metadata(from->metadata());
   mapping_.add(from, to);
 }
@@ -24,8 +27,8 @@ Op* Copier::copy(const Op* op) {
   for (const Value* operand : op->operands()) operands.push_back(mapped(operand));
   Op* twin = target_.create(op->any_attributes(), operands);
   mapping_.add(op, twin);
-  twin->set_location(op->location());
-  twin->set_name(op->name());
+  twin->set_location(Access::location(op));
+  twin->set_name(std::string(Access::name(op)));
   twin->set_metadata(op->metadata());
   for (size_t i = 0; i < op->num_results(); ++i) {
     adopt(op->result(i), i < twin->num_results() ? twin->result(i) : twin->add_result({}));

@@ -42,11 +42,11 @@ Value* Graph::find_output(absl::string_view name) {
 }
 
 const Tensor& Graph::input_default(size_t index) const {
-  return Access::notes(input(index)).default_value;
+  return internal::notes_of(ops_).default_value(Access::ticket(input(index)));
 }
 
 void Graph::set_input_default(size_t index, Tensor value) {
-  Access::edit_notes(input(index)).default_value = std::move(value);
+  internal::notes_of(ops_).edit(Access::edit_ticket(input(index))).default_value = std::move(value);
 }
 
 std::unique_ptr<Graph> Graph::clone() const { return make_copy(nullptr); }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "coco/ir/graph/internal/structure/access.h"
 
 namespace coco {
 namespace {
@@ -57,7 +58,8 @@ void inherit_metadata(Value* heir, const Metadata& entries) { add_missing_entrie
 void inherit_notes(Value* heir, const Value* replaced) {
   COCO_CHECK(heir && replaced, "inherit_notes", "a value is null");
   if (!replaced->has_notes()) return;
-  if (heir->name().empty()) heir->set_name(replaced->name());
+  if (internal::Access::name(heir).empty())
+    heir->set_name(std::string(internal::Access::name(replaced)));
   inherit_metadata(heir, replaced->metadata());
 }
 

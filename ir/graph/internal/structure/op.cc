@@ -13,6 +13,7 @@
 namespace coco {
 
 using internal::Access;
+using internal::notes_of;
 using internal::UseLink;
 
 Op* Op::next() {
@@ -87,20 +88,27 @@ void Op::set_any_attributes(const AnyAttributes& attributes) {
   }
 }
 
-const Location& Op::location() const { return Access::notes(this, "Op::location").location; }
-const std::string& Op::name() const { return Access::notes(this, "Op::name").name; }
-const Metadata& Op::metadata() const { return Access::notes(this, "Op::metadata").metadata; }
+const Location& Op::location() const {
+  return notes_of(live_owner("Op::location")).location(notes_);
+}
+const std::string& Op::name() const { return notes_of(live_owner("Op::name")).name(notes_); }
+const Metadata& Op::metadata() const {
+  return notes_of(live_owner("Op::metadata")).metadata(notes_);
+}
 
-void Op::set_location(Location location) {
-  if (location != this->location()) Access::edit_notes(this).location = std::move(location);
+void Op::set_location(Location location) {  // NOLINT(*-value-param): as it was released.
+  internal::NoteStore& notes = notes_of(live_owner("Op::set_location"));
+  if (has_notes() || location.is_known()) notes.set_location(Access::edit_ticket(this), location);
 }
 
 void Op::set_name(std::string name) {
-  if (name != this->name()) Access::edit_notes(this).name = std::move(name);
+  internal::NoteStore& notes = notes_of(live_owner("Op::set_name"));
+  if (has_notes() || !name.empty()) notes.set_name(Access::edit_ticket(this), std::move(name));
 }
 
 void Op::set_metadata(Metadata metadata) {
-  if (metadata != this->metadata()) Access::edit_notes(this).metadata = std::move(metadata);
+  if (metadata != this->metadata())
+    notes_of(manager()).edit(Access::edit_ticket(this)).metadata = std::move(metadata);
 }
 
 void Op::refuse_index(const char* call, size_t index, size_t count) const {

@@ -100,6 +100,10 @@ absl::Status OpManager::try_destroy(Op* op) {
 }
 
 void OpManager::destroy_slowly(const char* call, Op* op, bool detach) {
+  if (owns(op) && op->is_compact() && !op->has_uses() && (detach || !op->parent())) {
+    if (Block* block = op->parent()) block->remove_op(op);
+    return release_op(op);  // It has only notes, and so no hook and no blocks.
+  }
   const auto check = [&] {
     const absl::Status obstacle = find_obstacle(op, detach);
     COCO_CHECK(obstacle.ok(), call, obstacle.message());
@@ -145,15 +149,15 @@ bool OpManager::run_hook(Op* op) {
 
 void OpManager::release_op(Op* op) {
   if (op->is_compact()) {
-    tables_->drop_notes(op->notes_);
-    tables_->drop_notes(op->result_.notes_);
+    tables_->notes().drop(op->notes_);
+    tables_->notes().drop(op->result_.notes_);
     return release_plain(op);
   }
   internal::OpExtras& extras = op->extras();
   const size_t bytes = op->extras_offset_ + sizeof extras;
   uint32_t tickets[] = {op->notes_, op->result_.notes_};
   op->kind().mechanics.destruct(op);
-  for (uint32_t& ticket : tickets) tables_->drop_notes(ticket);
+  for (uint32_t& ticket : tickets) tables_->notes().drop(ticket);
   for (internal::ExtraValue* result : extras.later_results) release_value(result);
   for (Block* block : extras.blocks) release_block(block);
   extras.~OpExtras();
@@ -171,7 +175,7 @@ void OpManager::release_block(Block* block) {
 }
 
 void OpManager::release_value(internal::ExtraValue* value) {
-  tables_->drop_notes(value->notes_);
+  tables_->notes().drop(value->notes_);
   value->type_ = &internal::kNobody;
   values_.release_bytes(value, sizeof *value);
 }

@@ -8,6 +8,7 @@
 namespace coco {
 
 using internal::Access;
+using internal::notes_of;
 
 void Value::set_type(const Type& type) { type_ = live_owner("Value::set_type").intern(type); }
 
@@ -46,15 +47,20 @@ void Value::refuse_replacement(const Value* replacement) const {
   internal::die(kCall, absl::StrCat("the replacement for ", replaced, " ", problem));
 }
 
-const std::string& Value::name() const { return Access::notes(this, "Value::name").name; }
-const Metadata& Value::metadata() const { return Access::notes(this, "Value::metadata").metadata; }
+const std::string& Value::name() const { return notes_of(live_owner("Value::name")).name(notes_); }
+
+const Metadata& Value::metadata() const {
+  return notes_of(live_owner("Value::metadata")).metadata(notes_);
+}
 
 void Value::set_name(std::string name) {
-  if (name != this->name()) Access::edit_notes(this).name = std::move(name);
+  internal::NoteStore& notes = notes_of(live_owner("Value::set_name"));
+  if (has_notes() || !name.empty()) notes.set_name(Access::edit_ticket(this), std::move(name));
 }
 
 void Value::set_metadata(Metadata metadata) {
-  if (metadata != this->metadata()) Access::edit_notes(this).metadata = std::move(metadata);
+  if (metadata != this->metadata())
+    notes_of(manager()).edit(Access::edit_ticket(this)).metadata = std::move(metadata);
 }
 
 }  // namespace coco

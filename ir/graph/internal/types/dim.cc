@@ -48,13 +48,13 @@ bool atom_before(const Factors::value_type& a, const Factors::value_type& b) {
 }
 
 // Higher degrees first, so the constant is last.
-bool term_before(const Term& a, const Term& b) {
+[[gnu::noinline]] bool term_before(const Term& a, const Term& b) {
   if (a.factors.size() != b.factors.size()) return a.factors.size() > b.factors.size();
   return std::lexicographical_compare(a.factors.begin(), a.factors.end(), b.factors.begin(),
                                       b.factors.end(), atom_before);
 }
 
-std::string text_of(const Terms& terms) {
+[[gnu::cold, gnu::noinline]] std::string text_of(const Terms& terms) {
   std::string out;
   for (const Term& term : terms) {
     if (term.coefficient > 0 && !out.empty()) out += '+';
@@ -85,10 +85,13 @@ struct internal::Polynomial : RefCounted {
     return static_cast<const Polynomial&>(*dim.expression());
   }
 
-  static Dim sum(Terms unsorted) {
-    std::sort(unsorted.begin(), unsorted.end(), term_before);
+  [[gnu::cold, gnu::noinline]] static Dim sum(Terms unsorted) {
+    std::vector<Term*> sorted;  // Pointers are much cheaper to swap.
+    for (Term& term : unsorted) sorted.push_back(&term);
+    std::sort(sorted.begin(), sorted.end(), [](Term* a, Term* b) { return term_before(*a, *b); });
     Terms terms;
-    for (Term& term : unsorted) {
+    for (Term* next : sorted) {
+      Term& term = *next;
       if (terms.empty() || term_before(terms.back(), term)) {
         terms.push_back(std::move(term));
       } else if (int64_t& total = terms.back().coefficient;
@@ -107,7 +110,7 @@ struct internal::Polynomial : RefCounted {
     return make(std::move(terms), std::move(text));
   }
 
-  static Dim make(Terms terms, std::string text) {
+  [[gnu::cold, gnu::noinline]] static Dim make(Terms terms, std::string text) {
     auto* polynomial = new Polynomial;
     polynomial->retain();
     polynomial->terms = std::move(terms);
@@ -125,7 +128,7 @@ namespace {
 
 using internal::Polynomial;
 
-Terms terms_of(const Dim& dim) {
+[[gnu::cold, gnu::noinline]] Terms terms_of(const Dim& dim) {
   return dim.is_static() ? Terms{{dim.value(), {}}} : Polynomial::of(dim).terms;
 }
 
@@ -154,7 +157,7 @@ bool is_nonnegative(const Dim& dim) {
   return true;
 }
 
-Dim make_atom(Atom::Kind kind, const Dim& left, const Dim& right) {
+[[gnu::cold, gnu::noinline]] Dim make_atom(Atom::Kind kind, const Dim& left, const Dim& right) {
   std::string text;
   if (kind == Atom::kFloorDiv) {
     const auto wrapped = [](const Dim& dim) {
@@ -177,7 +180,7 @@ Dim make_atom(Atom::Kind kind, const Dim& left, const Dim& right) {
 int64_t floor_div_positive(int64_t a, int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 // Moves out of the division all that `divisor`, which is above 1, divides exactly.
-Dim divide_by_constant(const Dim& dividend, int64_t divisor) {
+[[gnu::cold, gnu::noinline]] Dim divide_by_constant(const Dim& dividend, int64_t divisor) {
   Terms whole;
   Terms rest;
   int64_t constant = 0;
@@ -212,7 +215,8 @@ Dim divide_by_constant(const Dim& dividend, int64_t divisor) {
 }
 
 // `dividend` without `factors`, if every term has them.
-std::optional<Dim> cancel(const Dim& dividend, const Factors& factors) {
+[[gnu::cold, gnu::noinline]] std::optional<Dim> cancel(const Dim& dividend,
+                                                       const Factors& factors) {
   Terms terms = terms_of(dividend);
   for (Term& term : terms) {
     Factors left;
@@ -226,7 +230,7 @@ std::optional<Dim> cancel(const Dim& dividend, const Factors& factors) {
 
 // is_nonnegative, which also tries each side of up to `depth` terms that are a min or a max. The
 // search is exponential in that.
-bool is_nonnegative_by_cases(const Dim& dim, int depth) {
+[[gnu::cold, gnu::noinline]] bool is_nonnegative_by_cases(const Dim& dim, int depth) {
   if (is_nonnegative(dim)) return true;
   if (depth == 0 || !dim.is_symbolic()) return false;
   // A term that adds the lesser side needs both sides to pass. It loses nothing, so it goes first.
@@ -249,7 +253,7 @@ bool is_nonnegative_by_cases(const Dim& dim, int depth) {
 
 }  // namespace
 
-Dim Dim::symbol(absl::string_view name) {
+[[gnu::cold, gnu::noinline]] Dim Dim::symbol(absl::string_view name) {
   std::string text = internal::quote_if_needed(name);
   auto atom = std::make_shared<Atom>(Atom{Atom::kSymbol, text, std::string(name), {}, {}, true});
   return Polynomial::make({{1, {std::move(atom)}}}, std::move(text));
@@ -292,7 +296,7 @@ bool Dim::same_expression(const Dim& a, const Dim& b) {
   return Polynomial::of(a).text == Polynomial::of(b).text;
 }
 
-Dim Dim::add(const Dim& a, const Dim& b, int64_t sign_of_b) {
+[[gnu::cold, gnu::noinline]] Dim Dim::add(const Dim& a, const Dim& b, int64_t sign_of_b) {
   if (!a.is_known() || !b.is_known()) return not_known(a, b);
   if (a.is_static() && b.is_static()) return Polynomial::overflow();
   if (b == 0) return a;
@@ -304,7 +308,7 @@ Dim Dim::add(const Dim& a, const Dim& b, int64_t sign_of_b) {
   return Polynomial::sum(std::move(terms));
 }
 
-Dim Dim::multiply(const Dim& a, const Dim& b) {
+[[gnu::cold, gnu::noinline]] Dim Dim::multiply(const Dim& a, const Dim& b) {
   if (a == 0 || b == 0) return 0;
   if (!a.is_known() || !b.is_known()) return not_known(a, b);
   if (a == 1 || b == 1) return a == 1 ? b : a;

@@ -84,6 +84,8 @@ absl::StatusOr<Unit::FunctionPtr> Unit::make_function(Declaration&& d, bool is_m
 
 void Unit::put(const FunctionPtr& function) {
   const std::scoped_lock lock(table_mutex_);
+  constexpr size_t kUsualFunctions = 14;
+  if (table_.size() == 1) table_.reserve(kUsualFunctions);  // In one step, and not in three.
   const absl::string_view name = function->qualname().str();
   const auto [entry, is_new] = table_.try_emplace(name, Entry{function, declared_++});
   if (is_new) return;

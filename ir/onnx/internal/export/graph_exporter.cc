@@ -13,6 +13,7 @@
 #include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/onnx/internal/export/repeated_layers.h"
 #include "coco/ir/onnx/internal/export/unique_names.h"
 #include "coco/ir/onnx/internal/export/value_names.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
@@ -105,6 +106,12 @@ class GraphExporter {
     std::vector<absl::string_view> output_names{};
     absl::flat_hash_set<absl::string_view> taken_outputs{};
     Output nodes{}, initializers{}, inputs{}, outputs{}, value_info{};
+  };
+  // All that is the same in the nodes of a repeated layer.
+  struct Layer {
+    NodeType type;
+    size_t num_inputs;
+    Output details;
   };
   struct ValueState {
     Scope* waits_in = nullptr;  // For a constant that is not written yet.
@@ -288,18 +295,18 @@ class GraphExporter {
     const bool fits =
         fits_constant_node(tensor.dtype(), opset_) || find_metadata(op->metadata(), kNodeKey);
     const Tensor floats = fits ? Tensor() : as_exact_doubles(tensor);
-    if (!floats) return write_node(scope, op, {"", "Constant"}, holding(tensor), {name});
+    if (!floats) return write_node(scope, op, {"", "Constant"}, holding(tensor), {name}).status();
     const Node cast{"", {{nullptr, floats}}, {{"to", static_cast<int64_t>(tensor.dtype())}}};
-    return write_node(scope, op, {"", "Cast"}, cast, {name});
+    return write_node(scope, op, {"", "Cast"}, cast, {name}).status();
   }
 
   // A constant that the opset needs and the graph lacks.
   absl::StatusOr<absl::string_view> write_literal(Scope& scope, const Tensor& tensor) {
     const absl::string_view name = names_.make("Constant");
-    COCO_RETURN_IF_ERROR(
-        scope.has_initializers
-            ? write_initializer(scope, name, tensor, {})
-            : write_node(scope, nullptr, {"", "Constant"}, {"", {}, {{"value", tensor}}}, {name}));
+    COCO_RETURN_IF_ERROR(scope.has_initializers ? write_initializer(scope, name, tensor, {})
+                                                : write_node(scope, nullptr, {"", "Constant"},
+                                                             {"", {}, {{"value", tensor}}}, {name})
+                                                      .status());
     return name;
   }
 
@@ -321,6 +328,15 @@ class GraphExporter {
       return absl::OkStatus();
     }
 
+    if (const Layer* layer = extras ? nullptr : layers_.find(op)) {
+      absl::InlinedVector<Node::Input, 4> inputs(layer->num_inputs);
+      for (size_t i = 0; i < inputs.size(); ++i) inputs[i].value = op->operand(i);
+      COCO_ASSIGN_OR_RETURN(Output out, write_ports(scope, op, inputs, {names_.of(op->result())}));
+      out.append(layer->details);
+      add_node(scope, layer->type, out);
+      return absl::OkStatus();
+    }
+
     NodeType type;
     COCO_ASSIGN_OR_RETURN(const Node node, spell(op, extras, type));
     absl::InlinedVector<absl::string_view, 2> outputs;
@@ -334,7 +350,10 @@ class GraphExporter {
     for (size_t i = 0; node.absent_outputs != 0 && i < outputs.size(); ++i) {
       if ((node.absent_outputs >> i & 1) != 0) outputs[i] = "";
     }
-    return write_node(scope, op, type, node, outputs);
+    COCO_ASSIGN_OR_RETURN(Output details, write_node(scope, op, type, node, outputs));
+    if (!extras && node.is_general && outputs.size() == 1)
+      layers_.keep(op, {std::move(type), node.inputs.size(), std::move(details)});
+    return absl::OkStatus();
   }
 
   absl::StatusOr<Node> spell(const Op* op, const Op* extras, NodeType& type) const {
@@ -371,11 +390,22 @@ class GraphExporter {
     return node;
   }
 
-  // `op` gives the name, the notes and the blocks, unless it is null.
-  absl::Status write_node(Scope& scope, const Op* op, const NodeType& type, const Node& node,
-                          absl::Span<const absl::string_view> outputs) {
+  // `op` gives the name, the notes and the blocks, unless it is null. Returns the node's details.
+  absl::StatusOr<Output> write_node(Scope& scope, const Op* op, const NodeType& type,
+                                    const Node& node, absl::Span<const absl::string_view> outputs) {
+    COCO_ASSIGN_OR_RETURN(Output out, write_ports(scope, op, node.inputs, outputs));
+    COCO_ASSIGN_OR_RETURN(Output details, write_details(op, node));
+    out.append(details);
+    add_node(scope, type, out);
+    return details;
+  }
+
+  // The names of a node's inputs and outputs, and its own.
+  absl::StatusOr<Output> write_ports(Scope& scope, const Op* op,
+                                     absl::Span<const Node::Input> inputs,
+                                     absl::Span<const absl::string_view> outputs) {
     Output out;
-    for (const Node::Input& input : node.inputs) {
+    for (const Node::Input& input : inputs) {
       COCO_ASSIGN_OR_RETURN(const absl::string_view name, input.value ? read(input.value)
                                                           : input.literal
                                                               ? write_literal(scope, input.literal)
@@ -383,9 +413,14 @@ class GraphExporter {
       out.add_bytes(InNode::kInput, name);
     }
     for (const absl::string_view name : outputs) out.add_bytes(InNode::kOutput, name);
-    if (op && !op->name().empty())
-      out.add_bytes(InNode::kName, scope.node_names.claim_or_make(op->name()));
+    if (const absl::string_view name = op ? Access::name(op) : ""; !name.empty())
+      out.add_bytes(InNode::kName, scope.node_names.claim_or_make(name));
+    return out;
+  }
 
+  // A node's attributes and notes.
+  absl::StatusOr<Output> write_details(const Op* op, const Node& node) {
+    Output out;
     const Metadata none;
     const Metadata& metadata = op ? op->metadata() : none;
     size_t blocks = 0;
@@ -401,8 +436,7 @@ class GraphExporter {
       COCO_RETURN_IF_ERROR(
           restore({{kTargetKey, call->attributes().target}}, Proto::kNode, kOwn, out));
     COCO_RETURN_IF_ERROR(restore(metadata, Proto::kNode, kOwn, out));
-    add_node(scope, type, out);
-    return absl::OkStatus();
+    return out;
   }
 
   void add_node(Scope& scope, const NodeType& type, Output& node) {
@@ -433,6 +467,7 @@ class GraphExporter {
   const ExportContext& context_;
   ValueNames names_;
   ValueArray<ValueState> values_;
+  RepeatedLayers<Layer> layers_;
   std::vector<std::string> domains_;
   absl::flat_hash_set<std::string> known_domains_;
 };

@@ -20,8 +20,10 @@
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/internal/export/graph_exporter.h"
+#include "coco/ir/onnx/internal/export/repeated_layers.h"
 #include "coco/ir/onnx/internal/export/stale_references.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
+#include "coco/ir/onnx/internal/operators/op_to_node.h"
 #include "coco/ir/onnx/internal/operators/operator_table.h"
 #include "coco/ir/onnx/internal/proto/fields.h"
 #include "coco/ir/onnx/opset.h"
@@ -189,15 +191,21 @@ class ModelExporter {
     return quantizes_to(DType::kI8) && !quantizes_to(DType::kI16) ? kUsualOpset - 1 : kUsualOpset;
   }
 
+  bool needs_newer_opset() const {
+    RepeatedLayers<bool> fitting;
+    return find_anywhere([&](const Op* op) {
+      if (op->kind().is_composite() || fitting.find(op)) return false;
+      const absl::StatusOr<Node> node = op_to_node(op, nullptr, opset_);
+      if (node.ok() && node->is_general) fitting.keep(op, true);
+      return !node.ok() && !fits_onnx_opset(op, opset_) && fits_onnx_opset(op, kNewestOpset);
+    });
+  }
+
   absl::Status choose_versions() {
     const bool has_own = opsets_.contains("");
     const int64_t own = has_own ? opsets_[""] : usual_opset();
     opset_ = options_.opset.value_or(own);
-    const auto needs_newer = [&](const Op* op) {
-      return !op->kind().is_composite() && !fits_onnx_opset(op, opset_) &&
-             fits_onnx_opset(op, kNewestOpset);
-    };
-    while (!has_own && !options_.opset && find_anywhere(needs_newer)) ++opset_;
+    while (!has_own && !options_.opset && needs_newer_opset()) ++opset_;
 
     const std::optional<int64_t> ir_version = number_at(graph_.metadata(), kIrVersionKey);
     context_.ir_version = ir_version.value_or(0);

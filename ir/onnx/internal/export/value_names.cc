@@ -24,10 +24,13 @@ uint32_t initializer_field(const Op* op) {
 absl::StatusOr<std::vector<absl::string_view>> ValueNames::enter(const Block* block) {
   outer_sizes_.push_back(names_.size());
   const auto claim = [&](const Value* value) {
-    if (values_[value].empty() && names_.claim(value->name())) values_[value] = value->name();
+    const absl::string_view name = Access::name(value);
+    if (values_[value].empty() && names_.claim(name)) values_[value] = name;
   };
   const auto invent = [&](const Value* value, absl::string_view stem) {
-    if (values_[value].empty()) values_[value] = make(value->name().empty() ? stem : value->name());
+    if (!values_[value].empty()) return;
+    const absl::string_view name = Access::name(value);
+    values_[value] = make(name.empty() ? stem : name);
   };
   for (const Value* argument : block->arguments()) claim(argument);
   std::vector<absl::string_view> outputs(block->num_outputs());

@@ -257,7 +257,7 @@ absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands o
   if (!outline.name.empty()) {
     op->set_name(std::string(outline.name));
     op->set_location(Location(outline.name));
-    block->back()->set_location(op->location());
+    block->back()->set_location(Location(outline.name));
   }
   return true;
 }

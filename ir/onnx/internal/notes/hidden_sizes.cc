@@ -43,8 +43,10 @@ bool may_give_two_shapes(const If* op) {
 // With ceil_mode a last window that would start past the input is dropped. Before opset 22, ONNX's
 // inference counts it.
 bool may_drop_last_window(const Op* op) {
+  if (!SlidingWindow::is_declared_by(op->kind()) || op->any_attributes().find("ceil_mode") != true)
+    return false;
   const std::optional<SlidingWindow> window = SlidingWindow::of(op);
-  if (!window || !window->ceil_mode) return false;
+  if (!window) return false;
   const size_t rank = window->size.size();
   for (size_t axis = 0; axis < rank; ++axis) {
     const int64_t after = window->padding.empty() ? 0 : window->padding[rank + axis];

@@ -19,7 +19,7 @@ namespace coco::internal::onnx {
 namespace {
 
 Attribute attribute_of(const Op* op, absl::string_view name) {
-  return Node{"", {}, op->any_attributes().list()}.take(name);
+  return op->any_attributes().find(name).value_or(Attribute());
 }
 
 void state(Node& node, absl::string_view name, Attribute value) {
@@ -273,6 +273,7 @@ absl::StatusOr<Node> op_to_node(const Op* op, const Op* extras, int64_t opset) {
   spell_for_onnx(node);
   COCO_RETURN_IF_ERROR(adapt(node, op, *row, opset));
   const auto changes = changes_after(row->op_type, opset);
+  node.is_general = changes.empty() && (row->family != Operator::kResize || opset >= 13);
   for (const Change* change : changes) apply(node, *change);
   COCO_RETURN_IF_ERROR(check_changes(node, changes));
   if (opset < 11) count_axes_from_front(node, op);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "coco/core/status.h"
@@ -200,9 +201,23 @@ constexpr Spelling kSpellings[] = {
 };
 // clang-format on
 
-const Operator* find_operator(int64_t opset, absl::FunctionRef<bool(const Operator&)> matches) {
-  for (const Operator& row : kOperators) {
-    if (row.since <= opset && opset <= row.until && matches(row)) return &row;
+// The first row of the opset that `matches`, among those that have `name` in any of their names.
+const Operator* find_operator(absl::string_view name, int64_t opset,
+                              absl::FunctionRef<bool(const Operator&)> matches) {
+  using Index = absl::flat_hash_map<absl::string_view, absl::InlinedVector<const Operator*, 2>>;
+  static const Index* const index = [] {
+    auto* rows = new Index;
+    for (const Operator& row : kOperators) {
+      for (const absl::string_view key : {row.op_type, row.kind, row.extras}) {
+        if (!key.empty()) (*rows)[key].push_back(&row);
+      }
+    }
+    return rows;
+  }();
+  const auto found = index->find(name);
+  if (found == index->end()) return nullptr;
+  for (const Operator* row : found->second) {
+    if (row->since <= opset && opset <= row->until && matches(*row)) return row;
   }
   return nullptr;
 }
@@ -278,20 +293,25 @@ Attribute Node::take(absl::string_view name) {
 }
 
 const Operator* operator_named(absl::string_view op_type, int64_t opset) {
-  return find_operator(opset, [&](const Operator& row) { return row.op_type == op_type; });
+  return find_operator(op_type, opset, [&](const Operator& row) { return row.op_type == op_type; });
 }
 
 const Operator* operator_for(absl::string_view kind, int64_t opset) {
+  const bool is_flat = opset < 13 && absl::StartsWith(kind, "Flat") && kind != "Flatten";
+  const absl::string_view name = is_flat ? absl::StripPrefix(kind, "Flat") : kind;
+  const Operator* plain = find_operator(name, opset, [&](const Operator& row) {
+    return row.kind_name() == name && (is_flat ? row.family == O::kSoftmax : !row.has_window());
+  });
+  if (plain) return plain;
   const absl::string_view unranked = kind.substr(0, kind.size() - 2);
-  return find_operator(opset, [&](const Operator& row) {
-    if (row.has_window()) return row.kind_name() == unranked || row.extras == unranked;
-    const bool may_be_flat = row.family == O::kSoftmax && opset < 13;
-    return row.kind_name() == (may_be_flat ? absl::StripPrefix(kind, "Flat") : kind);
+  return find_operator(unranked, opset, [&](const Operator& row) {
+    return row.has_window() && (row.kind_name() == unranked || row.extras == unranked);
   });
 }
 
 bool gives_later_outputs(const OpKind& kind, int64_t opset) {
-  return find_operator(opset, [&](const Operator& row) { return row.extras == kind.short_name(); });
+  const absl::string_view name = kind.short_name();
+  return find_operator(name, opset, [&](const Operator& row) { return row.extras == name; });
 }
 
 absl::InlinedVector<const Change*, 4> changes_after(absl::string_view op_type, int64_t opset) {

@@ -55,6 +55,8 @@ struct Node {
   NamedAttributes attributes;
   size_t num_outputs = 1;
   uint32_t absent_outputs = 0;  // A bit for each.
+  // Whether its inputs are its op's first operands, and it would be the same whatever those held.
+  bool is_general = true;
 };
 
 struct Operator {

@@ -115,6 +115,8 @@ void Output::add_float(uint32_t number, float value) {
 }
 
 void Output::add_length(uint32_t number, size_t length) {
+  constexpr size_t kUsualSize = 255;  // Saves a small message from growing in several steps.
+  if (bytes_.empty()) bytes_.reserve(kUsualSize);
   protozero::add_varint_to_buffer(&bytes_,
                                   protozero::tag_and_type(number, pbf_wire_type::length_delimited));
   protozero::add_varint_to_buffer(&bytes_, length);

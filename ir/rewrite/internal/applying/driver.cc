@@ -26,7 +26,7 @@ void check_root(const char* call, const Graph& graph, const Op* op) {
 
 // Sweeps the graph in order, so that an op is tried after those that it reads. What a rewrite
 // makes, or makes possible further up, goes on a worklist that is emptied at once. A sweep that
-// changes nothing shows the fixed point.
+// changes nothing, or leaves no op that has a rule, shows the fixed point.
 class Driver {
  public:
   Driver(Graph& graph, absl::Span<const Rule> rules, PassContext& context)
@@ -38,10 +38,10 @@ class Driver {
 
   absl::Status run() {
     do {
-      has_changed_ = false;
+      has_changed_ = has_left_roots_ = false;
       transaction_.forget_revelations();
       COCO_RETURN_IF_ERROR(sweep(graph_.body()));
-    } while (has_changed_);
+    } while (has_changed_ && has_left_roots_);
     return absl::OkStatus();
   }
 
@@ -122,6 +122,7 @@ class Driver {
       // A rewrite that leaves fewer ops is progress, however often it is done.
       if (is_replaced) return follow_up(*candidate.rule, generation + (ops_.size() < size ? 0 : 1));
     }
+    has_left_roots_ = true;
     return absl::OkStatus();
   }
 
@@ -158,6 +159,7 @@ class Driver {
       }
       generation_of(op) = static_cast<uint8_t>(generation);
       if (has_rules(op)) worklist_.push_back(*handle);
+      has_left_roots_ |= op->num_blocks() > 0;  // This sweep will not look inside it.
     }
     return absl::OkStatus();
   }
@@ -192,6 +194,7 @@ class Driver {
   std::vector<uint8_t> generations_;  // By op id: how many rewrites led to it.
   std::vector<absl::string_view> suspects_;
   bool has_changed_ = false;
+  bool has_left_roots_ = false;
 };
 
 }  // namespace

@@ -5,15 +5,16 @@
 
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/notes.h"
 
 namespace coco::internal {
 
 Location fused_location(const Op* root, absl::Span<const Op* const> seen) {
-  if (seen.empty()) return root->location();
+  if (seen.empty()) return Access::location(root);
   std::vector<Location> locations;
-  for (auto op = seen.rbegin(); op != seen.rend(); ++op) locations.push_back((*op)->location());
-  locations.push_back(root->location());
+  for (auto op = seen.rbegin(); op != seen.rend(); ++op) locations.push_back(Access::location(*op));
+  locations.push_back(Access::location(root));
   return Location::fuse(locations);
 }
 
@@ -21,7 +22,8 @@ Inheritance::Inheritance(const Op* root, absl::Span<const Op* const> seen,
                          absl::Span<const Value* const> replacements)
     : location_(fused_location(root, seen)) {
   const auto add = [&](const Op* op) {
-    sources_.push_back({op->manager().handle(op), &op->kind(), op->name(), op->metadata()});
+    sources_.push_back(
+        {op->manager().handle(op), &op->kind(), std::string(Access::name(op)), op->metadata()});
   };
   add(root);
   for (const Op* op : seen) {
@@ -44,7 +46,7 @@ void Inheritance::hand_to(absl::Span<const Handle<Op>> created, OpManager& ops,
 }
 
 void Inheritance::hand_to(Op* heir, absl::Span<const std::string> boundary_keys) {
-  if (!heir->location().is_known()) heir->set_location(location_);
+  if (!Access::location(heir).is_known()) heir->set_location(location_);
   Source& root = sources_.front();
   if (heir->num_blocks() > 0) {
     // Other metadata may describe the blocks of the op that had it.
@@ -59,7 +61,7 @@ void Inheritance::hand_to(Op* heir, absl::Span<const std::string> boundary_keys)
     if (gives_result) inherit_metadata(heir, root.metadata);
     return;
   }
-  if (heir->name().empty()) {
+  if (Access::name(heir).empty()) {
     const auto namesake = std::find_if(sources_.begin(), sources_.end(), [&](const Source& source) {
       return !source.has_heir && *source.kind == heir->kind();
     });
@@ -68,7 +70,7 @@ void Inheritance::hand_to(Op* heir, absl::Span<const std::string> boundary_keys)
       heir->set_name(namesake->name);
       inherit_metadata(heir, namesake->metadata);
     }
-    if (heir->name().empty() && gives_result && !std::exchange(root.has_heir, true))
+    if (Access::name(heir).empty() && gives_result && !std::exchange(root.has_heir, true))
       heir->set_name(root.name);
   }
   for (const Source& source : sources_) inherit_metadata(heir, source.metadata);

@@ -99,12 +99,18 @@ const Tensor* Rewriter::constant_of(const Value* value) {
   return tensor;
 }
 
+const Op* Rewriter::repeat(const OpKind& kind, const void* attributes, Values operands) {
+  Op* op = internal::Access::repeat(builder(), kind, attributes, unconst(operands));
+  return op ? note_created(op) : nullptr;
+}
+
 const Op* Rewriter::create(const AnyAttributes& attributes, Values operands) {
   const OpKind& kind = attributes.kind();
   Builder& at_root = builder();
   // Only the builder reports these well.
   if (!kind.mechanics.arity.has_room_for(operands.size()) || kind.num_blocks > 0)
     return note_created(at_root.create(attributes, unconst(operands)));
+  // Noted first, so that it is undone even if its type rule throws.
   Op* op = note_created(at_root.manager().create(attributes, unconst(operands)));
   at_root.insert(op);
   return op;

@@ -100,11 +100,10 @@ bool is_for(const Rule& rule, const OpKind& kind) {
          (!rule.admits || rule.admits(kind));
 }
 
-bool Transaction::allows(const Rule& rule) const {
+bool Transaction::is_found_out(const Rule& rule) const {
   const std::vector<Mismatch>& mismatches = context_.report().mismatches;
-  if (rule.contract == Contract::kLossy && !context_.options().allow_lossy) return false;
-  return mismatches.empty() || std::none_of(mismatches.begin(), mismatches.end(),
-                                            [&](const Mismatch& m) { return m.rule == rule.name; });
+  return std::any_of(mismatches.begin(), mismatches.end(),
+                     [&](const Mismatch& m) { return m.rule == rule.name; });
 }
 
 inline bool Transaction::propose(const Rule& rule, Op* root) {
@@ -115,14 +114,57 @@ inline bool Transaction::propose(const Rule& rule, Op* root) {
   return rule.rewrite(root, rewriter_);
 }
 
+inline void Transaction::redirect(Value* result, Value* replacement) {
+  has_revealed_ = has_revealed_ || !looks_the_same(result, replacement);
+  if (rewriter_.sizes_) rewriter_.sizes_->replace(result, replacement);
+  result->replace_all_uses_with(replacement);
+}
+
+// The commonest rewrite: one new op reads just what the root reads, and gives its result in the
+// same type. No guard can fail, no producer gains or loses a user, and the notes only change hands.
+inline bool Transaction::proposes_swap() const {
+  if (rewriter_.created_.size() != 1 || rewriter_.replacements_.size() != 1 ||
+      !rewriter_.seen_.empty())
+    return false;
+  const Op* root = rewriter_.root_;
+  const Op* heir = rewriter_.created_[0];
+  if (!Access::is_plain(heir) || !Access::is_compact(root) || !root->parent() ||
+      !root->has_uses() || rewriter_.replacements_[0] != heir->result() ||
+      heir->num_operands() != root->num_operands()) {
+    return false;
+  }
+  for (size_t i = 0; i < root->num_operands(); ++i) {
+    if (Access::inline_operand(heir, i) != Access::inline_operand(root, i)) return false;
+  }
+  return Access::type(heir->result()) == Access::type(root->result()) &&
+         rewriter_.builder_.status().ok();
+}
+
+inline void Transaction::commit_swap() {
+  Op* root = rewriter_.root_;
+  Op* heir = rewriter_.created_[0];
+  rewriter_.created_.clear();
+  affected_.clear();
+  created_.clear();
+  push_handle(created_, graph_.manager(), heir);
+  if (!Access::is_plain(root)) {
+    std::swap(Access::edit_ticket(root), Access::edit_ticket(heir));
+    std::swap(Access::edit_ticket(root->result()), Access::edit_ticket(heir->result()));
+  }
+  redirect(root->result(), heir->result());
+  graph_.manager().erase(root);
+}
+
 absl::StatusOr<bool> Transaction::attempt(const Rule& rule, Op* root, Tally& tally) {
   const bool is_proposed = propose(rule, root);
   if (!is_proposed && rewriter_.created_.empty()) return false;
 
-  const absl::Status status = is_proposed ? guard() : absl::OkStatus();
+  const bool is_swap = is_proposed && proposes_swap();
+  changes_types_ = false;
+  const absl::Status status = is_proposed && !is_swap ? guard() : absl::OkStatus();
   if (is_proposed && status.ok() && is_accepted() &&
       (!context_.options().check || passes_check(rule, tally))) {
-    commit();
+    is_swap ? commit_swap() : commit();
     ++tally.changes;
     context_.report().weight_growth += rewriter_.weight_growth_;
     if (rule.contract == Contract::kLossy) ++context_.report().lossy_steps;
@@ -355,9 +397,7 @@ void Transaction::commit() {
     if (is_new && result->has_notes()) inherit_notes(value, result);
     if (Access::type(value) != Access::type(result) && runs_with(value, root))
       value->set_type(refine(value->type(), result->type()));
-    has_revealed_ = has_revealed_ || !looks_the_same(result, value);
-    if (rewriter_.sizes_) rewriter_.sizes_->replace(result, value);
-    result->replace_all_uses_with(value);
+    redirect(result, value);
   }
 
   rewriter_.created_.clear();

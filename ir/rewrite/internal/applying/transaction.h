@@ -23,7 +23,10 @@ class Transaction {
   ~Transaction() { roll_back(); }
 
   // Whether the rule may run at all: not lossy unasked, and not found out by a check.
-  bool allows(const Rule& rule) const;
+  bool allows(const Rule& rule) const {
+    return (rule.contract != Contract::kLossy || context_.options().allow_lossy) &&
+           (context_.report().mismatches.empty() || !is_found_out(rule));
+  }
 
   // Says whether `root` was replaced. Fails, naming the rule, if it proposed something invalid.
   absl::StatusOr<bool> attempt(const Rule& rule, Op* root, Tally& tally);
@@ -51,7 +54,9 @@ class Transaction {
   void forget_revelations() { has_revealed_ = false; }
 
  private:
+  bool is_found_out(const Rule& rule) const;
   bool propose(const Rule& rule, Op* root);
+  bool proposes_swap() const;
   absl::Status guard();
   bool may_read(const Value* value);
   bool crosses_boundary() const;
@@ -60,6 +65,8 @@ class Transaction {
   bool passes_check(const Rule& rule, Tally& tally, Leeway leeway = {});
   void convert_replacements();
   void commit();
+  void commit_swap();
+  void redirect(Value* result, Value* replacement);
   void erase_with_producers(Op* op);
   void roll_back();
 
