@@ -37,6 +37,7 @@ LIBRARIES = {
             "@abseil-cpp//absl/cleanup",
             "//:core",
             "@abseil-cpp//absl/base:core_headers",
+            "@abseil-cpp//absl/container:fixed_array",
             "@abseil-cpp//absl/container:flat_hash_map",
             "@abseil-cpp//absl/container:flat_hash_set",
             "@abseil-cpp//absl/container:inlined_vector",

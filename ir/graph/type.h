@@ -50,7 +50,7 @@ class Type {
 
   // These require has_rank().
   const Shape& shape() const {
-    COCO_CHECK(has_rank_, "Type::shape", to_string() + " has no rank");
+    if (ABSL_PREDICT_FALSE(!has_rank_)) refuse_shape();
     return shape_;
   }
   size_t rank() const { return shape().size(); }
@@ -84,6 +84,8 @@ class Type {
   friend bool operator!=(const Type& a, const Type& b) { return !(a == b); }
 
  private:
+  [[noreturn, gnu::cold]] void refuse_shape() const;
+
   struct Detail;
   static Type with_detail(Kind kind, Type element, std::string description);
   static bool same_detail(const Type& a, const Type& b);

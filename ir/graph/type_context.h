@@ -34,7 +34,7 @@ class TypeContext {
   size_t num_operands() const { return types_.size(); }
   bool has(size_t index) const { return index < types_.size() && types_[index]; }
   const Type& type(size_t index) const {
-    COCO_CHECK(has(index), "TypeContext::type", name(index) + " is absent");
+    if (ABSL_PREDICT_FALSE(!has(index))) refuse_absent(index);
     return *types_[index];
   }
 
@@ -67,6 +67,8 @@ class TypeContext {
   friend class internal::SignatureCache;
   friend class SizeAnalysis;
   std::optional<Shape> integers_of(const Op* producer) const;
+
+  [[noreturn, gnu::cold]] void refuse_absent(size_t index) const;
 
   const OpKind& kind_;
   absl::Span<const Type* const> types_;

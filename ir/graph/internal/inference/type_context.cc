@@ -156,4 +156,8 @@ std::optional<Dim> unify(const Dim& a, const Dim& b) {
   return b.is_static() || !a.is_known() ? b : a;
 }
 
+void TypeContext::refuse_absent(size_t index) const {
+  internal::die("TypeContext::type", name(index) + " is absent");
+}
+
 }  // namespace coco

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "coco/core/internal/text/quoting.h"
+#include "absl/container/fixed_array.h"
 
 namespace coco {
 namespace internal::algebra {
@@ -86,8 +87,8 @@ struct internal::Polynomial : RefCounted {
   }
 
   [[gnu::cold, gnu::noinline]] static Dim sum(Terms unsorted) {
-    std::vector<Term*> sorted;  // Pointers are much cheaper to swap.
-    for (Term& term : unsorted) sorted.push_back(&term);
+    absl::FixedArray<Term*> sorted(unsorted.size());  // Pointers are much cheaper to swap.
+    std::iota(sorted.begin(), sorted.end(), unsorted.data());
     std::sort(sorted.begin(), sorted.end(), [](Term* a, Term* b) { return term_before(*a, *b); });
     Terms terms;
     for (Term* next : sorted) {

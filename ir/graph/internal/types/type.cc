@@ -22,9 +22,14 @@ std::string to_string(absl::Span<const Dim> shape) {
 }
 
 Dim product(absl::Span<const Dim> dims) {
-  Dim total = 1;
-  for (const Dim& dim : dims) total = total * dim;
-  return total;
+  // Apart, since each step with a symbol makes a new expression.
+  Dim fixed = 1;
+  Dim open = 1;
+  for (const Dim& dim : dims) {
+    Dim& total = dim.is_static() ? fixed : open;
+    total = total * dim;
+  }
+  return open * fixed;
 }
 
 Type Type::unranked(DType dtype) {
@@ -134,6 +139,8 @@ bool agree(const Type& a, const Type& b) {
       a.shape().begin(), a.shape().end(), b.shape().begin(), b.shape().end(),
       [](const Dim& x, const Dim& y) { return x == y || !x.is_known() || !y.is_known(); });
 }
+
+void Type::refuse_shape() const { internal::die("Type::shape", to_string() + " has no rank"); }
 
 Dim Type::num_elements() const { return has_rank_ ? product(shape_) : Dim(); }
 
