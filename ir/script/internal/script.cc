@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "coco/ir/script/internal/compiling/call_order.h"
-#include "coco/ir/script/internal/compiling/evaluator.h"
+#include "coco/ir/script/internal/evaluating/definition.h"
 
 namespace coco {
 namespace {

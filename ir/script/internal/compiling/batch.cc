@@ -86,6 +86,8 @@ absl::StatusOr<Item> Batch::resolve(const Def& def, absl::string_view name,
   if (const auto maker = find_name(enum_names(TensorMaker()), name))
     return Item{static_cast<TensorMaker>(*maker)};
   if (find_dtype(name)) return Item{std::string(name)};
+  if (const auto builtin = find_name(enum_names(Builtin()), name))
+    return Item{static_cast<Builtin>(*builtin)};
 
   if (name == "self") return error("unknown name 'self'; ", def.name, " does not take it");
   if (module_ && (find(name, /*takes_self=*/true) || module_->type()->find_slot(name) ||
@@ -99,7 +101,8 @@ absl::StatusOr<Item> Batch::resolve(const Def& def, absl::string_view name,
     if (!other->takes_self) names.emplace_back(other->name);
   }
   std::sort(names.begin() + in_order, names.end());
-  for (const auto& list : {op_names(), split_names(enum_names(TensorMaker()))}) {
+  for (const auto& list :
+       {op_names(), split_names(enum_names(TensorMaker())), split_names(enum_names(Builtin()))}) {
     names.insert(names.end(), list.begin(), list.end());
   }
   return error("unknown name '", name, "'", did_you_mean(name, names));
@@ -127,6 +130,10 @@ absl::StatusOr<Item> Batch::member(const Item& owner, absl::string_view name) co
                  did_you_mean(absl::StripPrefix(full, "coco."), op_names()));
   }
   const auto* inside = owner.get<ModulePath>();
+  if (owner.group()) {
+    return error("script has no '.", name,
+                 "' here; a list in a variable has append and extend, as statements");
+  }
   if (!inside)
     return error(owner.describe(), " has no member '", name, "'; ops are called as Op(x)");
 
@@ -146,6 +153,18 @@ absl::StatusOr<Item> Batch::member(const Item& owner, absl::string_view name) co
   for (const Method& method : holder.methods()) names.emplace_back(method.name());
   return error(holder.type()->name().str(), " has no parameter, submodule or method '", name, "'",
                did_you_mean(name, names));
+}
+
+absl::StatusOr<Item> Batch::submodules(const ModulePath& owner) const {
+  COCO_ASSIGN_OR_RETURN(const Module holder,
+                        owner.path.empty() ? *module_ : module_->submodule(owner.path));
+  std::vector<Item> items;
+  for (const ClassType::Slot& slot : holder.type()->slots()) {
+    if (slot.role == ClassType::Role::kModule)
+      items.push_back({ModulePath{QualifiedName(owner.path, slot.name).str()}});
+  }
+  if (items.empty()) return error(holder.type()->name().str(), " has no submodules");
+  return Group::make(std::move(items), /*is_list=*/false);
 }
 
 Location Batch::location(size_t offset) {

@@ -36,6 +36,8 @@ class Batch {
                                absl::FunctionRef<std::vector<std::string>()> locals) const;
   // `owner.name`, for a module or a domain. A parameter's path is given as a string.
   absl::StatusOr<Item> member(const Item& owner, absl::string_view name) const;
+  // A tuple of them, in the order in which they were added. Fails if there are none.
+  absl::StatusOr<Item> submodules(const ModulePath& owner) const;
 
   // The location for an op that is made at `offset`.
   Location location(size_t offset);

@@ -9,8 +9,9 @@
 
 namespace coco::internal::script {
 
-// The work that one script may cause. Templates, inlining and '*' can each double it with one more
-// line, and any number of definitions can repeat that. A step takes about one value's memory.
+// The work that one script may cause. Loops, templates, inlining and '*' can each double it with
+// one more line, and any number of definitions can repeat that. A step takes about one value's
+// memory.
 class Budget {
  public:
   // A script that is merely long always fits.
@@ -22,6 +23,7 @@ class Budget {
 
   // For an expression that gave `item`, which whatever reads it may copy.
   void charge(const Item& item) { steps_ += 1 + item.bulk(); }
+  void charge(size_t steps) { steps_ += steps; }
   // For an op that inlining made.
   void charge(const Op* op) { steps_ += op->num_operands() + op->num_results(); }
 

@@ -19,10 +19,7 @@ class References {
     for (const Formal& formal : def.formals) {
       if (formal.default_value) read(*formal.default_value);
     }
-    for (const Statement& statement : def.body) {
-      read(statement.value);
-      if (statement.target) assign(*statement.target);
-    }
+    read(def.body);
   }
 
   std::vector<std::pair<const Def*, size_t>> take() && { return std::move(found_); }
@@ -33,7 +30,21 @@ class References {
     for (const Expression& child : target.children) assign(child);
   }
 
+  void read(const std::vector<Statement>& suite) {
+    for (const Statement& statement : suite) {
+      read(statement.compound ? statement.compound->clauses[0].head : statement.value);
+      if (statement.target) assign(*statement.target);
+      if (!statement.compound) continue;
+      for (const Compound::Clause& clause : statement.compound->clauses) {
+        if (&clause != statement.compound->clauses.data()) read(clause.head);
+        read(clause.body);
+      }
+      read(statement.compound->otherwise);
+    }
+  }
+
   void read(const Expression& expression) {
+    if (expression.kind == Expression::kComprehension) assign(expression.children[1]);
     const Def* def = nullptr;
     if (expression.kind == Expression::kName) {
       def = batch_.find(expression.text, /*takes_self=*/false);

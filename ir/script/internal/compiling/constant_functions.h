@@ -18,6 +18,10 @@ class TensorMakers {
 
   absl::StatusOr<Item> call(TensorMaker maker, const Arguments& arguments);
 
+  // For code that is compiled again, and is to get the same numbers.
+  uint64_t random_state() const { return random_state_; }
+  void set_random_state(uint64_t state) { random_state_ = state; }
+
  private:
   absl::StatusOr<Tensor> allocate(const Item& shape, DType dtype, void** data);
   absl::StatusOr<Tensor> full(const Item& shape, const Item& value, DType dtype);

@@ -1,7 +1,9 @@
 #include "coco/ir/script/internal/compiling/item.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
+#include <type_traits>
 
 #include "coco/ir/module/internal/calling/stack_conversion.h"
 
@@ -39,9 +41,33 @@ absl::Status append_elements(const Item& item, Sizes shape, DType dtype, std::st
   return absl::OkStatus();
 }
 
+template <class T>
+bool is_same_alternative(const T& a, const T& b) {
+  if constexpr (std::is_same_v<T, Number> || std::is_same_v<T, SizeList>) {
+    return a.value == b.value;
+  } else if constexpr (std::is_same_v<T, ModulePath> || std::is_same_v<T, MethodPath>) {
+    return a.path == b.path;
+  } else if constexpr (std::is_same_v<T, Domain>) {
+    return a.name == b.name;
+  } else if constexpr (std::is_same_v<T, Iterable>) {
+    return a.sequence == b.sequence;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return a == b && std::signbit(a) == std::signbit(b);
+  } else {
+    return a == b;
+  }
+}
+
 }  // namespace
 
+const Type& Item::type() const {
+  return run_time_value() ? run_time_value()->type() : tensor_of(*this)->type();
+}
+
 std::string Item::describe() const {
+  if (get<Number>()) return type().dtype() == DType::kI64 ? "a run-time int" : "a run-time float";
+  if (get<SizeList>()) return "a shape of unknown rank";
+  if (get<Iterable>()) return get<Iterable>()->can_be_kept ? "a range" : "an iterator";
   if (graph_value())
     return graph_value()->type().is_known() ? graph_value()->type().to_string() : "a tensor";
   if (const Tensor* tensor = tensor_of(*this)) return tensor->type().to_string();
@@ -62,6 +88,8 @@ absl::StatusOr<Item> Group::make(std::vector<Item> items, bool is_list) {
   for (const Item& item : items) {
     if (item.group()) depth = std::max(depth, item.group()->depth + 1);
     size += item.bulk();
+    COCO_RETURN_IF_ERROR(check_can_be_kept(item));
+    hold(item);
   }
   if (depth > kMaxRank) return error("tuples and lists are nested more than ", kMaxRank, " deep");
   if (size > kMaxSize) return error("a tuple or list has more than ", kMaxSize, " elements");
@@ -70,6 +98,25 @@ absl::StatusOr<Item> Group::make(std::vector<Item> items, bool is_list) {
 
 Item known_tensor(Tensor tensor) {
   return {std::make_shared<KnownTensor>(KnownTensor{std::move(tensor)})};
+}
+
+Item unusable(size_t offset, std::string reason) {
+  return {std::make_shared<const Unusable>(Unusable{std::move(reason), offset})};
+}
+
+bool identical(const Item& a, const Item& b) {
+  const auto equals_b = [&](const auto& held) {
+    const auto* other = b.get<std::decay_t<decltype(held)>>();
+    return other && is_same_alternative(held, *other);
+  };
+  return std::visit(equals_b, a.value);
+}
+
+absl::Status check_can_be_kept(const Item& item) {
+  if (!item.get<Iterable>() || item.get<Iterable>()->can_be_kept) return absl::OkStatus();
+  return error(
+      "script cannot keep an iterator or a run-time range; loop over it at once, or put it in "
+      "list()");
 }
 
 absl::StatusOr<Item> from_stack_value(const StackValue& value) {
@@ -115,7 +162,7 @@ absl::StatusOr<Attribute> to_attribute(const Item& item) {
     COCO_ASSIGN_OR_RETURN(const Tensor narrowed, to_tensor(item, DType::kF32));
     return Attribute(narrowed.values<float>()[0]);
   }
-  if (item.graph_value()) {
+  if (item.run_time_value()) {
     return error(
         "is known only when the function runs, expected a constant or an argument after '*'");
   }
@@ -141,6 +188,19 @@ DType natural_dtype(const Item& item) {
     if (!shared || dtype == DType::kF32) shared = dtype;
   }
   return shared.value_or(DType::kI64);
+}
+
+DType adaptable_dtype(const Item& item) {
+  if (item.get<SizeList>()) return DType::kI64;
+  if (item.get<Number>()) return item.type().dtype() == DType::kI64 ? DType::kI64 : DType::kF32;
+  const DType natural = natural_dtype(item);
+  if (natural != DType::kUnknown || !item.group()) return natural;
+  DType shared = DType::kI64;
+  for (const Item& element : item.group()->items) {
+    if (!element.is_number() && !element.get<Number>()) return DType::kUnknown;
+    if (adaptable_dtype(element) == DType::kF32) shared = DType::kF32;
+  }
+  return shared;
 }
 
 absl::StatusOr<Tensor> to_tensor(const Item& item, DType dtype) {

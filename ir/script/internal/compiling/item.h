@@ -16,11 +16,32 @@
 namespace coco::internal::script {
 
 struct Group;
+struct Sequence;
 
 // A tensor that is known now. It becomes a Constant when an op first reads it.
 struct KnownTensor {
   Tensor tensor;
-  Value* constant = nullptr;
+  Handle<Op> constant{};
+};
+// A Python number that is known only when the function runs, as an i64[] or an f64[]. Like a
+// literal, it takes the element type of a tensor that it meets.
+struct Number {
+  Value* value;
+};
+// A tuple of integers whose length is not known either: the shape of a tensor that has no rank.
+struct SizeList {
+  Value* value;
+};
+// What range, enumerate, zip and reversed give. All but a constant range must be used at once,
+// since Python's iterators run out.
+struct Iterable {
+  std::shared_ptr<const Sequence> sequence;
+  bool can_be_kept;
+};
+// What a variable holds where the paths that lead there disagree. Reading it is an error.
+struct Unusable {
+  std::string reason;  // Follows the variable's name.
+  size_t offset;       // Of the branch or loop.
 };
 // The module, or one inside it; a method of either; the start of a dotted op name such as `acme`.
 struct ModulePath {
@@ -34,6 +55,10 @@ struct Domain {
 };
 enum class TensorMaker : uint8_t { kTensor, kFull, kRandom };
 constexpr const char* enum_names(TensorMaker /*unused*/) { return "tensor, full, random"; }
+enum class Builtin : uint8_t { kRange, kLen, kEnumerate, kZip, kReversed, kList, kTuple };
+constexpr const char* enum_names(Builtin /*unused*/) {
+  return "range, len, enumerate, zip, reversed, list, tuple";
+}
 
 struct Item {
   template <class T>
@@ -47,6 +72,25 @@ struct Item {
     return get<double>() ? *get<double>() : static_cast<double>(*get<int64_t>());
   }
   Value* graph_value() const { return get<Value*>() ? *get<Value*>() : nullptr; }
+  bool is_tensor() const { return get<Value*>() || get<std::shared_ptr<KnownTensor>>(); }
+  // Of a graph value, a Number or a SizeList, and otherwise null.
+  Value* run_time_value() const {
+    return get<Number>()     ? get<Number>()->value
+           : get<SizeList>() ? get<SizeList>()->value
+                             : graph_value();
+  }
+  // Of a tensor, or of what has a run_time_value().
+  const Type& type() const;
+  // The same sort of item as this one, which has a run_time_value().
+  Item with_value(Value* other) const {
+    return get<Number>()     ? Item{Number{other}}
+           : get<SizeList>() ? Item{SizeList{other}}
+                             : Item{other};
+  }
+  const Unusable* unusable() const {
+    const auto* held = get<std::shared_ptr<const Unusable>>();
+    return held ? held->get() : nullptr;
+  }
   const Group* group() const {
     return get<std::shared_ptr<const Group>>() ? get<std::shared_ptr<const Group>>()->get()
                                                : nullptr;
@@ -60,7 +104,8 @@ struct Item {
 
   std::variant<std::monostate, bool, int64_t, double, std::string, Value*,
                std::shared_ptr<KnownTensor>, std::shared_ptr<const Group>, const OpKind*,
-               std::shared_ptr<Function>, const Def*, ModulePath, MethodPath, Domain, TensorMaker>
+               std::shared_ptr<Function>, const Def*, ModulePath, MethodPath, Domain, TensorMaker,
+               Builtin, Number, SizeList, Iterable, std::shared_ptr<const Unusable>>
       value;
 };
 
@@ -75,7 +120,17 @@ struct Group {
   bool is_list;
   size_t depth;
   size_t size;
+  // At least as many as the variables, groups and loops that hold it. A group never changes, so
+  // `a += b` can only do what it does in Python to a list that nothing else holds.
+  mutable size_t holders = 0;
 };
+
+inline void hold(const Item& item) {
+  if (item.group()) ++item.group()->holders;
+}
+inline void release(const Item& item) {
+  if (item.group() && item.group()->holders > 0) --item.group()->holders;
+}
 
 inline size_t Item::bulk() const {
   return group() ? group()->size : get<std::string>() ? get<std::string>()->size() / 32 : 0;
@@ -90,6 +145,11 @@ struct Arguments {
 };
 
 Item known_tensor(Tensor tensor);
+Item unusable(size_t offset, std::string reason);
+// Whether the two are certainly one thing. Two lists are not, even if their elements are.
+bool identical(const Item& a, const Item& b);
+// Fails for what a variable or a group cannot hold.
+absl::Status check_can_be_kept(const Item& item);
 absl::StatusOr<Item> from_stack_value(const StackValue& value);
 
 // Each of these fails with "is FOUND, expected WANTED".
@@ -100,6 +160,9 @@ absl::StatusOr<Tensor> to_tensor(const Item& item, DType dtype);
 
 // bool, i64 or f32 for what to_tensor() accepts, and otherwise unknown.
 DType natural_dtype(const Item& item);
+// The same, but also for a Number, a SizeList, and a flat list with Numbers in it: for all that
+// takes its element type from its surroundings.
+DType adaptable_dtype(const Item& item);
 
 }  // namespace coco::internal::script
 

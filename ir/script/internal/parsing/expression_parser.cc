@@ -15,20 +15,24 @@ bool is_one_of(absl::string_view text, const absl::string_view (&words)[Size]) {
 }
 
 constexpr absl::string_view kMissingKeywords[] = {
-    "and",   "as",     "assert", "async",  "await",   "break",    "class", "continue",
-    "del",   "elif",   "else",   "except", "finally", "for",      "from",  "global",
-    "if",    "import", "in",     "is",     "lambda",  "nonlocal", "not",   "or",
-    "raise", "try",    "while",  "with",   "yield"};
-constexpr absl::string_view kKeywords[] = {"def", "pass", "return", "None", "True", "False"};
+    "as",     "assert", "async",  "await",    "class", "del", "except", "finally", "from",
+    "global", "import", "lambda", "nonlocal", "raise", "try", "with",   "yield"};
+constexpr absl::string_view kKeywords[] = {"and",  "break",  "continue", "def",  "elif", "else",
+                                           "for",  "if",     "in",       "is",   "not",  "or",
+                                           "pass", "return", "while",    "None", "True", "False"};
 
 bool is_keyword(absl::string_view name) {
   return name.size() > 1 && (is_one_of(name, kKeywords) || is_one_of(name, kMissingKeywords));
 }
 
 // As in Python. `**` binds tighter still, and to the right.
-enum Precedence { kNone, kComparison, kOr, kXor, kAnd, kSum, kProduct };
+enum Precedence { kNone, kEither, kBoth, kNegation, kComparison, kOr, kXor, kAnd, kSum, kProduct };
 
 Precedence precedence_of(const Token& token) {
+  if (token.kind == Token::kName) {
+    if (is_one_of(token.text, {"in", "is", "not"})) return kComparison;
+    return token.is("and") ? kBoth : token.is("or") ? kEither : kNone;
+  }
   if (token.kind != Token::kSymbol) return kNone;
   if (is_one_of(token.text, {"+", "-"})) return kSum;
   if (is_one_of(token.text, {"*", "/", "//", "%", "@"})) return kProduct;
@@ -49,6 +53,14 @@ Expression& add_child(Expression& parent, const Token& prefix) {
       Expression{Expression::kName, 0, {}, {}, {}, prefix.text, prefix.offset});
 }
 
+void mark_as_condition(Expression& expression) {
+  expression.is_condition = true;
+  if (expression.kind != Expression::kLogic && expression.kind != Expression::kConditional) return;
+  for (Expression& child : expression.children) {
+    if (!child.is_condition) mark_as_condition(child);
+  }
+}
+
 // Each method fills in `out`, and leaves its prefix alone. Results are not returned, to keep the
 // frames of this recursion small.
 class ExpressionParser {
@@ -58,7 +70,8 @@ class ExpressionParser {
   absl::Status expression(Expression& out) {
     const absl::string_view prefix = std::exchange(out.prefix, {});
     const size_t prefix_offset = out.prefix_offset;
-    COCO_RETURN_IF_ERROR(binary(out, kComparison));
+    COCO_RETURN_IF_ERROR(binary(out, kEither));
+    if (lexer_.at("if")) COCO_RETURN_IF_ERROR(conditional(out));
     out.prefix = prefix;
     out.prefix_offset = prefix_offset;
     return absl::OkStatus();
@@ -69,14 +82,53 @@ class ExpressionParser {
     return expression(add_child(parent, lexer_.at("*") ? lexer_.take() : Token()));
   }
 
+  absl::Status loop_target(Expression& out) {
+    COCO_RETURN_IF_ERROR(binary(out, kOr));
+    if (lexer_.at(",")) wrap(out, Expression::kTuple, out.offset);
+    while (lexer_.accept(",") && !lexer_.at("in"))
+      COCO_RETURN_IF_ERROR(binary(add_child(out, Token()), kOr));
+    COCO_RETURN_IF_ERROR(check_target(lexer_.source(), out));
+    return lexer_.expect("in");
+  }
+
  private:
+  // From the first `if`.
+  absl::Status conditional(Expression& out) {
+    wrap(out, Expression::kConditional, lexer_.token().offset);
+    while (lexer_.accept("if")) {
+      COCO_RETURN_IF_ERROR(condition(add_child(out, Token())));
+      COCO_RETURN_IF_ERROR(lexer_.expect("else"));
+      COCO_RETURN_IF_ERROR(binary(add_child(out, Token()), kEither));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status condition(Expression& out) {
+    COCO_RETURN_IF_ERROR(binary(out, kEither));
+    mark_as_condition(out);
+    return absl::OkStatus();
+  }
+
+  absl::Status negation(Expression& out) {
+    const Nesting nesting(lexer_);
+    COCO_RETURN_IF_ERROR(nesting.check());
+    const Token op = lexer_.take();
+    COCO_RETURN_IF_ERROR(binary(out, kNegation));
+    mark_as_condition(out);
+    wrap(out, Expression::kUnary, op.offset, op.text);
+    return absl::OkStatus();
+  }
+
   absl::Status binary(Expression& out, int weakest) {
-    COCO_RETURN_IF_ERROR(unary(out));
+    COCO_RETURN_IF_ERROR(weakest <= kNegation && lexer_.at("not") ? negation(out) : unary(out));
     for (Precedence level = precedence_of(lexer_.token()); level >= weakest;
          level = precedence_of(lexer_.token())) {
-      wrap(out, Expression::kChain, out.offset);
+      wrap(out,
+           level > kComparison    ? Expression::kChain
+           : level == kComparison ? Expression::kComparison
+                                  : Expression::kLogic,
+           out.offset);
       while (precedence_of(lexer_.token()) == level) {
-        if (level == kComparison && out.children.size() == 2) return lacks("chained comparisons");
         COCO_RETURN_IF_ERROR(right_operand(out, level + 1));
       }
     }
@@ -85,7 +137,13 @@ class ExpressionParser {
 
   absl::Status right_operand(Expression& chain, int weakest) {
     const Nesting nesting(lexer_);
-    const Token op = lexer_.take();
+    Token op = lexer_.take();
+    if (op.is("not")) {
+      COCO_RETURN_IF_ERROR(lexer_.expect("in"));
+      op.text = "not in";
+    } else if (op.is("is") && lexer_.accept("not")) {
+      op.text = "is not";
+    }
     Expression& operand = add_child(chain, Token());
     COCO_RETURN_IF_ERROR(binary(operand, weakest));
     operand.prefix = op.text;
@@ -120,7 +178,11 @@ class ExpressionParser {
     if (lexer_.accept("None")) return absl::OkStatus();
     if (lexer_.accept("[")) {
       out.kind = Expression::kList;
-      return elements("]", [&] { return element(out); });
+      return elements("]", [&] {
+        COCO_RETURN_IF_ERROR(element(out));
+        const bool is_alone = out.children.size() == 1 && out.children[0].prefix.empty();
+        return is_alone && lexer_.accept("for") ? comprehension(out) : absl::OkStatus();
+      });
     }
     if (lexer_.accept("(")) return parenthesised(out);
     if (lexer_.at("{")) return lacks("dicts or sets");
@@ -135,6 +197,17 @@ class ExpressionParser {
     if (!value.ok()) return value.status();
     out.literal = *std::move(value);
     return absl::OkStatus();
+  }
+
+  // From after the `for` to before the bracket.
+  absl::Status comprehension(Expression& out) {
+    out.kind = Expression::kComprehension;
+    COCO_RETURN_IF_ERROR(loop_target(add_child(out, Token())));
+    COCO_RETURN_IF_ERROR(binary(add_child(out, Token()), kEither));
+    if (lexer_.accept("if")) COCO_RETURN_IF_ERROR(condition(add_child(out, Token())));
+    if (lexer_.at("for") || lexer_.at("if"))
+      return lacks("comprehensions with a second 'for' or 'if'");
+    return lexer_.at("]") ? absl::OkStatus() : unexpected(lexer_, "']'");
   }
 
   absl::Status parenthesised(Expression& out) {
@@ -156,8 +229,9 @@ class ExpressionParser {
   absl::Status elements(absl::string_view close, Item item) {
     while (!lexer_.accept(close)) {
       COCO_RETURN_IF_ERROR(item());
-      if (!lexer_.accept(",") && !lexer_.at(close))
-        return unexpected(lexer_, absl::StrCat("',' or '", close, "'"));
+      if (lexer_.accept(",") || lexer_.at(close)) continue;
+      if (lexer_.at("for")) return lacks("generators; write [a for b in c]");
+      return unexpected(lexer_, absl::StrCat("',' or '", close, "'"));
     }
     return absl::OkStatus();
   }
@@ -177,11 +251,34 @@ class ExpressionParser {
       COCO_RETURN_IF_ERROR(elements(")", [&] { return argument(out); }));
     } else {
       wrap(out, Expression::kSubscript, opener.offset);
-      if (!lexer_.at(":")) COCO_RETURN_IF_ERROR(expression(add_child(out, Token())));
-      if (lexer_.at(":") || lexer_.at(",")) return lacks("slices; use Slice or Gather");
-      COCO_RETURN_IF_ERROR(lexer_.expect("]"));
+      COCO_RETURN_IF_ERROR(indices(add_child(out, Token())));
     }
     return suffixes(out);
+  }
+
+  // From after the bracket. With a comma, they are a tuple.
+  absl::Status indices(Expression& out) {
+    COCO_RETURN_IF_ERROR(index(out));
+    if (!lexer_.accept(",")) return lexer_.expect("]");
+    wrap(out, Expression::kTuple, out.offset);
+    return elements("]", [&] { return index(add_child(out, Token())); });
+  }
+
+  absl::Status index(Expression& out) {
+    out.offset = lexer_.token().offset;
+    out.kind = lexer_.at("...") ? Expression::kEllipsis : Expression::kLiteral;
+    if (lexer_.accept("...")) return absl::OkStatus();
+    if (!lexer_.at(":")) COCO_RETURN_IF_ERROR(expression(out));
+    if (!lexer_.at(":")) return absl::OkStatus();
+    wrap(out, Expression::kSlice, out.offset);
+    while (out.children.size() < 3) {
+      Expression& part = add_child(out, Token());
+      part.kind = Expression::kLiteral;
+      part.offset = lexer_.token().offset;
+      if (lexer_.accept(":") && !lexer_.at(":") && !lexer_.at(",") && !lexer_.at("]"))
+        COCO_RETURN_IF_ERROR(expression(part));
+    }
+    return absl::OkStatus();
   }
 
   absl::Status argument(Expression& call) {
@@ -208,19 +305,43 @@ class ExpressionParser {
 
 }  // namespace
 
-absl::StatusOr<Expression> parse_expression(Lexer& lexer) {
-  Expression expression{Expression::kName, 0};
-  COCO_RETURN_IF_ERROR(ExpressionParser(lexer).expression(expression));
-  return expression;
+absl::Status parse_expression(Lexer& lexer, Expression& out) {
+  return ExpressionParser(lexer).expression(out);
 }
 
-absl::StatusOr<Expression> parse_expressions(Lexer& lexer) {
-  COCO_ASSIGN_OR_RETURN(Expression result, parse_expression(lexer));
-  if (lexer.at(",")) wrap(result, Expression::kTuple, result.offset);
-  while (lexer.accept(",") && !lexer.at(Token::kNewline) && !lexer.at("=")) {
-    COCO_RETURN_IF_ERROR(ExpressionParser(lexer).element(result));
+absl::Status parse_expressions(Lexer& lexer, Expression& out) {
+  COCO_RETURN_IF_ERROR(parse_expression(lexer, out));
+  if (lexer.at(",")) wrap(out, Expression::kTuple, out.offset);
+  while (lexer.accept(",") && !lexer.at(Token::kNewline) && !lexer.at("=") && !lexer.at(":")) {
+    COCO_RETURN_IF_ERROR(ExpressionParser(lexer).element(out));
   }
-  return result;
+  return absl::OkStatus();
+}
+
+absl::Status parse_condition(Lexer& lexer, Expression& out) {
+  COCO_RETURN_IF_ERROR(parse_expression(lexer, out));
+  mark_as_condition(out);
+  return absl::OkStatus();
+}
+
+absl::Status parse_loop_target(Lexer& lexer, Expression& out) {
+  return ExpressionParser(lexer).loop_target(out);
+}
+
+absl::Status check_target(const Source& source, const Expression& target) {
+  if (target.kind == Expression::kSubscript) {
+    return source.error(
+        target.offset,
+        "script has no assignment to an index; make a new value with Where, ScatterND or Concat");
+  }
+  const bool is_group = target.kind == Expression::kTuple || target.kind == Expression::kList;
+  if (!target.prefix.empty() ||
+      (!is_group && (target.kind != Expression::kName || target.text == "self"))) {
+    return source.error(target.offset,
+                        "cannot assign to this, expected a name or a tuple of names");
+  }
+  for (const Expression& child : target.children) COCO_RETURN_IF_ERROR(check_target(source, child));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Token> take_identifier(Lexer& lexer, absl::string_view what) {
@@ -232,10 +353,7 @@ absl::Status unexpected(const Lexer& lexer, absl::string_view expected) {
   const Token& token = lexer.token();
   if (token.kind != Token::kName || !is_one_of(token.text, kMissingKeywords))
     return lexer.expected(expected);
-  const char* hint = is_one_of(token.text, {"and", "or", "not"}) ? "; use &, | or ~"
-                     : token.is("if")                            ? "; Where chooses between tensors"
-                     : is_one_of(token.text, {"import", "from"}) ? "; every op is there by name"
-                                                                 : "";
+  const char* hint = is_one_of(token.text, {"import", "from"}) ? "; every op is there by name" : "";
   return lexer.source().error(token.offset, "script has no '", token.text, "'", hint);
 }
 

@@ -6,9 +6,16 @@
 
 namespace coco::internal::script {
 
-absl::StatusOr<Expression> parse_expression(Lexer& lexer);
-// The same, but "a, b" is a tuple.
-absl::StatusOr<Expression> parse_expressions(Lexer& lexer);
+// Each fills in `out`, which is new.
+absl::Status parse_expression(Lexer& lexer, Expression& out);
+// "a, b" is a tuple.
+absl::Status parse_expressions(Lexer& lexer, Expression& out);
+absl::Status parse_condition(Lexer& lexer, Expression& out);
+// From after a `for` to after its `in`.
+absl::Status parse_loop_target(Lexer& lexer, Expression& out);
+
+// Fails unless it can be assigned to.
+absl::Status check_target(const Source& source, const Expression& target);
 
 // Takes a name that is no keyword.
 absl::StatusOr<Token> take_identifier(Lexer& lexer, absl::string_view what);

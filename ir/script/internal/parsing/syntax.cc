@@ -1,29 +1,16 @@
-// Parses definitions and statements.
+// Parses definitions.
 #include "coco/ir/script/internal/parsing/syntax.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
 #include "coco/core/internal/text/name_list.h"
 #include "coco/ir/script/internal/parsing/expression_parser.h"
+#include "coco/ir/script/internal/parsing/statement_parser.h"
 #include "coco/ir/text/internal/parsing/type_parser.h"
 
 namespace coco::internal::script {
 namespace {
-
-// Without the indentation that the source gave it, as Python's inspect.cleandoc.
-std::string clean_doc_string(absl::string_view text, absl::string_view indent) {
-  std::string cleaned;
-  for (absl::string_view line : absl::StrSplit(text, '\n')) {
-    if (absl::StartsWith(line, indent)) line.remove_prefix(indent.size());
-    absl::StrAppend(&cleaned, absl::StripTrailingAsciiWhitespace(line), "\n");
-  }
-  return std::string(absl::StripAsciiWhitespace(cleaned));
-}
 
 class Parser {
  public:
@@ -32,15 +19,14 @@ class Parser {
 
   absl::StatusOr<std::vector<Def>> file() {
     if (!lexer_.at(Token::kNewline)) return lexer_.expected("'def'");
-    // The whole script may be indented, as in a C++ string.
-    margin_ = lexer_.take().text;
-    if (lexer_.accept(Token::kString)) COCO_RETURN_IF_ERROR(next_line(margin_).status());
+    StatementParser statements(lexer_);
+    if (lexer_.accept(Token::kString)) COCO_RETURN_IF_ERROR(statements.end_line());
     std::vector<Def> defs;
     while (!lexer_.at(Token::kEnd)) {
       if (lexer_.at("@")) return refuse("script has no decorators");
       if (!lexer_.accept("def")) return unexpected(lexer_, "'def'");
       COCO_RETURN_IF_ERROR(header(defs.emplace_back()));
-      COCO_RETURN_IF_ERROR(body(defs.back()));
+      COCO_RETURN_IF_ERROR(statements.body(defs.back()));
     }
     return defs;
   }
@@ -86,7 +72,8 @@ class Parser {
       COCO_ASSIGN_OR_RETURN(formal.type, annotation());
     }
     if (lexer_.accept("=")) {
-      COCO_ASSIGN_OR_RETURN(formal.default_value, parse_expression(lexer_));
+      COCO_RETURN_IF_ERROR(
+          parse_expression(lexer_, formal.default_value.emplace(Expression{Expression::kName, 0})));
     }
     def.formals.push_back(std::move(formal));
     if (!is_keyword_only) ++def.num_positional;
@@ -119,99 +106,23 @@ class Parser {
     return parse_list(lexer_, "]", one);
   }
 
-  absl::Status body(Def& def) {
-    absl::string_view indent = margin_;
-    const bool is_one_line = !lexer_.at(Token::kNewline);
-    if (!is_one_line) {
-      indent = lexer_.take().text;
-      if (lexer_.at(Token::kEnd) || absl::StartsWith(margin_, indent))
-        return lexer_.expected("an indented body");
-      if (!absl::StartsWith(indent, margin_)) return ambiguous_indentation();
-    }
-    for (bool is_first = true;; is_first = false) {
-      if (!def.body.empty() && def.body.back().is_return)
-        return refuse("this line comes after 'return', so it never runs");
-      if (is_first && lexer_.at(Token::kString) && lexer_.peek().kind == Token::kNewline) {
-        COCO_ASSIGN_OR_RETURN(const std::string text, lexer_.take_string());
-        def.doc_string = clean_doc_string(text, indent);
-      } else if (!lexer_.accept("pass")) {
-        COCO_RETURN_IF_ERROR(statement(def));
-      }
-      COCO_ASSIGN_OR_RETURN(const bool goes_on, next_line(indent));
-      if (!goes_on) return absl::OkStatus();
-    }
-  }
-
-  // Ends a line. Says whether the next is in the body that has this indentation.
-  absl::StatusOr<bool> next_line(absl::string_view indent) {
-    if (!lexer_.at(Token::kNewline)) return unexpected(lexer_, "the end of the line");
-    const absl::string_view found = lexer_.take().text;
-    if (lexer_.at(Token::kEnd) || found == margin_) return false;
-    if (found == indent) return true;
-    if (absl::StartsWith(found, indent))
-      return refuse("this line is indented more than the one before");
-    if (absl::StartsWith(indent, found))
-      return refuse("this line's indentation matches no line before it");
-    return ambiguous_indentation();
-  }
-
-  absl::Status ambiguous_indentation() const {
-    return refuse(
-        "the indentation is ambiguous: this line and the one before mix tabs and spaces "
-        "differently");
-  }
-
-  absl::Status statement(Def& def) {
-    if (lexer_.at("def")) return refuse("script has no 'def' inside a function");
-    const size_t start = lexer_.token().offset;
-    const bool is_return = lexer_.accept("return");
-    Statement statement{is_return, std::nullopt, {Expression::kLiteral, start}};
-    if (!is_return || !lexer_.at(Token::kNewline)) {
-      COCO_ASSIGN_OR_RETURN(statement.value, parse_expressions(lexer_));
-    }
-    if (!is_return && lexer_.at(Token::kSymbol) && absl::EndsWith(lexer_.token().text, "=")) {
-      COCO_RETURN_IF_ERROR(assignment(statement));
-    }
-    def.body.push_back(std::move(statement));
-    return absl::OkStatus();
-  }
-
-  // So far, the statement's value is what stands on the left.
-  absl::Status assignment(Statement& statement) {
-    const Token sign = lexer_.take();
-    COCO_RETURN_IF_ERROR(check_target(statement.value));
-    statement.target = std::move(statement.value);
-    COCO_ASSIGN_OR_RETURN(statement.value, parse_expressions(lexer_));
-    if (sign.is("=")) return absl::OkStatus();
-
-    // x += y is x = x + y.
-    statement.value.prefix = sign.text.substr(0, sign.text.size() - 1);
-    statement.value.prefix_offset = sign.offset;
-    Expression chain{Expression::kChain, statement.target->offset};
-    chain.children.push_back(*statement.target);
-    chain.children.push_back(std::move(statement.value));
-    statement.value = std::move(chain);
-    return absl::OkStatus();
-  }
-
-  absl::Status check_target(const Expression& target) const {
-    const bool is_group = target.kind == Expression::kTuple || target.kind == Expression::kList;
-    if (!target.prefix.empty() ||
-        (!is_group && (target.kind != Expression::kName || target.text == "self"))) {
-      return source_.error(target.offset,
-                           "cannot assign to this, expected a name or a tuple of names");
-    }
-    for (const Expression& child : target.children) COCO_RETURN_IF_ERROR(check_target(child));
-    return absl::OkStatus();
-  }
-
   const Source& source_;
   Lexer lexer_;
-  absl::string_view margin_;
   absl::flat_hash_set<absl::string_view> formal_names_;
 };
 
 }  // namespace
+
+const Expression* extended_name(const Expression& expression) {
+  if (expression.kind != Expression::kCall || expression.children.size() != 2) return nullptr;
+  const Expression& callee = expression.children[0];
+  if (callee.kind != Expression::kMember || (callee.text != "append" && callee.text != "extend") ||
+      !expression.children[1].prefix.empty()) {
+    return nullptr;
+  }
+  const Expression& owner = callee.children[0];
+  return owner.kind == Expression::kName && owner.text != "self" ? &owner : nullptr;
+}
 
 absl::StatusOr<std::vector<Def>> parse(const Source& source) { return Parser(source).file(); }
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,11 +20,18 @@ struct Expression {
     kName,
     kTuple,
     kList,
-    kUnary,      // `text` is the operator.
-    kChain,      // a + b - c, from left to right. Flat, so that its length is no depth.
-    kMember,     // children[0].text
-    kSubscript,  // children[0][children[1]]
-    kCall,       // children[0](the rest)
+    kUnary,        // `text` is the operator.
+    kChain,        // a + b - c, from left to right. Flat, so that its length is no depth.
+    kMember,       // children[0].text
+    kSubscript,    // children[0][children[1]]
+    kCall,         // children[0](the rest)
+    kComparison,   // A chain such as a < b <= c, which may have `in`, `not in`, `is` and `is not`.
+    kLogic,        // A chain of `and`, or one of `or`.
+    kConditional,  // a if b else c if d else e, with the children in that order.
+    kComprehension,  // [a for b in c if d], likewise. The last may be absent.
+    // Only as an index, or in a tuple that is one.
+    kSlice,  // Start, stop and step, with None for those that are left out.
+    kEllipsis,
   };
 
   Kind kind;
@@ -34,13 +42,48 @@ struct Expression {
   // What stands before it in its parent: an operator in a chain, or a keyword or "*" in a call.
   absl::string_view prefix{};
   size_t prefix_offset = 0;
+  // Whether only its truth matters, so that `a and b` need not choose between two values.
+  bool is_condition = false;
 };
 
+struct Compound;
+
 struct Statement {
-  bool is_return;
+  enum Kind : uint8_t {
+    kExpression,
+    kAssignment,
+    kUpdate,  // x += y, whose value is the chain x + y.
+    kReturn,
+    kBreak,
+    kContinue,
+    kIf,
+    kWhile,
+    kFor,
+  };
+
+  Kind kind;
+  size_t offset;
   std::optional<Expression> target;  // A name, or a tuple of targets.
-  Expression value;
+  Expression value;                  // None in a compound statement.
+  std::unique_ptr<Compound> compound;
 };
+
+// What an `if`, a `while` or a `for` has besides.
+struct Compound {
+  struct Clause {
+    Expression head;  // The condition, or what a `for` goes over.
+    std::vector<Statement> body;
+  };
+
+  std::vector<Clause> clauses;  // One, and one more for each `elif`.
+  std::vector<Statement> otherwise;
+  // Of a loop: the names that an iteration may set, and whether it has a `break` or a `return`.
+  std::vector<absl::string_view> assigned;
+  bool may_exit = false;
+};
+
+// The `a` of `a.append(b)` or `a.extend(b)`, and null for any other expression.
+const Expression* extended_name(const Expression& expression);
 
 struct Formal {
   absl::string_view name;

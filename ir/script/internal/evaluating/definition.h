@@ -1,6 +1,6 @@
-// Walks a definition's syntax. What is known now is computed, and the rest becomes ops.
-#ifndef COCO_IR_SCRIPT_INTERNAL_COMPILING_EVALUATOR_H_
-#define COCO_IR_SCRIPT_INTERNAL_COMPILING_EVALUATOR_H_
+// What a `def` becomes.
+#ifndef COCO_IR_SCRIPT_INTERNAL_EVALUATING_DEFINITION_H_
+#define COCO_IR_SCRIPT_INTERNAL_EVALUATING_DEFINITION_H_
 
 #include "coco/ir/script/internal/compiling/batch.h"
 
@@ -14,4 +14,4 @@ absl::Status emit_body(Batch& batch, const Def& def, FunctionBuilder& builder);
 
 }  // namespace coco::internal::script
 
-#endif  // COCO_IR_SCRIPT_INTERNAL_COMPILING_EVALUATOR_H_
+#endif  // COCO_IR_SCRIPT_INTERNAL_EVALUATING_DEFINITION_H_

@@ -1,4 +1,4 @@
-#include "coco/ir/script/internal/compiling/emitter.h"
+#include "coco/ir/script/internal/emitting/emitter.h"
 
 #include <algorithm>
 #include <string>
@@ -9,20 +9,33 @@
 #include "coco/core/internal/text/name_list.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/ir/ops/call.h"
+#include "coco/ir/ops/conversion.h"
 
 namespace coco::internal::script {
 namespace {
 
-constexpr std::pair<absl::string_view, absl::string_view> kBinaryOps[] = {
-    {"+", "Add"},    {"-", "Sub"},          {"*", "Mul"},     {"/", "Div"},
-    {"@", "MatMul"}, {"**", "Pow"},         {"%", "Mod"},     {"&", "And"},
-    {"|", "Or"},     {"^", "Xor"},          {"==", "Equal"},  {"!=", "Equal"},
-    {"<", "Less"},   {"<=", "LessOrEqual"}, {">", "Greater"}, {">=", "GreaterOrEqual"}};
-
 using Items = absl::InlinedVector<Item, 4>;
 using Values = absl::InlinedVector<Value*, 4>;
 
-bool is_literal(const Item& item) { return natural_dtype(item) != DType::kUnknown; }
+bool is_adaptable(const Item& item) { return adaptable_dtype(item) != DType::kUnknown; }
+
+// Whether it is a list such as [n, -1], where `n` is a tensor that may be a scalar.
+bool has_only_scalars(const Group& list) {
+  return std::all_of(list.items.begin(), list.items.end(), [](const Item& item) {
+    return item.is_tensor() ? !item.type().has_rank() || item.type().rank() == 0
+                            : item.is_number() || item.get<Number>();
+  });
+}
+
+// That of its first tensor of floats, or else that of its numbers.
+DType dtype_of_scalars(const Group& list) {
+  DType dtype = DType::kI64;
+  for (const Item& item : list.items) {
+    if (item.is_tensor() && kFloatTypes.contains(item.type().dtype())) return item.type().dtype();
+    if (adaptable_dtype(item) == DType::kF32) dtype = DType::kF32;
+  }
+  return dtype;
+}
 
 // Whether the op takes those element types at those two positions, whatever its other operands are.
 bool accepts(const AnyAttributes& attributes, Operands operands, size_t literal,
@@ -71,7 +84,7 @@ absl::StatusOr<AnyAttributes> sort_arguments(const OpKind& kind, const Arguments
   operands.assign(arguments.items.begin(), arguments.items.begin() + positional);
   // Concat([a, b]) is Concat(a, b).
   if (arity.is_variadic && positional == arity.fixed + 1 && operands.back().group() &&
-      !is_literal(operands.back())) {
+      !is_adaptable(operands.back())) {
     const Group* group = arguments.items[positional - 1].group();
     operands.pop_back();
     operands.insert(operands.end(), group->items.begin(), group->items.end());
@@ -134,20 +147,101 @@ absl::StatusOr<Item> Emitter::create(const AnyAttributes& attributes, Operands o
   return pack(std::vector<Value*>(op->results().begin(), op->results().end()), offset);
 }
 
+absl::StatusOr<const OpKind*> Emitter::find_op(absl::string_view name, size_t offset) const {
+  if (const OpKind* kind = batch_.ops().find(name)) return kind;
+  return source_.error(offset, "this needs the op ", name, ", which is not in the op set");
+}
+
 absl::StatusOr<Item> Emitter::create(absl::string_view op_name, Operands operands, size_t offset) {
-  const OpKind* kind = batch_.ops().find(op_name);
-  if (!kind)
-    return source_.error(offset, "this needs the op ", op_name, ", which is not in the op set");
+  COCO_ASSIGN_OR_RETURN(const OpKind* kind, find_op(op_name, offset));
   return create(AnyAttributes(*kind), operands, offset);
+}
+
+absl::Status Emitter::inside(Block* block, size_t offset, absl::FunctionRef<absl::Status()> fill) {
+  if (block_depth_ == kMaxBlockDepth) {
+    return source_.error(offset, "run-time branches and loops are nested more than ",
+                         kMaxBlockDepth, " deep");
+  }
+  Block* outer = builder_->block();
+  builder_->move_to_end(block);
+  ++block_depth_;
+  absl::Status status = fill();
+  --block_depth_;
+  builder_->move_to_end(outer);
+  return status;
+}
+
+absl::Status Emitter::insert(Op* op, size_t offset) {
+  COCO_RETURN_IF_ERROR(locate(offset));
+  builder_->insert(op);
+  return builder_->status().ok() ? absl::OkStatus() : batch_.restyle(builder_->status(), offset);
+}
+
+absl::Status Emitter::check_limits(size_t offset) const {
+  const size_t max_ops = batch_.unit().options().max_inlined_ops;
+  if (!batch_.budget().is_spent() && !(builder_ && builder_->manager().size() > max_ops))
+    return absl::OkStatus();
+  return source_.error(offset, "the script expands past its limit of ", max_ops,
+                       " ops in a function or ", batch_.budget().limit(), " steps in all");
+}
+
+Value* Emitter::constant_for(KnownTensor& known) {
+  Op* op = builder_->manager().get(known.constant);
+  if (!op) {
+    op = builder_->constant(known.tensor)->producer();
+    known.constant = builder_->manager().handle(op);
+  }
+  // One that a second block reads goes where all blocks see it.
+  Block* body = builder_->graph().body();
+  if (op->parent() != builder_->block() && op->parent() != body) {
+    op->parent()->detach(op);
+    body->prepend(op);
+  }
+  return op->result();
+}
+
+absl::StatusOr<Value*> Emitter::cast(Value* value, DType dtype, size_t offset) {
+  if (value->type().dtype() == dtype) return value;
+  COCO_ASSIGN_OR_RETURN(const Item result,
+                        apply(AnyAttributes::of<Cast>({dtype}), {Item{value}}, offset));
+  return result.graph_value();
+}
+
+absl::StatusOr<Value*> Emitter::stack_scalars(const Group& list, DType dtype,
+                                              absl::string_view what, size_t offset) {
+  Value* axes = builder_->constant(Tensor::of<int64_t>({1}, {0}));
+  Values pieces;
+  for (const Item& item : list.items) {
+    if (item.is_number()) {
+      COCO_ASSIGN_OR_RETURN(const Item piece, Group::make({item}, /*is_list=*/true));
+      COCO_ASSIGN_OR_RETURN(pieces.emplace_back(), to_value(piece, dtype, what, offset));
+      continue;
+    }
+    COCO_ASSIGN_OR_RETURN(Value * scalar, to_value(item, dtype, what, offset));
+    if (kIntegerTypes.contains(scalar->type().dtype())) {
+      COCO_ASSIGN_OR_RETURN(scalar, cast(scalar, dtype, offset));
+    }
+    COCO_ASSIGN_OR_RETURN(const Item piece, create("Unsqueeze", {scalar, axes}, offset));
+    pieces.push_back(piece.graph_value());
+  }
+  if (pieces.size() == 1) return pieces[0];
+  COCO_ASSIGN_OR_RETURN(const Item whole, create("Concat", pieces, offset));
+  return whole.graph_value();
 }
 
 absl::StatusOr<Value*> Emitter::to_value(const Item& item, DType dtype, absl::string_view what,
                                          size_t offset) {
   if (item.graph_value()) return item.graph_value();
   COCO_RETURN_IF_ERROR(locate(offset));
-  if (const auto* known = item.get<std::shared_ptr<KnownTensor>>()) {
-    Value*& constant = (*known)->constant;
-    return constant ? constant : constant = builder_->constant((*known)->tensor);
+  if (const auto* known = item.get<std::shared_ptr<KnownTensor>>()) return constant_for(**known);
+  if (const DType own = adaptable_dtype(item); own != natural_dtype(item)) {
+    if (dtype == DType::kUnknown) dtype = own;
+    if (!(own == DType::kI64 ? kNumberTypes : kFloatTypes).contains(dtype)) {
+      return source_.error(offset, what, " is ", item.describe(), ", expected a value that fits ",
+                           to_string(dtype));
+    }
+    return item.group() ? stack_scalars(*item.group(), dtype, what, offset)
+                        : cast(item.run_time_value(), dtype, offset);
   }
   const absl::StatusOr<Tensor> tensor = to_tensor(item, dtype);
   if (!tensor.ok()) return source_.error(offset, what, " ", tensor.status().message());
@@ -160,51 +254,14 @@ absl::StatusOr<Value*> Emitter::to_value_like(const Item& item, Value* peer, abs
     return to_value(item, peer ? peer->type().dtype() : DType::kUnknown, what, offset);
   }
   // The type is known only later. A cast is safe for a number that every type holds, and for any
-  // other, a wrong guess is an error and not a changed value.
+  // other, a wrong guess is an error and not a changed value. A run-time int is cast in any case.
   const auto* integer = item.get<int64_t>();
-  if (!integer || *integer < 0 || *integer > 127) return to_value(item, DType::kF32, what, offset);
+  const bool adapts = integer ? *integer >= 0 && *integer <= 127
+                              : item.run_time_value() && adaptable_dtype(item) == DType::kI64;
+  if (!adapts) return to_value(item, DType::kF32, what, offset);
   COCO_ASSIGN_OR_RETURN(Value * constant, to_value(item, DType::kI64, what, offset));
   COCO_ASSIGN_OR_RETURN(const Item cast, create("CastLike", {constant, peer}, offset));
   return cast.graph_value();
-}
-
-absl::StatusOr<Item> Emitter::unary(absl::string_view op, const Item& x, size_t offset) {
-  if (op != "~" && x.is_number()) {
-    absl::StatusOr<Item> number = fold(Item{int64_t{op == "-" ? -1 : 1}}, "*", x);
-    return number.ok() ? number : source_.error(offset, number.status().message());
-  }
-  COCO_ASSIGN_OR_RETURN(Value * value, to_value(x, DType::kUnknown, "the operand", offset));
-  return op == "+" ? Item{value} : create(op == "-" ? "Neg" : "Not", {value}, offset);
-}
-
-absl::StatusOr<Item> Emitter::binary(const Item& a, absl::string_view op, const Item& b,
-                                     size_t offset) {
-  if (a.is_number() && b.is_number()) {
-    absl::StatusOr<Item> number = fold(a, op, b);
-    return number.ok() ? number : source_.error(offset, number.status().message());
-  }
-  const auto* row = std::find_if(std::begin(kBinaryOps), std::end(kBinaryOps),
-                                 [&](auto r) { return r.first == op; });
-  if (row == std::end(kBinaryOps) || (is_literal(a) && is_literal(b))) {
-    return source_.error(offset, "script has no '", op, "' for ", a.describe(), " and ",
-                         b.describe());
-  }
-  const Item* sides[] = {&a, &b};
-  const char* names[] = {"the left operand", "the right operand"};
-  Value* values[2] = {};
-  const size_t first = is_literal(a) ? 1 : 0;
-  const size_t second = 1 - first;
-  COCO_ASSIGN_OR_RETURN(values[first],
-                        to_value(*sides[first], DType::kUnknown, names[first], offset));
-  COCO_ASSIGN_OR_RETURN(values[second],
-                        to_value_like(*sides[second], values[first], names[second], offset));
-  if (op == "/" && kIntegerTypes.contains(values[0]->type().dtype())) {
-    return source_.error(
-        offset,
-        "'/' on integers would round towards zero; write Div(a, b) for that, or Cast first");
-  }
-  COCO_ASSIGN_OR_RETURN(Item result, create(row->second, values, offset));
-  return op == "!=" ? create("Not", {result.graph_value()}, offset) : result;
 }
 
 absl::StatusOr<Item> Emitter::call_op(const OpKind& kind, const Arguments& arguments,
@@ -216,30 +273,47 @@ absl::StatusOr<Item> Emitter::call_op(const OpKind& kind, const Arguments& argum
   Items items;
   const absl::StatusOr<AnyAttributes> attributes = sort_arguments(kind, arguments, items);
   if (!attributes.ok()) return source_.error(offset, attributes.status().message());
+  return bind_operands(*attributes, items, offset);
+}
 
+absl::StatusOr<Item> Emitter::apply(const AnyAttributes& attributes,
+                                    absl::Span<const Item> operands, size_t offset) {
+  COCO_RETURN_IF_ERROR(find_op(attributes.kind().short_name(), offset).status());
+  return bind_operands(attributes, operands, offset);
+}
+
+absl::StatusOr<Item> Emitter::bind_operands(const AnyAttributes& attributes,
+                                            absl::Span<const Item> items, size_t offset) {
+  const OpKind& kind = attributes.kind();
   // Literals last, since their element types follow from the other operands.
   Values operands(items.size());
   absl::flat_hash_map<DType, Value*> variadic_peers;  // By the literal's natural type.
   for (const bool literals : {false, true}) {
     const Values peers = literals ? operands : Values();
     for (size_t i = 0; i < items.size(); ++i) {
-      if (items[i].is_none() || is_literal(items[i]) != literals) continue;
+      if (items[i].is_none() || is_adaptable(items[i]) != literals) continue;
       operands[i] = items[i].graph_value();
       if (operands[i]) continue;
       const auto peer_of_literal = [&] {
-        const DType natural = natural_dtype(items[i]);
-        if (i < kind.mechanics.arity.fixed) return find_peer(*attributes, peers, i, natural);
+        const DType natural = adaptable_dtype(items[i]);
+        if (i < kind.mechanics.arity.fixed) return find_peer(attributes, peers, i, natural);
         const auto [entry, is_new] = variadic_peers.try_emplace(natural);
-        if (is_new) entry->second = find_peer(*attributes, peers, i, natural);
+        if (is_new) entry->second = find_peer(attributes, peers, i, natural);
         return entry->second;
       };
       Value* peer = literals ? peer_of_literal() : nullptr;
       const std::string what =
           absl::StrCat("operand '", kind.operand_name(i), "' of ", kind.short_name());
-      COCO_ASSIGN_OR_RETURN(operands[i], to_value_like(items[i], peer, what, offset));
+      if (const Group* list = items[i].group(); list && !literals && has_only_scalars(*list)) {
+        COCO_RETURN_IF_ERROR(locate(offset));
+        COCO_ASSIGN_OR_RETURN(operands[i],
+                              stack_scalars(*list, dtype_of_scalars(*list), what, offset));
+      } else {
+        COCO_ASSIGN_OR_RETURN(operands[i], to_value_like(items[i], peer, what, offset));
+      }
     }
   }
-  return create(*attributes, operands, offset);
+  return create(attributes, operands, offset);
 }
 
 absl::StatusOr<std::vector<Value*>> Emitter::bind(absl::string_view callee,
