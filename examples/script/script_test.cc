@@ -16,17 +16,30 @@ std::map<std::string, int> count_kinds(const coco::Graph& graph) {
   return counts;
 }
 
-TEST(ScriptExample, IsTheSameNetworkAsTheCppOne) {
+std::string read(const char* path) {
   std::ostringstream source;
-  source << std::ifstream("examples/script/resnet50.py").rdbuf();
+  source << std::ifstream(path).rdbuf();
+  return source.str();
+}
+
+TEST(ScriptExample, IsTheSameNetworkAsTheCppOne) {
   coco::CompilationUnit unit;
-  ASSERT_OK(coco::define(unit, source.str()));
+  ASSERT_OK(coco::define(unit, read("examples/script/resnet50.py")));
   ASSERT_OK_AND_ASSIGN(const auto scripted, unit.graph_of("forward"));
   ASSERT_OK_AND_ASSIGN(const auto built, resnet50::build());
 
   EXPECT_EQ(count_kinds(*scripted), count_kinds(*built));
   EXPECT_EQ(scripted->output(0)->type(), built->output(0)->type());
   EXPECT_EQ(resnet50::count_parameters(*scripted), 25'557'032);
+}
+
+TEST(ScriptExample, TheDecoderHasALoopForThePromptAndOneForItsOwnTokens) {
+  coco::CompilationUnit unit;
+  ASSERT_OK(coco::define(unit, read("examples/script/decoder.py")));
+  ASSERT_OK_AND_ASSIGN(const auto decoder, unit.graph_of("forward"));
+
+  EXPECT_EQ(count_kinds(*decoder)["coco.Loop"], 2);
+  EXPECT_EQ(decoder->output(0)->type().to_string(), "i64[?]");
 }
 
 }  // namespace

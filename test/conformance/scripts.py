@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Holds scripts to Python and NumPy, which run the same source.
 
-Each script goes through `coco run`, and through `coco convert` and ONNX Runtime.
+Each script goes through `coco run`, and through ONNX Runtime after `coco convert` and `coco opt`.
 """
 
 import __future__
@@ -49,7 +49,7 @@ def python_results(source: str, feed: Feeds) -> list[np.ndarray]:
     arguments = {name: array if array.ndim else array.item() for name, array in feed.items()}
     results = names["forward"](**arguments)
     return [
-        np.asarray(result, np.float32 if type(result) is float else None)
+        np.asarray(result, np.float32 if isinstance(result, float) else None)
         for result in (results if isinstance(results, tuple) else [results])
     ]
 
@@ -63,26 +63,29 @@ def problem_of(coco: str, source: str, feeds: list[Feeds]) -> str | None:
             return f"coco {words[0]} gives {run.returncode}: {run.stderr}" if run.returncode else ""
 
         (folder / "in.py").write_text(source)
-        if error := command("convert", "in.py", "-o", "out.onnx"):
-            return error
-        model = onnx.load(folder / "out.onnx")
-        if error := checker_error(model):
-            return f"the export is invalid: {error}"
+        models = {}
+        for way in ("convert", "opt"):
+            if error := command(way, "in.py", "-o", "out.onnx"):
+                return error
+            models[way] = onnx.load(folder / "out.onnx")
+            if error := checker_error(models[way]):
+                return f"coco {way} writes an invalid model: {error}"
         for feed in feeds:
             expected = python_results(source, feed)
             for key, array in feed.items():
                 np.save(folder / f"{key}.npy", array)
             if error := command("run", "in.py", *(f"{k}={k}.npy" for k in feed), "-o", "out"):
                 return error
-            ran = [np.load(folder / f"out/output_{i}.npy") for i in range(len(model.graph.output))]
+            ran = [np.load(folder / f"out/output_{i}.npy") for i in range(len(expected))]
             if problem := difference(expected, ran):
                 return f"coco, given {feed}: {problem}"
-            try:
-                problem = difference(expected, evaluate(model, feed))
-            except Exception as failure:  # Its errors have no narrower base.
-                problem = str(failure)
-            if problem:
-                return f"ONNX Runtime, given {feed}: {problem}"
+            for way, model in models.items():
+                try:
+                    problem = difference(expected, evaluate(model, feed))
+                except Exception as failure:  # Its errors have no narrower base.
+                    problem = str(failure)
+                if problem:
+                    return f"ONNX Runtime after coco {way}, given {feed}: {problem}"
     return None
 
 

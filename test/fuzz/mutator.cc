@@ -16,7 +16,32 @@ namespace {
 constexpr absl::string_view kKeywords =
     "graph module method function parameter attribute schema reads builtin doc block return name "
     "at meta weights size hex none true false sequence optional opaque min max def self pass tuple "
-    "tensor full random None True False Tensor int float bool str location offset length";
+    "tensor full random None True False Tensor int float bool str location offset length "
+    "if elif else for while in is not and or break continue range len enumerate zip reversed list "
+    "shape append extend";
+// Pieces of script that take several tokens, with line breaks as a dictionary spells them.
+constexpr absl::string_view kPhrases[] = {"for i in range(3):",
+                                          "for i, y in enumerate(x):",
+                                          " for y in x]",
+                                          "while x:",
+                                          "if x:",
+                                          "elif x:",
+                                          "else:",
+                                          " if x else ",
+                                          " is not None",
+                                          " not in ",
+                                          ".shape",
+                                          ".shape[-1]",
+                                          "len(x)",
+                                          "[0]",
+                                          "[1:]",
+                                          "[::-1]",
+                                          "[:, None]",
+                                          "[..., -1]",
+                                          " += ",
+                                          " // ",
+                                          "\\x0a    ",
+                                          "\\x0a        "};
 constexpr absl::string_view kOtherNumbers[] = {"?",   "N",   "N+1",  "(N-3)//2", "*",     "nan",
                                                "inf", "0.5", "-0.0", "1e30",     "1e-30", "-inf"};
 
@@ -45,6 +70,7 @@ Mutator::Mutator() : dtypes_(absl::StrSplit(enum_names(DType()), ", ")) {
 
 std::vector<std::string> Mutator::dictionary() const {
   std::vector<std::string> words = absl::StrSplit(kKeywords, ' ');
+  words.insert(words.end(), std::begin(kPhrases), std::end(kPhrases));
   for (const auto* list : {&ops_, &attributes_, &dtypes_}) {
     words.insert(words.end(), list->begin(), list->end());
   }

@@ -82,7 +82,7 @@ absl::StatusOr<Item> OpenIf::pass_out(If::Branch branch, const Item& item, const
     if (at_hand && at_hand->type() == value->type()) return result_for(in_order(value, at_hand));
     Value* other = nullptr;
     COCO_RETURN_IF_ERROR(inside(branch == If::kThen ? If::kElse : If::kThen, [&]() -> absl::Status {
-      COCO_ASSIGN_OR_RETURN(other, stand_in(emitter_, value->type(), offset_));
+      COCO_ASSIGN_OR_RETURN(other, stand_in(emitter_, value, offset_));
       return absl::OkStatus();
     }));
     return result_for(in_order(value, other));
@@ -157,8 +157,8 @@ absl::StatusOr<Item> OpenLoop::pass_out(const Item& item) {
   emitter_.batch().budget().charge(item);
   return replace_values(item, body(), [&](Value* value) -> absl::StatusOr<Value*> {
     if (const auto found = results_.find(value); found != results_.end()) return found->second;
-    COCO_ASSIGN_OR_RETURN(Value * first, stand_in(emitter_, value->type(), offset_));
-    add_first(first, join(Form::of({first}), Form::of({value})).value_or(Form{Form::kTensor}).type);
+    COCO_ASSIGN_OR_RETURN(Value * first, stand_in(emitter_, value, offset_));
+    add_first(first, join_types(first->type(), value->type()).value_or(Type()));
     return results_[value] = add_next(value);
   });
 }

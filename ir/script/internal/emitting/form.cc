@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/creation.h"
 #include "coco/ir/ops/indexing.h"
 #include "coco/ir/ops/movement.h"
@@ -12,24 +14,6 @@
 
 namespace coco::internal::script {
 namespace {
-
-std::optional<Type> join_types(const Type& a, const Type& b) {
-  if (a == b) return a;
-  if (!a.is_known() || !b.is_known()) return Type();
-  if (a.kind() == Type::Kind::kSequence && b.kind() == a.kind()) {
-    const std::optional<Type> element = join_types(a.element(), b.element());
-    return element ? std::optional(Type::sequence(*element)) : std::nullopt;
-  }
-  if (!a.is_tensor() || !b.is_tensor() || !agree(Type::unranked(a.dtype()), b)) return std::nullopt;
-  const DType dtype = a.dtype() == b.dtype() ? a.dtype() : DType::kUnknown;
-  if (!a.has_rank() || !b.has_rank()) return Type::unranked(dtype);
-  if (a.rank() != b.rank()) return std::nullopt;
-  Shape shape = a.shape();
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] != b.shape()[axis]) shape[axis] = Dim();
-  }
-  return Type(dtype, std::move(shape));
-}
 
 std::optional<Form> join_number(const Form& number, const Form& other) {
   const bool is_int = number.type.dtype() == DType::kI64;
@@ -41,12 +25,36 @@ std::optional<Form> join_number(const Form& number, const Form& other) {
   return join({Form::kTensor, Type(dtype, {})}, other);
 }
 
-// The best guess at a value whose element type is not known. A wrong one is an error later.
-Value* untyped_input(Emitter& emitter) {
-  for (Value* input : emitter.builder().graph().body()->arguments()) {
-    if (input->type().dtype() == DType::kUnknown) return input;
+// The input that a value of unknown element type most likely shares that with, or null. It follows
+// the first operand that has none either. A wrong guess is an error once the types are known.
+Value* likely_peer(Value* value) {
+  constexpr int kMostSteps = 256;
+  const auto is_untyped = [](const Value* v) { return v && v->type().dtype() == DType::kUnknown; };
+  if (!is_untyped(value)) return nullptr;
+  for (int step = 0; step < kMostSteps && value; ++step) {
+    Op* op = value->producer();
+    if (!op && !value->argument_of()->parent()) return value;
+    if (!op) {
+      op = value->argument_of()->parent();
+      value = value->index() < op->num_operands() ? op->operand(value->index()) : nullptr;
+    } else if (isa<If>(op)) {
+      value = op->block(If::kThen)->output(value->index());
+    } else if (isa<Loop>(op) && Loop::kFirstCarried + value->index() < op->num_operands()) {
+      value = op->operand(Loop::kFirstCarried + value->index());
+    } else {
+      const auto found = std::find_if(op->operands().begin(), op->operands().end(), is_untyped);
+      value = found == op->operands().end() ? nullptr : *found;
+    }
   }
   return nullptr;
+}
+
+// The same, or failing that the first input that has no element type.
+Value* peer_or_input(Emitter& emitter, Value* peer) {
+  for (Value* input : emitter.builder().graph().body()->arguments()) {
+    if (!peer && input->type().dtype() == DType::kUnknown) peer = input;
+  }
+  return peer;
 }
 
 // The size itself if an input has it, and otherwise 0.
@@ -72,7 +80,8 @@ Form Form::of(const Item& item) {
     for (const Item& element : group->items) form.parts.push_back(of(element));
     return form;
   }
-  if (item.is_tensor()) return {kTensor, item.type()};
+  if (item.is_tensor())
+    return {kTensor, item.type(), {}, {}, false, likely_peer(item.graph_value())};
   if (item.get<Number>()) return {kNumber, item.type()};
   if (item.get<SizeList>()) return {kSizeList, item.type()};
   if (item.get<bool>()) return {kTensor, Type(DType::kBool, {})};
@@ -111,13 +120,31 @@ bool operator==(const Form& a, const Form& b) {
          a.parts == b.parts && a.is_shared == b.is_shared;
 }
 
+std::optional<Type> join_types(const Type& a, const Type& b) {
+  if (a == b) return a;
+  if (!a.is_known() || !b.is_known()) return Type();
+  if (a.kind() == Type::Kind::kSequence && b.kind() == a.kind()) {
+    const std::optional<Type> element = join_types(a.element(), b.element());
+    return element ? std::optional(Type::sequence(*element)) : std::nullopt;
+  }
+  if (!a.is_tensor() || !b.is_tensor() || !agree(Type::unranked(a.dtype()), b)) return std::nullopt;
+  const DType dtype = a.dtype() == b.dtype() ? a.dtype() : DType::kUnknown;
+  if (!a.has_rank() || !b.has_rank()) return Type::unranked(dtype);
+  if (a.rank() != b.rank()) return std::nullopt;
+  Shape shape = a.shape();
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != b.shape()[axis]) shape[axis] = Dim();
+  }
+  return Type(dtype, std::move(shape));
+}
+
 std::optional<Form> join(const Form& a, const Form& b) {
   if (a.kind == Form::kNumber) return join_number(a, b);
   if (b.kind == Form::kNumber) return join_number(b, a);
   const std::optional<Type> type = join_types(a.type, b.type);
   if (a.kind != b.kind || !type || !identical(a.fixed, b.fixed) || a.parts.size() != b.parts.size())
     return std::nullopt;
-  Form joined{a.kind, *type, a.fixed, {}, a.is_shared || b.is_shared};
+  Form joined{a.kind, *type, a.fixed, {}, a.is_shared || b.is_shared, a.peer ? a.peer : b.peer};
   for (size_t i = 0; i < a.parts.size(); ++i) {
     std::optional<Form> part = join(a.parts[i], b.parts[i]);
     if (!part) return std::nullopt;
@@ -131,10 +158,11 @@ absl::StatusOr<Value*> value_in_form(Emitter& emitter, const Item& item, const F
   constexpr absl::string_view kWhat = "a variable that changes here";
   if (form.type.dtype() != DType::kUnknown)
     return emitter.to_value(item, form.type.dtype(), kWhat, offset);
-  return emitter.to_value_like(item, untyped_input(emitter), kWhat, offset);
+  return emitter.to_value_like(item, peer_or_input(emitter, form.peer), kWhat, offset);
 }
 
-absl::StatusOr<Value*> stand_in(Emitter& emitter, const Type& type, size_t offset) {
+absl::StatusOr<Value*> stand_in(Emitter& emitter, Value* like, size_t offset) {
+  const Type& type = like->type();
   Formula f(emitter, offset);
   if (type.kind() == Type::Kind::kSequence) {
     const DType dtype = type.element().dtype();
@@ -147,7 +175,8 @@ absl::StatusOr<Value*> stand_in(Emitter& emitter, const Type& type, size_t offse
     return emitter.source().error(offset, "script cannot make ", type.to_string(),
                                   " on only some paths");
   }
-  if (Value* input = type.dtype() == DType::kUnknown ? untyped_input(emitter) : nullptr)
+  if (Value* input =
+          type.dtype() == DType::kUnknown ? peer_or_input(emitter, likely_peer(like)) : nullptr)
     return input;
   const Item zero = type.dtype() == DType::kBool ? Item{false} : integer(0);
   const DType dtype = type.dtype() == DType::kUnknown ? DType::kF32 : type.dtype();

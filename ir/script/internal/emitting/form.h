@@ -40,18 +40,21 @@ struct Form {
   Item fixed{};
   std::vector<Form> parts{};
   bool is_shared = false;  // A list with several holders.
+  Value* peer = nullptr;   // An input that likely has the element type, if that is not known.
 };
 
-// The narrowest form that holds both, where a size may become unknown, an int a float, and a number
-// a scalar tensor. Nothing if they differ in element type, in rank or in kind.
+// The narrowest type that holds both, or nothing if they differ in element type, rank or kind.
+std::optional<Type> join_types(const Type& a, const Type& b);
+// The same for forms, where also an int may become a float, and a number a scalar tensor.
 std::optional<Form> join(const Form& a, const Form& b);
 
 // The value of `item` in a form that holds it, and that is neither fixed nor a group.
 absl::StatusOr<Value*> value_in_form(Emitter& emitter, const Item& item, const Form& form,
                                      size_t offset);
 
-// A value for a path on which nothing will read it, with as much of `type` as can be had.
-absl::StatusOr<Value*> stand_in(Emitter& emitter, const Type& type, size_t offset);
+// A value for a path on which nothing will read it, with as much of the type of `like` as can be
+// had.
+absl::StatusOr<Value*> stand_in(Emitter& emitter, Value* like, size_t offset);
 
 // `item`, with `replace(value)` for each value in it that `block` defines.
 absl::StatusOr<Item> replace_values(const Item& item, const Block* block,

@@ -8,6 +8,7 @@
 namespace coco::internal::script {
 
 Item Formula::step(absl::FunctionRef<absl::StatusOr<Item>()> compute) {
+  if (status_.ok()) status_ = emitter_.check_limits(offset_);
   if (!status_.ok()) return integer(0);
   absl::StatusOr<Item> result = compute();
   status_ = result.status();

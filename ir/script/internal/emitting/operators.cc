@@ -100,13 +100,19 @@ class Operation {
     COCO_ASSIGN_OR_RETURN(values[first],
                           emitter_.to_value(*sides[first], DType::kUnknown, names[first], offset_));
     const DType dtype = values[first]->type().dtype();
-    // The tensor's type may not hold the number.
-    if (other.get<Number>() && compares() && kIntegerTypes.contains(dtype) &&
-        dtype != DType::kU64) {
-      COCO_ASSIGN_OR_RETURN(values[first], emitter_.cast(values[first], DType::kI64, offset_));
+    const bool meets_run_time_int = other.get<Number>() && is_int(other);
+    // The tensor's own type may not hold the number.
+    if (meets_run_time_int && compares() && !kFloatTypes.contains(dtype) && dtype != DType::kU64) {
+      const DType wide = dtype == DType::kUnknown ? DType::kF64 : DType::kI64;
+      COCO_ASSIGN_OR_RETURN(values[first], emitter_.cast(values[first], wide, offset_));
     }
     COCO_ASSIGN_OR_RETURN(values[second],
                           emitter_.to_value_like(other, values[first], names[second], offset_));
+    // Floor takes only floats, so x / len(x) fails if x turns out to be integers, and never rounds.
+    if (meets_run_time_int && op_ == "/" && dtype == DType::kUnknown) {
+      COCO_ASSIGN_OR_RETURN(const Item whole, emitter_.create("Floor", {values[second]}, offset_));
+      values[second] = whole.graph_value();
+    }
     if (op_ == "/" && kIntegerTypes.contains(values[0]->type().dtype())) {
       return emitter_.source().error(
           offset_,
@@ -238,7 +244,8 @@ class Operation {
 absl::StatusOr<Item> to_scalar(Emitter& emitter, const Item& x, DType dtype, absl::string_view what,
                                size_t offset) {
   const Type& type = x.type();
-  if (type.has_rank() && never_equal(type.num_elements(), 1)) {
+  const auto is_not_one = [](const Dim& size) { return never_equal(size, 1); };
+  if (type.has_rank() && std::any_of(type.shape().begin(), type.shape().end(), is_not_one)) {
     return emitter.source().error(
         offset, what, " is ", x.describe(), ", expected one element",
         dtype == DType::kBool ? "; reduce it first, or use Where, & and | on each element" : "");

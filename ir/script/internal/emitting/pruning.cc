@@ -93,6 +93,7 @@ class Pruner {
     for (Value* result : op->results()) {
       if (needed_.contains(result)) replace(result, heir->add_result(result->type()));
     }
+    const bool gives_nothing = heir->num_results() == 0;
     for (size_t b = 0; b < op->num_blocks(); ++b) {
       Block* from = op->block(b);
       Block* to = heir->block(b);
@@ -105,8 +106,14 @@ class Pruner {
         if (stays(argument->index())) replace(argument, to->add_argument(argument->type()));
       }
       while (!from->empty()) to->move_to_end(from->front());
+      // ONNX wants a result even of an op that stays only for its effects, so it gives its
+      // condition.
+      if (gives_nothing)
+        to->add_output(isa<If>(op) ? op->operand(0) : to->argument(Loop::kCondition));
       sweep(to);
     }
+    if (gives_nothing)
+      heir->add_result(isa<If>(op) ? op->operand(0)->type() : Type(DType::kBool, {Dim()}));
     ops_.erase(op);
   }
 

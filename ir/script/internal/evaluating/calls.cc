@@ -5,6 +5,7 @@
 #include "coco/ir/graph/internal/inference/symbol_bindings.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/script/internal/emitting/formula.h"
+#include "coco/ir/script/internal/emitting/loop_types.h"
 #include "coco/ir/script/internal/emitting/sequence.h"
 #include "coco/ir/script/internal/evaluating/evaluator.h"
 
@@ -46,13 +47,18 @@ absl::StatusOr<Item> Evaluator::call_flat(const Item& callee, const Arguments& a
   if (const auto* maker = callee.get<TensorMaker>()) return call_maker(*maker, arguments, offset);
   if (const auto* builtin = callee.get<Builtin>())
     return call_builtin(emitter_, *builtin, arguments, offset);
-  const Op* before = builder_ ? builder_->block()->back() : nullptr;
+  Op* before = builder_ ? builder_->block()->back() : nullptr;
   COCO_ASSIGN_OR_RETURN(Item result, call_defined(callee, arguments, offset));
-  for (const Op* op = builder_->block()->back(); op != before; op = op->prev()) {
+  Op* first = before ? before->next() : builder_->block()->front();
+  bool has_blocks = false;
+  for (const Op* op = first; op; op = op->next()) {
     budget_.charge(op);
+    has_blocks |= op->num_blocks() > 0;
     for (const Block* block : op->blocks())
       walk(block, [&](const Op* inner) { budget_.charge(inner); });
   }
+  const absl::Status narrowed = has_blocks ? narrow_loop_types(first, budget_) : absl::OkStatus();
+  if (!narrowed.ok()) return batch_.restyle(narrowed, offset);
   return result;
 }
 

@@ -92,7 +92,10 @@ absl::Status Evaluator::iterate(const Statement& loop, const Sequence* sequence)
   if (status.ok() || !sequence || !builder_ || !builder_->status().ok() || budget_.is_spent())
     return status;
 
-  // The body may need its position as a constant, as in layers[i].
+  // The body may need its position as a constant, as in layers[i]. Failures in nested loops
+  // multiply, so each is dear.
+  constexpr size_t kStepsForFailure = 1000;
+  budget_.charge(kStepsForFailure);
   start->go_back();
   const absl::Status unrolled = unroll_all();
   if (unrolled.ok()) lessons.plan = Lessons::kUnroll;
