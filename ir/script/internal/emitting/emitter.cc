@@ -1,6 +1,7 @@
 #include "coco/ir/script/internal/emitting/emitter.h"
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -285,15 +286,17 @@ absl::StatusOr<Item> Emitter::apply(const AnyAttributes& attributes,
 absl::StatusOr<Item> Emitter::bind_operands(const AnyAttributes& attributes,
                                             absl::Span<const Item> items, size_t offset) {
   const OpKind& kind = attributes.kind();
-  // Literals last, since their element types follow from the other operands.
   Values operands(items.size());
+  std::transform(items.begin(), items.end(), operands.begin(), std::mem_fn(&Item::graph_value));
+  if (std::count(operands.begin(), operands.end(), nullptr) == 0)
+    return create(attributes, operands, offset);
+
+  // Literals last, since their element types follow from the other operands.
   absl::flat_hash_map<DType, Value*> variadic_peers;  // By the literal's natural type.
   for (const bool literals : {false, true}) {
     const Values peers = literals ? operands : Values();
     for (size_t i = 0; i < items.size(); ++i) {
-      if (items[i].is_none() || is_adaptable(items[i]) != literals) continue;
-      operands[i] = items[i].graph_value();
-      if (operands[i]) continue;
+      if (operands[i] || items[i].is_none() || is_adaptable(items[i]) != literals) continue;
       const auto peer_of_literal = [&] {
         const DType natural = adaptable_dtype(items[i]);
         if (i < kind.mechanics.arity.fixed) return find_peer(attributes, peers, i, natural);

@@ -56,7 +56,7 @@ class Operation {
 
   absl::StatusOr<Item> result() const {
     if (a_.is_number() && b_.is_number()) return located(fold(a_, op_, b_));
-    if (op_ == "is" || op_ == "is not") {
+    if (op_[0] == 'i') {  // `is` or `is not`.
       if (!a_.is_none() && !b_.is_none()) return refuse("; it is only for None");
       return Item{(a_.is_none() && b_.is_none()) == (op_ == "is")};
     }

@@ -151,6 +151,7 @@ absl::StatusOr<std::vector<Item>> elements_of(Emitter& emitter, const Item& x, s
 
 absl::StatusOr<std::vector<Item>> unpack(Emitter& emitter, const Item& x, size_t count,
                                          size_t offset) {
+  if (x.group() && x.group()->items.size() == count) return x.group()->items;
   const Item wanted = integer(static_cast<int64_t>(count));
   if (x.get<SizeList>()) {
     Formula f(emitter, offset);

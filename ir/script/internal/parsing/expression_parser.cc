@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+
 namespace coco::internal::script {
 namespace {
 
@@ -17,12 +19,14 @@ bool is_one_of(absl::string_view text, const absl::string_view (&words)[Size]) {
 constexpr absl::string_view kMissingKeywords[] = {
     "as",     "assert", "async",  "await",    "class", "del", "except", "finally", "from",
     "global", "import", "lambda", "nonlocal", "raise", "try", "with",   "yield"};
-constexpr absl::string_view kKeywords[] = {"and",  "break",  "continue", "def",  "elif", "else",
-                                           "for",  "if",     "in",       "is",   "not",  "or",
-                                           "pass", "return", "while",    "None", "True", "False"};
+constexpr absl::string_view kKeywords[] = {"and",  "break", "continue", "def",    "elif",
+                                           "else", "for",   "if",       "in",     "is",
+                                           "not",  "or",    "pass",     "return", "while"};
 
 bool is_keyword(absl::string_view name) {
-  return name.size() > 1 && (is_one_of(name, kKeywords) || is_one_of(name, kMissingKeywords));
+  if (name.size() < 2 || !absl::ascii_islower(name[1])) return false;
+  if (!absl::ascii_islower(name[0])) return is_one_of(name, {"None", "True", "False"});
+  return is_one_of(name, kKeywords) || is_one_of(name, kMissingKeywords);
 }
 
 // As in Python. `**` binds tighter still, and to the right.
