@@ -28,7 +28,7 @@ _EXCUSES = re.compile(r"cannot be lowered|NOT_IMPLEMENTED")
 onnxruntime.set_default_logger_severity(4)
 
 
-def _session(model: onnx.ModelProto) -> onnxruntime.InferenceSession:
+def session_of(model: onnx.ModelProto) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
@@ -36,7 +36,7 @@ def _session(model: onnx.ModelProto) -> onnxruntime.InferenceSession:
 
 
 def evaluate(model: onnx.ModelProto, feeds: Feeds) -> list[Any]:
-    return list(_session(model).run(None, feeds))
+    return list(session_of(model).run(None, feeds))
 
 
 def checker_error(model: onnx.ModelProto, with_inference: bool = True) -> str | None:
@@ -79,7 +79,7 @@ class Trial:
         self.coco, self.model = coco, model
         self.runs: list[tuple[Feeds, list[Any]]] = []
         self.optimised = onnx.ModelProto()
-        session = _session(model)
+        session = session_of(model)
         for feed in feeds:
             try:
                 self.runs.append((feed, session.run(None, feed)))
@@ -100,7 +100,7 @@ class Trial:
         if (error := checker_error(self.optimised)) and not checker_error(self.model):
             return f"the result is invalid: {error}"
         try:
-            session = _session(self.optimised)
+            session = session_of(self.optimised)
             results = [session.run(None, feed) for feed, _ in self.runs]
         except Exception as failure:
             return f"the result does not run: {failure}"

@@ -19,7 +19,7 @@ import numpy as np
 import onnx
 from random_scripts import ScriptGenerator
 
-from judge import Feeds, checker_error, difference, evaluate
+from judge import Feeds, checker_error, difference, session_of
 
 _ROOT = Path(__file__).parent.parent.parent
 
@@ -63,13 +63,14 @@ def problem_of(coco: str, source: str, feeds: list[Feeds]) -> str | None:
             return f"coco {words[0]} gives {run.returncode}: {run.stderr}" if run.returncode else ""
 
         (folder / "in.py").write_text(source)
-        models = {}
+        sessions = {}
         for way in ("convert", "opt"):
             if error := command(way, "in.py", "-o", "out.onnx"):
                 return error
-            models[way] = onnx.load(folder / "out.onnx")
-            if error := checker_error(models[way]):
+            model = onnx.load(folder / "out.onnx")
+            if error := checker_error(model):
                 return f"coco {way} writes an invalid model: {error}"
+            sessions[way] = session_of(model)
         for feed in feeds:
             expected = python_results(source, feed)
             for key, array in feed.items():
@@ -79,12 +80,8 @@ def problem_of(coco: str, source: str, feeds: list[Feeds]) -> str | None:
             ran = [np.load(folder / f"out/output_{i}.npy") for i in range(len(expected))]
             if problem := difference(expected, ran):
                 return f"coco, given {feed}: {problem}"
-            for way, model in models.items():
-                try:
-                    problem = difference(expected, evaluate(model, feed))
-                except Exception as failure:  # Its errors have no narrower base.
-                    problem = str(failure)
-                if problem:
+            for way, session in sessions.items():
+                if problem := difference(expected, session.run(None, feed)):
                     return f"ONNX Runtime after coco {way}, given {feed}: {problem}"
     return None
 
@@ -146,7 +143,11 @@ def main() -> int:
         print(source)
     failures = 0
     for name, case in cases.items():
-        if problem := case(options.coco):
+        try:
+            problem = case(options.coco)
+        except Exception as error:  # One case must not hide the others.
+            problem = f"{type(error).__name__}: {error}"
+        if problem:
             failures += 1
             print(f"{name}: {problem.strip()[:500]}", flush=True)
     print(f"{len(cases)} scripts, {failures} wrong")

@@ -70,7 +70,7 @@ Mutator::Mutator() : dtypes_(absl::StrSplit(enum_names(DType()), ", ")) {
 
 std::vector<std::string> Mutator::dictionary() const {
   std::vector<std::string> words = absl::StrSplit(kKeywords, ' ');
-  words.insert(words.end(), std::begin(kPhrases), std::end(kPhrases));
+  for (const absl::string_view phrase : kPhrases) words.emplace_back(phrase);
   for (const auto* list : {&ops_, &attributes_, &dtypes_}) {
     words.insert(words.end(), list->begin(), list->end());
   }

@@ -180,8 +180,8 @@ absl::Status Emitter::insert(Op* op, size_t offset) {
 
 absl::Status Emitter::check_limits(size_t offset) const {
   const size_t max_ops = batch_.unit().options().max_inlined_ops;
-  if (!batch_.budget().is_spent() && !(builder_ && builder_->manager().size() > max_ops))
-    return absl::OkStatus();
+  const size_t ops = builder_ ? builder_->manager().size() : 0;
+  if (ops <= max_ops && !batch_.budget().is_spent()) return absl::OkStatus();
   return source_.error(offset, "the script expands past its limit of ", max_ops,
                        " ops in a function or ", batch_.budget().limit(), " steps in all");
 }

@@ -104,11 +104,10 @@ absl::StatusOr<Item> slice_axis(Emitter& emitter, const Item& x, int64_t axis,
     emitter.note_spare_ops();
     const Item size = size_of(f, x, axis);
     // Runtimes disagree about a backward slice that stops at the largest int32 or int64.
-    if (!slice.stop.is_none() && !(stop.is_number() && stop.number() < INT32_MAX))
+    if (!slice.stop.is_none() && (stop.get<Number>() || stop.number() >= INT32_MAX))
       stop = f.min(stop, size);
-    // Going backwards from before the first element takes nothing, but Slice starts at that
-    // element.
-    if (!slice.item.is_none() && !(start.is_number() && start.number() >= -1)) {
+    // Backwards from before the first element, Python takes nothing, but Slice starts there.
+    if (!slice.item.is_none() && (start.get<Number>() || start.number() < -1)) {
       const Item is_before = f(start, "<", f(integer(0), "-", size));
       stop = f.select(is_backward, f.select(is_before, integer(0), stop), stop);
     }
@@ -155,8 +154,8 @@ absl::Status check_indices(const Source& source, const Item& x, absl::Span<const
         index.item.is_tensor() ? index.item.type().dtype() : adaptable_dtype(index.item);
     if (dtype == DType::kBool)
       return source.error(index.offset, "script has no indexing by a mask; use Where or Compress");
-    if (dtype != DType::kI64 && dtype != DType::kI32 &&
-        !(dtype == DType::kUnknown && index.item.is_tensor())) {
+    const bool is_untyped = dtype == DType::kUnknown && index.item.is_tensor();
+    if (dtype != DType::kI64 && dtype != DType::kI32 && !is_untyped) {
       return source.error(index.offset, "the index is ", index.item.describe(),
                           ", expected an integer, a slice, None, '...' or a tensor of i32 or i64");
     }
@@ -231,7 +230,7 @@ absl::StatusOr<Item> shape_of(Emitter& emitter, const Item& tensor, size_t offse
 absl::StatusOr<Item> length_of(Emitter& emitter, const Item& x, size_t offset) {
   if (x.group()) return integer(static_cast<int64_t>(x.group()->items.size()));
   const bool has_axis =
-      (x.is_tensor() || x.get<SizeList>()) && !(x.type().has_rank() && x.type().rank() == 0);
+      (x.is_tensor() || x.get<SizeList>()) && (!x.type().has_rank() || x.type().rank() > 0);
   if (!has_axis) {
     return emitter.source().error(offset, "found ", x.describe(),
                                   ", expected a tuple, a list, a range or a tensor with an axis");

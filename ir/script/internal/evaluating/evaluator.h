@@ -60,7 +60,7 @@ class Evaluator {
   }
   // Adds to the trail until the result is destroyed.
   auto visit(size_t offset) {
-    trail_.push_back({offset, 0});
+    trail_.emplace_back(offset, 0);
     return absl::Cleanup([this] { trail_.pop_back(); });
   }
 
