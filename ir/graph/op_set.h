@@ -28,6 +28,7 @@ class OpSet {
 
  private:
   std::vector<const OpKind*> kinds_;
+  std::vector<absl::string_view> short_names_;  // Theirs, so that a search touches no kind.
 };
 
 }  // namespace coco

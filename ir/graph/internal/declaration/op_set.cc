@@ -5,28 +5,25 @@
 #include "absl/strings/strip.h"
 
 namespace coco {
-namespace {
-
-bool is_before(const OpKind* kind, absl::string_view name) { return kind->short_name() < name; }
-
-}  // namespace
 
 OpSet& OpSet::add(const OpKind& kind) {
   if (const OpKind* namesake = find(kind.name)) {
     COCO_CHECK(*namesake == kind, "OpSet::add", absl::StrCat("two ops are named ", kind.name));
   } else {
-    kinds_.insert(std::lower_bound(kinds_.begin(), kinds_.end(), kind.short_name(), is_before),
-                  &kind);
+    const auto place =
+        std::lower_bound(short_names_.begin(), short_names_.end(), kind.short_name());
+    kinds_.insert(kinds_.begin() + (place - short_names_.begin()), &kind);
+    short_names_.insert(place, kind.short_name());
   }
   return *this;
 }
 
 const OpKind* OpSet::find(absl::string_view name) const {
   const absl::string_view short_name = absl::StripPrefix(name, "coco.");
-  const auto found = std::lower_bound(kinds_.begin(), kinds_.end(), short_name, is_before);
-  const bool matches =
-      found != kinds_.end() && ((*found)->name == name || (*found)->short_name() == name);
-  return matches ? *found : nullptr;
+  const auto found = std::lower_bound(short_names_.begin(), short_names_.end(), short_name);
+  if (found == short_names_.end()) return nullptr;
+  const OpKind* kind = kinds_[found - short_names_.begin()];
+  return *found == name || kind->name == name ? kind : nullptr;
 }
 
 }  // namespace coco

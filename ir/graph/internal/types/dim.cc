@@ -7,9 +7,9 @@
 #include <numeric>
 #include <vector>
 
+#include "absl/container/fixed_array.h"
 #include "absl/strings/str_cat.h"
 #include "coco/core/internal/text/quoting.h"
-#include "absl/container/fixed_array.h"
 
 namespace coco {
 namespace internal::algebra {
