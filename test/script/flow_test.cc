@@ -137,7 +137,7 @@ TEST(ScriptFlowTest, AFunctionWithoutTypesTakesAnyRank) {
       {"a, b, c = x.shape\n return a", "Reshape"},
       {"s = 0\n for row in x: s += row[-1]\n return s", "i64[]{9}"},
       {"return Cast(x, to=f32)[0] / len(x)", "f32[3]{0.5, 1.0, 1.5}"},
-      {"return x / len(x)", "Floor"},
+      {"return x / len(x)", "needs_floats"},
   };
   for (const auto& [body, expected] : cases) {
     EXPECT_THAT(outcome(absl::StrCat("def f(x, n: int):\n ", body), matrix, 1),
@@ -163,6 +163,17 @@ TEST(ScriptFlowTest, AResolverComesBeforeABuiltInFunction) {
   };
   EXPECT_EQ(outcome(function_of(" for k in range: x = x * k\n"), test::ints({7}), 0, resolvers),
             "i64[1]{70}");
+}
+
+TEST(ScriptFlowTest, TheTensorsOfALoopCountOnceHoweverOftenItIsCompiled) {
+  const std::string source =
+      function_of(" while True:\n  x = Concat(x, full([100], 1))\n  if len(x) > n: break\n");
+  ScriptOptions options;
+  options.max_constant_bytes = 799;
+  CompilationUnit unit;
+  EXPECT_THAT(define(unit, source, {}, options), test::FailsWith("past their limit"));
+  options.max_constant_bytes = 800;
+  EXPECT_OK(define(unit, source, {}, options));
 }
 
 TEST(ScriptFlowTest, NeedsItsOpsInTheOpSet) {

@@ -25,6 +25,18 @@ std::string without_value_number(absl::string_view message) {
   return absl::StrCat(message.substr(0, start), message.substr(end));
 }
 
+// An operator may stand for several ops, one of which turns out not to take the element type.
+// `code` starts where that op was made.
+std::string in_terms_of(absl::string_view code, std::string problem) {
+  const auto is = [&](absl::string_view sign, absl::string_view start) {
+    return absl::StartsWith(code, sign) && absl::StartsWith(problem, start);
+  };
+  if (is("/", "Floor: ")) return kIntegerDivision;
+  if (is("//", "Mod: fmod")) return "script has no '//' for floats; write Floor(a / b)";
+  if (is("%", "Mod: fmod")) return "script has no '%' for floats; write a - b * Floor(a / b)";
+  return problem;
+}
+
 }  // namespace
 
 Batch::Batch(const Source& source, CompilationUnit& unit, const Module* module,
@@ -134,8 +146,11 @@ absl::StatusOr<Item> Batch::member(const Item& owner, absl::string_view name) co
     return error("script has no '.", name,
                  "' here; a list in a variable has append and extend, as statements");
   }
-  if (!inside)
-    return error(owner.describe(), " has no member '", name, "'; ops are called as Op(x)");
+  if (!inside) {
+    const bool asks_size = name == "size" || name == "ndim" || name == "dim";
+    return error(owner.describe(), " has no member '", name, "'; ",
+                 asks_size ? "a tensor has only .shape" : "ops are called as Op(x)");
+  }
 
   COCO_ASSIGN_OR_RETURN(const Module holder,
                         inside->path.empty() ? *module_ : module_->submodule(inside->path));
@@ -186,7 +201,9 @@ absl::Status Batch::restyle(const absl::Status& status, size_t offset) const {
   const std::optional<size_t> own = offset_of(where);
   const bool is_ours = own && absl::ConsumePrefix(&problem, where.to_string() + ": ");
   absl::Status styled =
-      is_ours ? source_.error(*own, without_value_number(problem)) : source_.error(offset, problem);
+      is_ours ? source_.error(*own, in_terms_of(absl::string_view(source_.text()).substr(*own),
+                                                without_value_number(problem)))
+              : source_.error(offset, problem);
   bool reached_offset = !is_ours || own == offset;
 
   // A call in this source gets an excerpt in place of its line.

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "coco/ir/script/internal/compiling/budget.h"
 #include "coco/ir/script/internal/compiling/constant_functions.h"
+#include "coco/ir/script/internal/compiling/rounding.h"
 #include "coco/ir/script/script.h"
 
 namespace coco::internal::script {
@@ -26,6 +27,7 @@ class Batch {
   const OpSet& ops() const { return options_.ops ? *options_.ops : builtin_ops_; }
   TensorMakers& tensor_makers() { return tensor_makers_; }
   Budget& budget() { return budget_; }
+  Roundings& roundings() { return roundings_; }
 
   // Fails if the name is taken. `def` must stay in place.
   absl::Status add(const Def& def);
@@ -44,10 +46,10 @@ class Batch {
   // An error from the layers below, whose lines name locations, in the style of Source. One that
   // names none of ours points at `offset`.
   absl::Status restyle(const absl::Status& status, size_t offset) const;
+  // Nothing unless location() gave it. O(ops).
+  std::optional<size_t> offset_of(const Location& location) const;
 
  private:
-  // Nothing unless location() gave it.
-  std::optional<size_t> offset_of(const Location& location) const;
   std::optional<Item> find_op_or_domain(const std::string& name) const;
   std::vector<std::string> op_names() const;
 
@@ -59,6 +61,7 @@ class Batch {
   OpSet builtin_ops_;
   TensorMakers tensor_makers_;
   Budget budget_{unit_.options().max_inlined_ops, source_.text().size()};
+  Roundings roundings_;
   absl::flat_hash_map<std::pair<absl::string_view, bool>, const Def*> defs_;
   std::vector<size_t> located_offsets_;
 };

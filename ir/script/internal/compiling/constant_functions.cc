@@ -98,10 +98,10 @@ absl::StatusOr<Tensor> TensorMakers::allocate(const Item& shape, DType dtype, vo
     if (size < 0) return error("has a size of ", size, ", expected at least 0");
     bytes *= static_cast<double>(size);
   }
-  bytes_ += bytes;
-  if (bytes_ > static_cast<double>(max_bytes_)) {
+  if (state_.bytes + bytes > static_cast<double>(max_bytes_)) {
     return error("takes the script's tensors past their limit of ", max_bytes_, " bytes");
   }
+  state_.bytes += bytes;
   absl::StatusOr<Tensor> tensor = Tensor::allocate(dtype, sizes.values<int64_t>(), data);
   return tensor.ok() ? tensor : error("is no shape: ", tensor.status().message());
 }
@@ -135,8 +135,8 @@ absl::StatusOr<Tensor> TensorMakers::random(const Item& shape, const Item& scale
 }
 
 double TensorMakers::next_random() {
-  random_state_ = random_state_ * 6364136223846793005U + 1442695040888963407U;  // Knuth's MMIX.
-  return static_cast<double>(random_state_ >> 40) / (1 << 23) - 1;
+  state_.random = state_.random * 6364136223846793005U + 1442695040888963407U;  // Knuth's MMIX.
+  return static_cast<double>(state_.random >> 40) / (1 << 23) - 1;
 }
 
 }  // namespace coco::internal::script

@@ -18,9 +18,12 @@ class TensorMakers {
 
   absl::StatusOr<Item> call(TensorMaker maker, const Arguments& arguments);
 
-  // For code that is compiled again, and is to get the same numbers.
-  uint64_t random_state() const { return random_state_; }
-  void set_random_state(uint64_t state) { random_state_ = state; }
+  // Code that is compiled again is to get the same numbers, and its tensors are to count once.
+  struct State {
+    double bytes = 0;
+    uint64_t random = 0;
+  };
+  State& state() { return state_; }
 
  private:
   absl::StatusOr<Tensor> allocate(const Item& shape, DType dtype, void** data);
@@ -30,8 +33,7 @@ class TensorMakers {
   double next_random();
 
   int64_t max_bytes_;
-  double bytes_ = 0;
-  uint64_t random_state_ = 0;
+  State state_;
 };
 
 }  // namespace coco::internal::script

@@ -135,8 +135,7 @@ absl::StatusOr<Item> Emitter::pack(const FunctionBuilder::Results& results, size
   if (results->size() <= 1) return results->empty() ? Item() : Item{results->front()};
   std::vector<Item> items;
   for (Value* result : *results) items.push_back({result});
-  absl::StatusOr<Item> tuple = Group::make(std::move(items), /*is_list=*/false);
-  return tuple.ok() ? tuple : source_.error(offset, tuple.status().message());
+  return group(std::move(items), /*is_list=*/false, offset);
 }
 
 absl::StatusOr<Item> Emitter::create(const AnyAttributes& attributes, Operands operands,

@@ -2,6 +2,7 @@
 #define COCO_IR_SCRIPT_INTERNAL_EMITTING_EMITTER_H_
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -41,6 +42,15 @@ class Emitter {
                                        size_t offset);
   // Makes no op if it has that element type already.
   absl::StatusOr<Value*> cast(Value* value, DType dtype, size_t offset);
+
+  // Locates an error from a part that knows no locations.
+  absl::StatusOr<Item> at(size_t offset, absl::StatusOr<Item> item) const {
+    if (!item.ok()) return source_.error(offset, item.status().message());
+    return item;
+  }
+  absl::StatusOr<Item> group(std::vector<Item> items, bool is_list, size_t offset) const {
+    return at(offset, Group::make(std::move(items), is_list));
+  }
 
   // Gives new ops this location.
   absl::Status locate(size_t offset);

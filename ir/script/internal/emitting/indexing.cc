@@ -154,7 +154,8 @@ absl::Status check_indices(const Source& source, const Item& x, absl::Span<const
         index.item.is_tensor() ? index.item.type().dtype() : adaptable_dtype(index.item);
     if (dtype == DType::kBool)
       return source.error(index.offset, "script has no indexing by a mask; use Where or Compress");
-    const bool is_untyped = dtype == DType::kUnknown && index.item.is_tensor();
+    const bool is_untyped =
+        dtype == DType::kUnknown && (index.item.is_tensor() || index.item.group());
     if (dtype != DType::kI64 && dtype != DType::kI32 && !is_untyped) {
       return source.error(index.offset, "the index is ", index.item.describe(),
                           ", expected an integer, a slice, None, '...' or a tensor of i32 or i64");

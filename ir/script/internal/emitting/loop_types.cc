@@ -14,13 +14,6 @@
 namespace coco::internal::script {
 namespace {
 
-bool is_untyped_loop(const Op* op) {
-  if (!isa<Loop>(op)) return false;
-  const auto arguments = op->block(0)->arguments();
-  return std::any_of(arguments.begin(), arguments.end(),
-                     [](const Value* argument) { return !argument->type().has_rank(); });
-}
-
 // Guesses that a Loop keeps its first types, and widens the guess until the body bears it out.
 class Induction {
  public:
@@ -81,14 +74,15 @@ class Induction {
 
 }  // namespace
 
+bool is_untyped_loop(const Op* op) {
+  if (!isa<Loop>(op)) return false;
+  const auto arguments = op->block(0)->arguments();
+  return std::any_of(arguments.begin(), arguments.end(),
+                     [](const Value* argument) { return !argument->type().has_rank(); });
+}
+
 absl::Status narrow_loop_types(Op* first, Budget& budget) {
-  bool is_needed = false;
-  for (const Op* op = first; op; op = op->next()) {
-    is_needed |= is_untyped_loop(op);
-    for (const Block* block : op->blocks())
-      walk(block, [&](const Op* inner) { is_needed |= is_untyped_loop(inner); });
-  }
-  return is_needed ? Induction(budget).infer_from(first) : absl::OkStatus();
+  return Induction(budget).infer_from(first);
 }
 
 }  // namespace coco::internal::script

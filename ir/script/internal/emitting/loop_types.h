@@ -7,6 +7,8 @@
 
 namespace coco::internal::script {
 
+bool is_untyped_loop(const Op* op);
+
 // For ops that have just been inlined, from `first` to the end of its block. A Loop from a function
 // without types says nothing of what it carries. This gives its arguments the narrowest types that
 // hold in every iteration, and infers the rest again. It stops narrowing if `budget` is spent.

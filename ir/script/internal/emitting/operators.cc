@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/elementwise.h"
@@ -26,25 +28,45 @@ constexpr std::pair<absl::string_view, absl::string_view> kBinaryOps[] = {
 
 bool is_any_number(const Item& x) { return x.is_number() || x.get<Number>(); }
 bool is_int(const Item& x) { return is_any_number(x) && adaptable_dtype(x) == DType::kI64; }
+bool may_be_int(const Item& x) {
+  return x.is_tensor() && !kFloatTypes.contains(x.type().dtype()) &&
+         (!x.type().has_rank() || x.type().rank() == 0);
+}
 bool is_constant(const Item& x, int64_t value) { return identical(x, integer(value)); }
-bool is_i64_scalar(const Item& x) {
-  return x.graph_value() && x.type().dtype() == DType::kI64 && x.type().has_rank() &&
-         x.type().rank() == 0;
+
+// Whether the integer is certainly at least 0, as sizes are.
+bool is_natural(const Item& x) {
+  if (x.get<int64_t>()) return *x.get<int64_t>() >= 0;
+  const Op* producer = x.run_time_value() ? x.run_time_value()->producer() : nullptr;
+  if (!producer) return false;
+  // A remainder has the sign of its divisor.
+  const auto* mod = dyn_cast<Mod>(producer);
+  const std::optional<Shape> known =
+      mod && !mod->attributes().fmod ? operand_integers(mod, 1) : result_integers(producer);
+  return known && known->size() == 1 && always_at_most(0, known->front());
 }
 
-// Whether the integer is certainly at least `least`, as sizes are at least 0.
-bool is_at_least(const Item& x, int64_t least) {
-  if (x.get<int64_t>()) return *x.get<int64_t>() >= least;
-  const Op* producer = x.run_time_value() ? x.run_time_value()->producer() : nullptr;
-  const std::optional<Shape> known = producer ? result_integers(producer) : std::nullopt;
-  return known && known->size() == 1 && always_at_most(least, known->front());
+// Whether the integer is written with a minus sign in front, as -n and -2 * n - 1 are.
+bool starts_with_minus(const Item& x) {
+  constexpr int kMostSteps = 8;
+  if (x.is_number()) return x.number() < 0;
+  const Value* front = x.run_time_value();
+  for (int i = 0; i < kMostSteps && front->producer(); ++i) {
+    const Op* op = front->producer();
+    if (!isa<Add>(op) && !isa<Sub>(op) && !isa<Mul>(op)) {
+      const Tensor* constant = constant_of(front);
+      return isa<Neg>(op) || (constant && constant->values<int64_t>()[0] < 0);
+    }
+    front = op->operand(0);
+  }
+  return false;
 }
 
 // An i64[], such as an `int` argument, acts as Python's int where no op could take it as it is.
 bool acts_as_number(const Item& x, absl::string_view op, const Item& other) {
-  if (!is_i64_scalar(x)) return false;
+  if (!is_i64_scalar(x.graph_value())) return false;
   if (other.get<Number>() || other.get<double>()) return true;
-  if (op == "/" && (other.get<int64_t>() || is_i64_scalar(other))) return true;
+  if (op == "/" && (other.get<int64_t>() || is_i64_scalar(other.graph_value()))) return true;
   return op != "**" && other.is_tensor() && kFloatTypes.contains(other.type().dtype());
 }
 
@@ -55,7 +77,7 @@ class Operation {
       : emitter_(emitter), a_(a), op_(op), b_(b), offset_(offset) {}
 
   absl::StatusOr<Item> result() const {
-    if (a_.is_number() && b_.is_number()) return located(fold(a_, op_, b_));
+    if (a_.is_number() && b_.is_number()) return emitter_.at(offset_, fold(a_, op_, b_));
     if (op_[0] == 'i') {  // `is` or `is not`.
       if (!a_.is_none() && !b_.is_none()) return refuse("; it is only for None");
       return Item{(a_.is_none() && b_.is_none()) == (op_ == "is")};
@@ -63,8 +85,10 @@ class Operation {
     const bool tests_equality = op_ == "==" || op_ == "!=";
     if (tests_equality && (a_.is_none() || b_.is_none()))
       return Item{(a_.is_none() && b_.is_none()) == (op_ == "==")};
-    if (acts_as_number(a_, op_, b_)) return binary(emitter_, as_number(a_), op_, b_, offset_);
-    if (acts_as_number(b_, op_, a_)) return binary(emitter_, a_, op_, as_number(b_), offset_);
+    if (const bool is_left = acts_as_number(a_, op_, b_); is_left || acts_as_number(b_, op_, a_)) {
+      COCO_ASSIGN_OR_RETURN(const Item number, python_number((is_left ? a_ : b_).graph_value()));
+      return binary(emitter_, is_left ? number : a_, op_, is_left ? b_ : number, offset_);
+    }
     if (a_.is_tensor() || b_.is_tensor()) return on_tensors();
     if (is_any_number(a_) && is_any_number(b_)) return on_numbers();
     if (tests_equality) {
@@ -80,22 +104,46 @@ class Operation {
  private:
   bool compares() const { return op_[0] == '<' || op_[0] == '>' || op_.back() == '='; }
 
-  absl::StatusOr<Item> located(absl::StatusOr<Item> item) const {
-    return item.ok() ? std::move(item) : emitter_.source().error(offset_, item.status().message());
-  }
   absl::Status refuse(absl::string_view hint = "") const {
     return emitter_.source().error(offset_, "script has no '", op_, "' for ", a_.describe(),
                                    " and ", b_.describe(), hint);
   }
 
+  // What Python has for an i64[]. A power is computed again, and any other rounding is refused.
+  absl::StatusOr<Item> python_number(Value* value) const {
+    Batch& batch = emitter_.batch();
+    const Roundings& roundings = batch.roundings();
+    Op* power = value->producer();
+    const bool is_power =
+        power && isa<Pow>(power) && roundings.has(power) && is_i64_scalar(power->operand(1));
+    const Op* rounding =
+        is_power ? roundings.behind({power->operand(0), power->operand(1)}, batch.unit())
+                 : roundings.behind({value}, batch.unit());
+    if (rounding) {
+      return emitter_.source().add_note(
+          emitter_.source().error(offset_, "an operand of '", op_,
+                                  "' is an integer that may have been rounded"),
+          batch.offset_of(rounding->location()).value_or(offset_),
+          "this rounds on integer tensors; give it a float, as in 2.0 ** k or f(1.0 * k)");
+    }
+    if (!is_power) return as_number({value});
+    emitter_.note_spare_ops();
+    return binary(emitter_, as_number({power->operand(0)}), "**", as_number({power->operand(1)}),
+                  offset_);
+  }
+
   absl::StatusOr<Item> on_tensors() const {
     const Item* sides[] = {&a_, &b_};
     const char* names[] = {"the left operand", "the right operand"};
-    const size_t first = adaptable_dtype(a_) != DType::kUnknown ? 1 : 0;
+    const size_t first =
+        adaptable_dtype(a_) != DType::kUnknown || (a_.group() && op_ == "*") ? 1 : 0;
     const size_t second = 1 - first;
     const Item& other = *sides[second];
     // [n] * k repeats the list or multiplies its elements, by whether k is an int or a tensor.
-    if (op_ == "*" && other.group() && natural_dtype(other) == DType::kUnknown) return refuse();
+    if (op_ == "*" && other.group() && natural_dtype(other) == DType::kUnknown &&
+        may_be_int(*sides[first])) {
+      return refuse("; a list is repeated only by a constant");
+    }
     Value* values[2] = {};
     COCO_ASSIGN_OR_RETURN(values[first],
                           emitter_.to_value(*sides[first], DType::kUnknown, names[first], offset_));
@@ -112,13 +160,16 @@ class Operation {
     if (meets_run_time_int && op_ == "/" && dtype == DType::kUnknown) {
       COCO_ASSIGN_OR_RETURN(const Item whole, emitter_.create("Floor", {values[second]}, offset_));
       values[second] = whole.graph_value();
+      values[second]->set_name("dividing_by_a_size_needs_floats");  // For the run's message.
     }
-    if (op_ == "/" && kIntegerTypes.contains(values[0]->type().dtype())) {
-      return emitter_.source().error(
-          offset_,
-          "'/' on integers would round towards zero; write Div(a, b) for that, or Cast first");
+    if (op_ == "/" && kIntegerTypes.contains(values[0]->type().dtype()))
+      return emitter_.source().error(offset_, kIntegerDivision);
+    COCO_ASSIGN_OR_RETURN(Item result, on_values(values[0], values[1]));
+    if ((op_ == "/" || op_ == "**") && !kFloatTypes.contains(result.type().dtype()) &&
+        (op_ == "/" || !is_natural(b_))) {
+      emitter_.batch().roundings().add(result.graph_value()->producer());
     }
-    return on_values(values[0], values[1]);
+    return result;
   }
 
   absl::StatusOr<Item> on_numbers() const {
@@ -131,10 +182,9 @@ class Operation {
     if ((op_ == "/" || op_ == "//" || op_ == "%") && b_.is_number() && b_.number() == 0)
       return emitter_.source().error(offset_, "division by zero");
 
-    const bool gives_float =
-        !are_ints || op_ == "/" || (op_ == "**" && b_.is_number() && b_.number() < 0);
+    const bool gives_float = !are_ints || op_ == "/" || (op_ == "**" && starts_with_minus(b_));
     const DType dtype = gives_float ? DType::kF64 : DType::kI64;
-    const bool may_be_fraction = op_ == "**" && !gives_float && !is_at_least(b_, 0);
+    const bool may_be_fraction = op_ == "**" && !gives_float && !is_natural(b_);
     COCO_ASSIGN_OR_RETURN(const Item right, may_be_fraction ? checked_exponent() : b_);
     COCO_ASSIGN_OR_RETURN(Value * a, emitter_.to_value(a_, dtype, "the left operand", offset_));
     COCO_ASSIGN_OR_RETURN(Value * b, emitter_.to_value(right, dtype, "the right operand", offset_));
@@ -143,11 +193,13 @@ class Operation {
   }
 
   // Python's 2 ** -1 is a float, and the type is fixed by now. So a negative exponent fails the
-  // run.
+  // run, with a message that can say why only through the name of a value.
   absl::StatusOr<Item> checked_exponent() const {
     Formula f(emitter_, offset_);
     const Item position = f.select(f(b_, "<", integer(0)), integer(1), integer(0));
-    return f.finish(as_number(f.op<Gather>({f.list({b_}), position})));
+    COCO_ASSIGN_OR_RETURN(const Item checked, f.finish(f.op<Gather>({f.list({b_}), position})));
+    checked.graph_value()->set_name("a_negative_exponent_needs_a_float_base");
+    return as_number(checked);
   }
 
   absl::StatusOr<Item> on_values(Value* a, Value* b) const {
@@ -164,7 +216,7 @@ class Operation {
     if (kFloatTypes.contains(a.type().dtype())) return refuse("; write Floor(a / b)");
     Formula f(emitter_, offset_);
     const Item quotient = f.op<Div>({a, b});
-    if (is_at_least(a_, 0) && is_at_least(b_, 0)) return f.finish(quotient);
+    if (is_natural(a_) && is_natural(b_)) return f.finish(quotient);
     const Item remainder = f.op<Sub>({a, f.op<Mul>({quotient, b})});
     const Item is_high = f.op<Not>({f.op<Equal>({remainder, f.op<Mod>({a, b})})});
     return f.finish(f.op<Sub>({quotient, f.op<CastLike>({is_high, quotient})}));
@@ -230,7 +282,7 @@ class Operation {
   absl::StatusOr<Item> new_group(std::vector<Item> items, const Item& like) const {
     emitter_.batch().budget().charge(items.size());
     COCO_RETURN_IF_ERROR(emitter_.check_limits(offset_));
-    return located(Group::make(std::move(items), like.group()->is_list));
+    return emitter_.group(std::move(items), like.group()->is_list, offset_);
   }
 
   Emitter& emitter_;
@@ -264,8 +316,12 @@ absl::StatusOr<Item> unary(Emitter& emitter, absl::string_view op, const Item& x
     if (truth.get<bool>()) return Item{!*truth.get<bool>()};
     return emitter.create("Not", {truth.graph_value()}, offset);
   }
-  if (op != "~" && is_any_number(x))
-    return binary(emitter, x, "*", integer(op == "-" ? -1 : 1), offset);
+  if (op == "+" && is_any_number(x)) return x;
+  if (op == "-" && x.is_number()) return binary(emitter, x, "*", integer(-1), offset);
+  if (op == "-" && x.get<Number>()) {
+    COCO_ASSIGN_OR_RETURN(const Item negated, emitter.create("Neg", {x.run_time_value()}, offset));
+    return as_number(negated);
+  }
   COCO_ASSIGN_OR_RETURN(Value * value, emitter.to_value(x, DType::kUnknown, "the operand", offset));
   return op == "+" ? Item{value} : emitter.create(op == "-" ? "Neg" : "Not", {value}, offset);
 }

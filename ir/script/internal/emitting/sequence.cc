@@ -92,6 +92,10 @@ absl::Status check_arguments(Builtin builtin, const Arguments& arguments) {
 }  // namespace
 
 absl::StatusOr<Item> Sequence::at(Emitter& emitter, const Item& position, size_t offset) const {
+  if (source.group() && position.get<Number>() && adaptable_dtype(source) == DType::kUnknown) {
+    return emitter.source().error(offset, "a loop over ", source.describe(),
+                                  " is unrolled, so what is zipped with it needs a fixed length");
+  }
   if (kind == kElements)
     return subscript(emitter, source, {{Index::kItem, offset, position}}, offset);
   Formula f(emitter, offset);
@@ -105,8 +109,7 @@ absl::StatusOr<Item> Sequence::at(Emitter& emitter, const Item& position, size_t
   for (const SharedSequence& part : parts) {
     COCO_ASSIGN_OR_RETURN(items.emplace_back(), part->at(emitter, position, offset));
   }
-  const absl::StatusOr<Item> tuple = Group::make(std::move(items), /*is_list=*/false);
-  return tuple.ok() ? tuple : emitter.source().error(offset, tuple.status().message());
+  return emitter.group(std::move(items), /*is_list=*/false, offset);
 }
 
 bool Sequence::reads_group() const {
@@ -118,9 +121,9 @@ bool Sequence::reads_group() const {
 absl::StatusOr<SharedSequence> sequence_of(Emitter& emitter, const Item& x, size_t offset) {
   if (x.get<Iterable>()) return x.get<Iterable>()->sequence;
   if (const auto* module = x.get<ModulePath>()) {
-    const absl::StatusOr<Item> submodules = emitter.batch().submodules(*module);
-    if (!submodules.ok()) return emitter.source().error(offset, submodules.status().message());
-    return sequence_of(emitter, *submodules, offset);
+    COCO_ASSIGN_OR_RETURN(const Item submodules,
+                          emitter.at(offset, emitter.batch().submodules(*module)));
+    return sequence_of(emitter, submodules, offset);
   }
   COCO_ASSIGN_OR_RETURN(Item length, length_of(emitter, x, offset));
   auto sequence = std::make_shared<Sequence>(Sequence::kElements, std::move(length));
@@ -197,8 +200,7 @@ absl::StatusOr<Item> call_builtin(Emitter& emitter, Builtin builtin, const Argum
   }
   COCO_ASSIGN_OR_RETURN(std::vector<Item> elements,
                         items.empty() ? items : elements_of(emitter, items[0], offset));
-  const absl::StatusOr<Item> group = Group::make(std::move(elements), builtin == Builtin::kList);
-  return group.ok() ? group : emitter.source().error(offset, group.status().message());
+  return emitter.group(std::move(elements), builtin == Builtin::kList, offset);
 }
 
 }  // namespace coco::internal::script

@@ -1,8 +1,11 @@
 // Calls, and the expansion of templates.
+#include <algorithm>
 #include <string>
 #include <utility>
 
+#include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/internal/inference/symbol_bindings.h"
+#include "coco/ir/ops/elementwise.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/script/internal/emitting/formula.h"
 #include "coco/ir/script/internal/emitting/loop_types.h"
@@ -50,16 +53,32 @@ absl::StatusOr<Item> Evaluator::call_flat(const Item& callee, const Arguments& a
   Op* before = builder_ ? builder_->block()->back() : nullptr;
   COCO_ASSIGN_OR_RETURN(Item result, call_defined(callee, arguments, offset));
   Op* first = before ? before->next() : builder_->block()->front();
-  bool has_blocks = false;
-  for (const Op* op = first; op; op = op->next()) {
+  const auto walk_new_ops = [&](auto visit_op) {
+    for (const Op* op = first; op; op = op->next()) {
+      visit_op(op);
+      for (const Block* block : op->blocks()) walk(block, visit_op);
+    }
+  };
+  bool has_untyped_loop = false;
+  walk_new_ops([&](const Op* op) {
     budget_.charge(op);
-    has_blocks |= op->num_blocks() > 0;
-    for (const Block* block : op->blocks())
-      walk(block, [&](const Op* inner) { budget_.charge(inner); });
-  }
-  const absl::Status narrowed = has_blocks ? narrow_loop_types(first, budget_) : absl::OkStatus();
+    has_untyped_loop |= is_untyped_loop(op);
+  });
+  const absl::Status narrowed =
+      has_untyped_loop ? narrow_loop_types(first, budget_) : absl::OkStatus();
   if (!narrowed.ok()) return batch_.restyle(narrowed, offset);
-  return result;
+
+  // A size becomes a tensor in the callee, whose `/` would round it.
+  const auto is_late_number = [](const Item& item) { return item.get<Number>() != nullptr; };
+  if (std::none_of(arguments.items.begin(), arguments.items.end(), is_late_number)) return result;
+  const Op* division = nullptr;
+  walk_new_ops([&](const Op* op) {
+    if (isa<Div>(op) && batch_.roundings().has(op)) division = op;
+  });
+  if (!division) return result;
+  return source_.add_note(
+      source_.error(batch_.offset_of(division->location()).value_or(offset), kIntegerDivision),
+      offset, "called from here");
 }
 
 // Sizes or values that are known only at run time are applied to a scalar that is made now.
@@ -72,7 +91,7 @@ absl::StatusOr<Item> Evaluator::call_maker(TensorMaker maker, const Arguments& a
   const bool has_late_values =
       is_late && maker == TensorMaker::kTensor && adaptable_dtype(first) != DType::kUnknown;
   if (!has_late_sizes && !has_late_values)
-    return at(offset, batch_.tensor_makers().call(maker, arguments));
+    return emitter_.at(offset, batch_.tensor_makers().call(maker, arguments));
 
   Formula f(emitter_, offset);
   Arguments of_scalar = arguments;
@@ -80,7 +99,7 @@ absl::StatusOr<Item> Evaluator::call_maker(TensorMaker maker, const Arguments& a
                        : adaptable_dtype(first) == DType::kF32 ? Item{0.0}
                                                                : integer(0);
   COCO_ASSIGN_OR_RETURN(const Item scalar,
-                        at(offset, batch_.tensor_makers().call(maker, of_scalar)));
+                        emitter_.at(offset, batch_.tensor_makers().call(maker, of_scalar)));
   if (has_late_sizes) return f.finish(f.op<Expand>({scalar, first}));
   COCO_ASSIGN_OR_RETURN(Value * values, emitter_.to_value(first, scalar.type().dtype(),
                                                           "an argument of tensor", offset));

@@ -30,12 +30,15 @@ bool Carrying::holds(const Flow& body) {
     const std::optional<Form> wider = next.fixed.unusable() ? next : join(form, next);
     if (wider == form) continue;
     all_hold = false;
+    const bool grows = form.kind == Form::kList && next.parts.size() > form.parts.size();
     known_.insert_or_assign(
-        names_[i], wider ? *wider
-                         : Form::of(unusable(
-                               offset_, absl::StrCat("is ", form.describe(),
-                                                     " before an iteration of a run-time loop and ",
-                                                     next.describe(), " after it"))));
+        names_[i],
+        wider ? *wider
+              : Form::of(unusable(
+                    offset_, absl::StrCat("is ", form.describe(),
+                                          " before an iteration of a run-time loop and ",
+                                          next.describe(), " after it",
+                                          grows ? "; grow a tensor with Concat instead" : ""))));
   }
   return all_hold;
 }

@@ -53,11 +53,6 @@ class Evaluator {
   };
 
   Locals& locals() { return flow_[Flow::kOnward]->locals; }
-  // An error from a part that knows no locations.
-  absl::StatusOr<Item> at(size_t offset, absl::StatusOr<Item> item) const {
-    if (!item.ok()) return source_.error(offset, item.status().message());
-    return item;
-  }
   // Adds to the trail until the result is destroyed.
   auto visit(size_t offset) {
     trail_.emplace_back(offset, 0);

@@ -40,7 +40,7 @@ absl::Status Evaluator::refuse_unusable(const Item& item, absl::string_view what
 }
 
 absl::StatusOr<Item> Evaluator::literal(const Expression& expression) {
-  return at(expression.offset, from_stack_value(expression.literal));
+  return emitter_.at(expression.offset, from_stack_value(expression.literal));
 }
 
 absl::StatusOr<Item> Evaluator::name(const Expression& expression) {
@@ -49,7 +49,7 @@ absl::StatusOr<Item> Evaluator::name(const Expression& expression) {
     return refuse_unusable(local->second, absl::StrCat("'", expression.text, "'"),
                            expression.offset);
   }
-  return at(expression.offset, batch_.resolve(*def_, expression.text, [&] {
+  return emitter_.at(expression.offset, batch_.resolve(*def_, expression.text, [&] {
     const std::vector<absl::string_view> names = names_in(locals());
     return std::vector<std::string>(names.begin(), names.end());
   }));
@@ -78,8 +78,8 @@ absl::Status Evaluator::gather(Expressions children, Arguments& into) {
 absl::StatusOr<Item> Evaluator::group(const Expression& expression) {
   Arguments elements;
   COCO_RETURN_IF_ERROR(gather(expression.children, elements));
-  return at(expression.offset,
-            Group::make(std::move(elements.items), expression.kind == Expression::kList));
+  return emitter_.group(std::move(elements.items), expression.kind == Expression::kList,
+                        expression.offset);
 }
 
 absl::StatusOr<Item> Evaluator::prefixed(const Expression& expression) {
@@ -101,7 +101,8 @@ absl::StatusOr<Item> Evaluator::member(const Expression& expression) {
   COCO_ASSIGN_OR_RETURN(const Item owner, evaluate(expression.children[0]));
   if (owner.is_tensor() && expression.text == "shape")
     return shape_of(emitter_, owner, expression.offset);
-  COCO_ASSIGN_OR_RETURN(Item item, at(expression.offset, batch_.member(owner, expression.text)));
+  COCO_ASSIGN_OR_RETURN(Item item,
+                        emitter_.at(expression.offset, batch_.member(owner, expression.text)));
   if (const auto* parameter = item.get<std::string>())
     return emitter_.parameter(*parameter, expression.offset);
   return item;
@@ -128,7 +129,7 @@ absl::StatusOr<Item> Evaluator::indexed(const Expression& expression) {
   COCO_ASSIGN_OR_RETURN(Item owner,
                         whole.kind == Expression::kName ? name(whole) : evaluate(whole));
   if (const auto* module = owner.get<ModulePath>()) {
-    COCO_ASSIGN_OR_RETURN(owner, at(expression.offset, batch_.submodules(*module)));
+    COCO_ASSIGN_OR_RETURN(owner, emitter_.at(expression.offset, batch_.submodules(*module)));
   }
 
   const Expression& inside = expression.children[1];
@@ -178,7 +179,7 @@ absl::StatusOr<Item> Evaluator::comprehension(const Expression& expression) {
     ++trail_.back().second;
   }
   locals() = std::move(outer);
-  return at(expression.offset, Group::make(std::move(items), /*is_list=*/true));
+  return emitter_.group(std::move(items), /*is_list=*/true, expression.offset);
 }
 
 }  // namespace coco::internal::script

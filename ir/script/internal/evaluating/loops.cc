@@ -17,7 +17,7 @@ class Evaluator::Checkpoint {
       : evaluator_(evaluator),
         flow_(evaluator.flow_),
         bad_index_(evaluator.emitter_.bad_index()),
-        random_state_(evaluator.batch_.tensor_makers().random_state()),
+        makers_(evaluator.batch_.tensor_makers().state()),
         notes_(evaluator.notes_) {
     evaluator.budget_.charge(1 + flow_.num_variables());
     ++evaluator.checkpoints_;
@@ -36,7 +36,10 @@ class Evaluator::Checkpoint {
     while (bookmark_ && bookmark_->next()) bookmark_->manager().erase(bookmark_->parent()->back());
     evaluator_.flow_ = flow_;
     evaluator_.emitter_.bad_index() = bad_index_;
-    evaluator_.batch_.tensor_makers().set_random_state(random_state_);
+    constexpr size_t kBytesInStep = 1024;
+    const double dropped =
+        std::exchange(evaluator_.batch_.tensor_makers().state(), makers_).bytes - makers_.bytes;
+    evaluator_.budget_.charge(static_cast<size_t>(dropped) / kBytesInStep);
     evaluator_.notes_ = notes_;
     evaluator_.trail_.back().second = 0;
   }
@@ -45,7 +48,7 @@ class Evaluator::Checkpoint {
   Evaluator& evaluator_;
   Flow flow_;
   absl::Status bad_index_;
-  uint64_t random_state_;
+  TensorMakers::State makers_;
   int notes_;
   Op* bookmark_ = nullptr;
 };

@@ -123,7 +123,7 @@ absl::Status Evaluator::extend(const Expression& call, const Item& list) {
   }
   budget_.charge(items.size());
   COCO_ASSIGN_OR_RETURN(const Item longer,
-                        at(call.offset, Group::make(std::move(items), /*is_list=*/true)));
+                        emitter_.group(std::move(items), /*is_list=*/true, call.offset));
   return assign(name, longer);
 }
 
