@@ -1,6 +1,7 @@
 """Counts the instructions of a workload, which unlike its time are the same in every run."""
 
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -26,7 +27,10 @@ def per_item(binary: Path, name: str) -> float:
         elif "PauseTiming" in trigger:
             timed += int(count)
     seconds = result["cpu_time"] * result["iterations"] / 1e9
-    return timed / round(result["items_per_second"] * seconds)
+    items: int = round(result["items_per_second"] * seconds)
+    if timed == 0:
+        sys.exit(f"bench: callgrind saw nothing timed in {name}; is the binary stripped?")
+    return timed / items
 
 
 def of_command(*command: str | Path) -> int:

@@ -84,7 +84,9 @@ def result_of(name: str, *command: str | Path) -> dict[str, Any]:
 def run(contestant: str, workload: str, outputs: Path) -> dict[str, float]:
     """Runs one workload once. Returns its counters, and CPU nanoseconds per item as "time"."""
     result = result_of(f"{contestant}/{workload}", CONTESTANTS[contestant].binary(outputs))
-    figures = {key: float(result[key]) for key in ("bytes", "allocations") if key in result}
+    figures: dict[str, float] = {
+        key: result[key] for key in ("bytes", "allocations") if key in result
+    }
     if "items_per_second" in result:
         figures["time"] = 1e9 / result["items_per_second"]
     return figures

@@ -1,3 +1,5 @@
+// Every client links this algebra, and most of its time is allocation. So its functions are marked
+// cold, which compiles them for size.
 #include "coco/ir/graph/dim.h"
 
 #include <algorithm>
