@@ -34,8 +34,8 @@ def draw(bars: list[Bar]) -> str:
     parts = [
         _rect(0, 0, _WIDTH, bottom + 28, "white"),
         _text(12, 24, "How many times as fast as its peer coco is. A black mark is the target."),
-        _text(12, 44, "Types and attributes were prepared (not in churn_builder or _named), and the heap"
-              " was warm (not in build_cold)."),
+        _text(12, 44, "The heap was warm (not in build_cold). Types and attributes were prepared"
+              " (not in churn_builder or coco's named rows)."),
     ]  # fmt: skip
     for ratio in (1, 10, 100, 1000):
         parts.append(_rect(_x(ratio), _TOP - 4, 1, bottom - _TOP + 4, "#d0d0d0"))

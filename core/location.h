@@ -24,6 +24,10 @@ struct PlaceView {
   absl::string_view name;
   int line = 0;
   int column = 0;
+
+  bool operator==(const PlaceView& other) const {
+    return name == other.name && line == other.line && column == other.column;
+  }
 };
 
 // Its place, if it has just one. Unlike places(), this never allocates.
@@ -53,9 +57,7 @@ class Location {
   // The distinct places of `locations`, in order.
   static Location fuse(absl::Span<const Location> locations);
 
-  Location(const Location& other) : short_(other.short_), list_(other.list()) {
-    if (list()) list()->retain();
-  }
+  Location(const Location& other);
   Location(Location&& other) noexcept { *this = std::move(other); }
   Location& operator=(const Location& other) { return *this = Location(other); }
   Location& operator=(Location&& other) noexcept {
@@ -72,13 +74,13 @@ class Location {
   }
 
   bool is_known() const { return short_.is_set || list(); }
-  // They last as long as this object keeps its value.
+  // Copies share them.
   absl::Span<const Place> places() const;
 
   // "net.py:3:7", "layer1.conv", "conv, norm", or "" if unknown.
   std::string to_string() const;
 
-  friend bool operator==(const Location& a, const Location& b) { return a.places() == b.places(); }
+  friend bool operator==(const Location& a, const Location& b) { return a.equals(b); }
   friend bool operator!=(const Location& a, const Location& b) { return !(a == b); }
 
  private:
@@ -86,7 +88,7 @@ class Location {
   struct List;
 
   // Most locations are one place with a short name, and are only ever packed into a graph. Such a
-  // place is kept here, and is listed on first request.
+  // place is kept here, and is listed only once it is copied or asked for.
   struct ShortPlace {
     int line;
     int column;
@@ -95,6 +97,7 @@ class Location {
     char name[70];
   };
 
+  bool equals(const Location& other) const;
   const internal::RefCounted* list() const { return list_.load(std::memory_order_acquire); }
 
   ShortPlace short_{};

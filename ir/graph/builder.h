@@ -33,7 +33,7 @@ class Builder {
       insert(op);
       return op;
     }
-    return static_cast<T*>(create(AnyAttributes::of<T>(attributes), operands));
+    return static_cast<T*>(create(internal::Access::intern<T>(*ops_, attributes), operands));
   }
   // For an op with nested blocks, one body for each.
   template <class T>

@@ -2,6 +2,7 @@
 #ifndef COCO_IR_GRAPH_INFERENCE_H_
 #define COCO_IR_GRAPH_INFERENCE_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -41,8 +42,8 @@ struct Signature {
            operands[1] == other.operands[1] && operands[2] == other.operands[2];
   }
 
-  const AttributeRecord* attributes = nullptr;
-  std::array<const InternedType*, kMaxOperands> operands{};
+  const AttributeRecord* attributes;
+  std::array<const InternedType*, kMaxOperands> operands;
 
  private:
   static const InternedType* type_at(const Op* op, size_t index) {
@@ -51,7 +52,7 @@ struct Signature {
   }
 };
 
-// Remembers a result type for each of the last few signatures. It only ever saves time.
+// Remembers a result type for each of the last 32 signatures. It only ever saves time.
 class SignatureCache {
  public:
   struct Entry {
@@ -59,11 +60,15 @@ class SignatureCache {
     const InternedType* result;
   };
 
-  // Each is null if none is remembered.
+  SignatureCache() {}  // NOLINT(modernize-use-equals-default): the default would zero the entries.
+
+  // Each is null if none is remembered. Layers come round in order, so the search starts after the
+  // last one that was found.
   template <class Matches>
   const Entry* find_if(Matches matches) const {
-    for (size_t i = 0; i < kEntries && i < added_; ++i) {
-      if (matches(entries_[i].signature)) return &entries_[i];
+    for (size_t left = size_; left > 0; --left) {
+      if (++last_found_ >= size_) last_found_ = 0;
+      if (matches(entries_[last_found_].signature)) return &entries_[last_found_];
     }
     return nullptr;
   }
@@ -77,15 +82,19 @@ class SignatureCache {
   static absl::Status infer(const Op* op, ResultTypes& results, bool& is_cacheable);
   // The op's present result type is right for its signature.
   void remember(const Op* op) {
-    entries_[added_++ % kEntries] = {Signature(op), Access::type(op->result())};
+    last_found_ = added_++ % kEntries;
+    entries_[last_found_] = {Signature(op), Access::type(op->result())};
+    size_ = std::min(added_, kEntries);
   }
-  void clear() { added_ = 0; }
+  void clear() { added_ = size_ = 0; }
 
  private:
-  static constexpr size_t kEntries = 8;
+  static constexpr size_t kEntries = 32;
 
-  std::array<Entry, kEntries> entries_{};
   size_t added_ = 0;
+  size_t size_ = 0;
+  mutable size_t last_found_ = 0;
+  std::array<Entry, kEntries> entries_;
 };
 
 // Fails unless an op can have as many results as its rule gave.

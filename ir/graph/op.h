@@ -115,8 +115,7 @@ class Op : private internal::ParentLink::Source {
   void set_any_attributes(const AnyAttributes& attributes);
 
   // Its notes. Rewrites carry them to the ops that replace it. has_notes() is a quick test, which
-  // is false only if all three are empty. A reference lasts as long as the op; ask again after a
-  // change.
+  // is false only if all three are empty.
   bool has_notes() const { return notes_ != 0; }
   const Location& location() const;
   void set_location(Location location);

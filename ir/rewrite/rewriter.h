@@ -93,7 +93,9 @@ class Rewriter {
   template <class T>
   const T* create(Values operands, const typename T::Attributes& attributes = {}) {
     const Op* op = repeat(kind_of<T>(), &attributes, operands);
-    return static_cast<const T*>(op ? op : create(AnyAttributes::of<T>(attributes), operands));
+    if (!op)
+      op = create_anew(internal::Access::intern<T>(builder_.manager(), attributes), operands);
+    return static_cast<const T*>(op);
   }
   const Op* create(const AnyAttributes& attributes, Values operands);
   template <class T>
@@ -141,6 +143,7 @@ class Rewriter {
   }
   // Null unless the builder has lately made an op like it.
   const Op* repeat(const OpKind& kind, const void* attributes, Values operands);
+  const Op* create_anew(const AnyAttributes& attributes, Values operands);
   Op* note_created(Op* op) { return created_.emplace_back(op); }
   const Op* find_producer(const Value* value, absl::Span<const OpKind* const> kinds,
                           bool may_be_shared);

@@ -34,6 +34,35 @@ TEST_F(NotesTest, AReferenceLastsAsLongAsItsOp) {
   EXPECT_EQ(location.to_string(), "moved");
 }
 
+TEST_F(NotesTest, AReferenceToAnEmptyNoteSeesItSet) {
+  builder.set_location(Location("layer"));
+  Value* x = input("f32[]", "x");
+  Op* named = builder.create<ReLU>({x});
+  Op* tagged = builder.create<ReLU>({x});
+  const std::string& name = named->name();
+  const Metadata& metadata = tagged->metadata();
+  const Tensor& default_value = graph.input_default(0);
+  named->set_name("relu");
+  tagged->set_metadata({{"device", "npu"}});
+  graph.set_input_default(0, Tensor::scalar(1.0F));
+  EXPECT_EQ(name, "relu");
+  EXPECT_EQ(metadata.size(), 1);
+  EXPECT_EQ(default_value, Tensor::scalar(1.0F));
+}
+
+TEST_F(NotesTest, SettingWhatIsThereMovesNothing) {
+  const std::string text(40, 'x');
+  Op* op = builder.create<ReLU>({input("f32[4]")});
+  op->set_name(text);
+  op->set_location(Location(text));
+  const void* name = op->name().data();
+  const Location::Place* place = op->location().places().data();
+  op->set_name(text);
+  op->set_location(Location(text));
+  EXPECT_EQ(static_cast<const void*>(op->name().data()), name);
+  EXPECT_EQ(op->location().places().data(), place);
+}
+
 TEST_F(NotesTest, ALocationOutlivesItsGraph) {
   auto other = std::make_unique<Graph>();
   Op* op = other->manager().create<ReLU>();
@@ -131,7 +160,9 @@ TEST(Location, IsAValueWhetherItsNameIsShortOrLong) {
     const Location::Place place{std::string(size, 'x'), 3, 7};
     Location first(place.name, 3, 7);
     Location copy = first;
-    EXPECT_THAT(first.places(), testing::ElementsAre(place));
+    EXPECT_EQ(copy.places().data(), first.places().data());
+    EXPECT_NE(first, Location::fuse({first, Location("other")}));
+    EXPECT_EQ(first, Location::fuse({first, first}));
     Location assigned("old");
     assigned = first;
     const Location moved = std::move(first);

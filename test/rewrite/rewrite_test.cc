@@ -89,6 +89,20 @@ TEST_F(RewriteTest, AnOpThatTakesAnothersPlaceGetsAllItsNotes) {
 )");
 }
 
+struct Scoped : OpOf<Scoped> {
+  static constexpr char kName[] = "acme.Scoped";
+  static constexpr char kOperands[] = "x";
+  static constexpr int kBlocks = 1;
+  static absl::StatusOr<Type> infer(const TypeContext& context) { return context.type(0); }
+};
+
+TEST_F(RewriteTest, ANewOpMayHaveEmptyBlocks) {
+  graph.add_output("y", builder.apply<ReLU>({x_}));
+  ASSERT_OK(apply_rules(graph, {Rule::of_any<ReLU>("scope", Contract::kExact, become<Scoped>)},
+                        context_));
+  EXPECT_TRUE(isa<Scoped>(graph.output(0)->producer()));
+}
+
 TEST_F(RewriteTest, ReachesOpsInsideTheBlocksOfANewOp) {
   Value* condition = input("bool[]", "c");
   Graph library;

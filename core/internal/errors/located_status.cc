@@ -16,7 +16,7 @@ constexpr char kLocationPayload[] = "coco.location";
 constexpr char kCallersPayload[] = "coco.callers";
 
 // A place is "LINE:COLUMN:LENGTH:NAME", and ';' ends a location.
-std::string encode(const Location& location) {
+[[gnu::cold]] std::string encode(const Location& location) {
   std::string text;
   for (const Location::Place& place : location.places()) {
     absl::StrAppend(&text, place.line, ":", place.column, ":", place.name.size(), ":", place.name);
@@ -65,12 +65,12 @@ std::vector<Location> callers_of(const absl::Status& status) {
   return decode(payload_of(status, kCallersPayload));
 }
 
-absl::Status error_at(const Location& location, const absl::Status& problem) {
+[[gnu::cold]] absl::Status error_at(const Location& location, const absl::Status& problem) {
   if (!location.is_known()) return problem;
   return with_location(with_context(location.to_string(), problem), location);
 }
 
-absl::Status with_location(absl::Status status, const Location& location) {
+[[gnu::cold]] absl::Status with_location(absl::Status status, const Location& location) {
   if (location.is_known()) status.SetPayload(kLocationPayload, absl::Cord(encode(location)));
   return status;
 }

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <new>
 
+#include "absl/base/attributes.h"
 #include "absl/base/config.h"
 #include "absl/base/optimization.h"
 #include "coco/core/internal/memory/range.h"
@@ -67,7 +68,7 @@ class SlabPool {
     return object;
   }
 
-  void free(void* object, size_t size_class) {
+  ABSL_ATTRIBUTE_ALWAYS_INLINE void free(void* object, size_t size_class) {
     --live_;
     // A slot whose generation wraps is retired, so that an old handle can never match again.
     if (ABSL_PREDICT_TRUE(++Slot::of(object).generation != 0)) {

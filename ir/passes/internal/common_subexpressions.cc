@@ -49,11 +49,15 @@ struct Equivalence {
   }
 
   // The same integers may stand for other numbers, as after a RESHAPE of TFLite's.
-  [[gnu::noinline]] static bool have_same_scales(const Op* a, const Op* b) {
+  static bool have_same_scales(const Op* a, const Op* b) {
+    const bool has_none =
+        a->num_results() == 1 && !a->result()->has_notes() && !b->result()->has_notes();
+    return ABSL_PREDICT_TRUE(has_none) || compare_scales(a, b);
+  }
+  [[gnu::noinline]] static bool compare_scales(const Op* a, const Op* b) {
     return std::equal(a->results().begin(), a->results().end(), b->results().begin(),
                       [](const Value* x, const Value* y) {
-                        return (!x->has_notes() && !y->has_notes()) ||
-                               noted_quantization(x) == noted_quantization(y);
+                        return noted_quantization(x) == noted_quantization(y);
                       });
   }
 
@@ -130,9 +134,9 @@ class Merger {
   }
 
   void visit(Op* op, bool is_nested) {
-    const Value* key = key_operand(op);
-    while (!key || !key->has_one_use()) {
-      Op* twin = find_twin(op, key, is_nested);
+    // Without a second use of its first operand, an op can have no twin.
+    while (op->num_operands() == 0 || !op->operand(0) || !op->operand(0)->has_one_use()) {
+      Op* twin = find_twin(op, key_operand(op), is_nested);
       if (!twin) break;
       // A twin that comes later goes now, and needs no visit of its own.
       Op* first = visible_.contains(twin) ? twin : op;

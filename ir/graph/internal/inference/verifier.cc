@@ -30,7 +30,7 @@ class Verifier {
     faults_.push_back(op ? fault_at(op, message) : Diagnostic{{}, message});
   }
 
-  void check_interface() {
+  [[gnu::cold]] void check_interface() {
     absl::flat_hash_set<absl::string_view> names;
     const auto check_name = [&](const char* what, const std::string& name) {
       if (name.empty() || names.insert(name).second) return;

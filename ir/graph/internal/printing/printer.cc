@@ -127,7 +127,7 @@ class Printer {
 
   void print_definition(const Value* value) {
     print_value(value);
-    if (value->has_notes()) print_metadata(value->metadata());
+    if (value->has_notes()) print_metadata(Access::metadata(value));
   }
 
   // The second value named x is `%x~1`.
@@ -180,10 +180,10 @@ class Printer {
     if (const absl::string_view name = Access::name(op); !name.empty())
       put(" name ", quote_if_needed(name));
     out_ += internal::location_text(Access::location(op));
-    print_metadata(op->metadata());
+    print_metadata(Access::metadata(op));
   }
 
-  void print_metadata(const Metadata& metadata) {
+  [[gnu::noinline]] void print_metadata(const Metadata& metadata) {
     if (metadata.empty() || !options_.notes) return;
     out_ += " meta {";
     print_list(metadata,

@@ -26,6 +26,14 @@ absl::string_view Access::name(const Value* value) {
   return notes_of(value->manager()).name_view(value->notes_);
 }
 
+const Metadata& Access::metadata(const Op* op) {
+  return notes_of(op->live_owner("Op::metadata")).metadata_view(op->notes_);
+}
+
+const Metadata& Access::metadata(const Value* value) {
+  return notes_of(value->live_owner("Value::metadata")).metadata_view(value->notes_);
+}
+
 void Access::drop_results_from(Op* op, size_t count) {
   std::vector<ExtraValue*>& later = op->extras().later_results;
   for (; !later.empty() && later.size() >= count; later.pop_back()) {

@@ -30,6 +30,13 @@ struct Access {
   }
   static void set_type(Value* value, const InternedType* type) { value->type_ = type; }
   static const InternedType* intern(OpManager& ops, const Type& type) { return ops.intern(type); }
+  // AnyAttributes::of, which allocates nothing if `ops` has them already.
+  template <class T>
+  static AnyAttributes intern(OpManager& ops, const typename T::Attributes& attributes) {
+    if constexpr (kind_of<T>().mechanics.interns_attributes)
+      return AnyAttributes(ops.intern<T>(attributes));
+    return AnyAttributes::of<T>(attributes);
+  }
   static Tables& tables(OpManager& ops) { return *ops.tables_; }
   static const Tables& tables(const OpManager& ops) { return *ops.tables_; }
 
@@ -44,10 +51,12 @@ struct Access {
     if (value->is_inline_) value->producer()->is_plain_ = false;
     return value->notes_;
   }
-  // name() and location(), without unpacking them. A view lasts until the holder's notes change.
+  // The notes, without unpacking them. A view lasts until the holder's notes change.
   static Location location(const Op* op);
   static absl::string_view name(const Op* op);
   static absl::string_view name(const Value* value);
+  static const Metadata& metadata(const Op* op);
+  static const Metadata& metadata(const Value* value);
 
   // Dense numbers, for tables that need no hashing. They are reused after a destroy.
   static size_t id(const Op* op) { return Slot::of(op).id; }

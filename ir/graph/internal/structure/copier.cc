@@ -18,7 +18,7 @@ Value* Copier::mapped(const Value* value) {
 void Copier::adopt(const Value* from, Value* to) {
   to->set_type(from->type());
   to->set_name(std::string(Access::name(from)));
-  to->set_metadata(from->metadata());
+  to->set_metadata(Access::metadata(from));
   mapping_.add(from, to);
 }
 
@@ -29,7 +29,7 @@ Op* Copier::copy(const Op* op) {
   mapping_.add(op, twin);
   twin->set_location(Access::location(op));
   twin->set_name(std::string(Access::name(op)));
-  twin->set_metadata(op->metadata());
+  twin->set_metadata(Access::metadata(op));
   for (size_t i = 0; i < op->num_results(); ++i) {
     adopt(op->result(i), i < twin->num_results() ? twin->result(i) : twin->add_result({}));
   }

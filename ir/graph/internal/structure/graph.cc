@@ -42,7 +42,7 @@ Value* Graph::find_output(absl::string_view name) {
 }
 
 const Tensor& Graph::input_default(size_t index) const {
-  return internal::notes_of(ops_).default_value(Access::ticket(input(index)));
+  return internal::notes_of(ops_).read(Access::ticket(input(index))).default_value;
 }
 
 void Graph::set_input_default(size_t index, Tensor value) {

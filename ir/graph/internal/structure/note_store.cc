@@ -54,11 +54,6 @@ inline Notes* NoteStore::unpacked(Ticket ticket) const {
   return ticket == 0 ? nullptr : record(ticket).unpacked.load(std::memory_order_acquire);
 }
 
-const Notes& NoteStore::unpacked_or_none(Ticket ticket) const {
-  const Notes* notes = unpacked(ticket);
-  return notes ? *notes : no_notes();
-}
-
 Notes& NoteStore::unpack(Record& packed) const {
   const std::lock_guard<std::mutex> lock(unpacking_);
   if (Notes* notes = packed.unpacked.load(std::memory_order_relaxed)) return *notes;
@@ -75,14 +70,14 @@ Notes& NoteStore::unpack(Record& packed) const {
   return *notes;
 }
 
-const std::string& NoteStore::name(Ticket ticket) const {
-  if (const Notes* notes = unpacked(ticket)) return notes->name;
-  return (name_view(ticket).empty() ? no_notes() : unpack(record(ticket))).name;
+const Notes& NoteStore::read(Ticket ticket) const {
+  if (const Notes* notes = unpacked(ticket)) return *notes;
+  return ticket == 0 ? no_notes() : unpack(record(ticket));
 }
 
-const Location& NoteStore::location(Ticket ticket) const {
-  if (const Notes* notes = unpacked(ticket)) return notes->location;
-  return (has_location(ticket) ? unpack(record(ticket)) : no_notes()).location;
+const Metadata& NoteStore::metadata_view(Ticket ticket) const {
+  const Notes* notes = unpacked(ticket);
+  return (notes ? *notes : no_notes()).metadata;
 }
 
 absl::string_view NoteStore::name_view(Ticket ticket) const {
@@ -144,9 +139,10 @@ ABSL_ATTRIBUTE_ALWAYS_INLINE inline NoteStore::Ticket NoteStore::pack(
   ticket = fresh;
 }
 
+// Setting what is there already leaves views of it valid.
 void NoteStore::set_name(Ticket& ticket, std::string name) {
   if (unpacked(ticket) || !packs(name)) {
-    edit(ticket).name = std::move(name);
+    if (std::string& old = edit(ticket).name; old != name) old = std::move(name);
   } else {
     repack(ticket, name,
            has_location(ticket) ? std::optional(record(ticket).place()) : std::nullopt);
@@ -155,7 +151,7 @@ void NoteStore::set_name(Ticket& ticket, std::string name) {
 
 void NoteStore::set_location(Ticket& ticket, const Location& location) {
   if (unpacked(ticket) || !packs(location)) {
-    edit(ticket).location = location;
+    if (Location& old = edit(ticket).location; old != location) old = location;
   } else {
     repack(ticket, name_view(ticket), lone_place(location));
   }

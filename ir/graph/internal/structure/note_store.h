@@ -38,17 +38,13 @@ class NoteStore {
 
   NoteStore() {}  // NOLINT(modernize-use-equals-default): the default would zero inline storage.
 
-  // Each unpacks only if there is something to refer to.
-  const std::string& name(Ticket ticket) const;
-  const Location& location(Ticket ticket) const;
-  const Metadata& metadata(Ticket ticket) const { return unpacked_or_none(ticket).metadata; }
-  const Tensor& default_value(Ticket ticket) const {
-    return unpacked_or_none(ticket).default_value;
-  }
+  // Unpacks them, so that a reference sees every later change.
+  const Notes& read(Ticket ticket) const;
 
-  // These never unpack. The view lasts until the holder's notes change.
+  // These never unpack. A view lasts until the holder's notes change.
   absl::string_view name_view(Ticket ticket) const;
   Location location_copy(Ticket ticket) const;
+  const Metadata& metadata_view(Ticket ticket) const;
 
   void set_name(Ticket& ticket, std::string name);
   void set_location(Ticket& ticket, const Location& location);
@@ -66,7 +62,6 @@ class NoteStore {
 
   Record& record(Ticket ticket) const;
   Notes* unpacked(Ticket ticket) const;
-  const Notes& unpacked_or_none(Ticket ticket) const;
   bool has_location(Ticket ticket) const;
   Notes& unpack(Record& packed) const;
   Ticket pack(absl::string_view name, const std::optional<PlaceView>& place);

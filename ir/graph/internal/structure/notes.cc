@@ -13,9 +13,9 @@ template <class Heir>
 void add_missing_entries(Heir* heir, const Metadata& entries) {
   COCO_CHECK(heir, "inherit_metadata", "the heir is null");
   if (entries.empty()) return;
-  Metadata merged = heir->metadata();
+  Metadata merged = internal::Access::metadata(heir);
   absl::flat_hash_set<absl::string_view> keys;
-  for (const auto& entry : heir->metadata()) keys.insert(entry.first);
+  for (const auto& entry : internal::Access::metadata(heir)) keys.insert(entry.first);
   for (const auto& entry : entries) {
     if (!keys.contains(entry.first)) merged.push_back(entry);
   }
@@ -38,8 +38,8 @@ void erase_metadata(Metadata& metadata, absl::string_view key) {
 
 void erase_metadata(Op* op, absl::string_view key) {
   COCO_CHECK(op, "erase_metadata", "the op is null");
-  if (!find_metadata(op->metadata(), key)) return;
-  Metadata metadata = op->metadata();
+  if (!find_metadata(internal::Access::metadata(op), key)) return;
+  Metadata metadata = internal::Access::metadata(op);
   erase_metadata(metadata, key);
   op->set_metadata(std::move(metadata));
 }
@@ -60,7 +60,7 @@ void inherit_notes(Value* heir, const Value* replaced) {
   if (!replaced->has_notes()) return;
   if (internal::Access::name(heir).empty())
     heir->set_name(std::string(internal::Access::name(replaced)));
-  inherit_metadata(heir, replaced->metadata());
+  inherit_metadata(heir, internal::Access::metadata(replaced));
 }
 
 }  // namespace coco

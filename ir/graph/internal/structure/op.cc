@@ -89,11 +89,11 @@ void Op::set_any_attributes(const AnyAttributes& attributes) {
 }
 
 const Location& Op::location() const {
-  return notes_of(live_owner("Op::location")).location(notes_);
+  return notes_of(live_owner("Op::location")).read(notes_).location;
 }
-const std::string& Op::name() const { return notes_of(live_owner("Op::name")).name(notes_); }
+const std::string& Op::name() const { return notes_of(live_owner("Op::name")).read(notes_).name; }
 const Metadata& Op::metadata() const {
-  return notes_of(live_owner("Op::metadata")).metadata(notes_);
+  return notes_of(live_owner("Op::metadata")).read(notes_).metadata;
 }
 
 void Op::set_location(Location location) {  // NOLINT(*-value-param): as it was released.
@@ -107,7 +107,7 @@ void Op::set_name(std::string name) {
 }
 
 void Op::set_metadata(Metadata metadata) {
-  if (metadata != this->metadata())
+  if (metadata != Access::metadata(this))
     notes_of(manager()).edit(Access::edit_ticket(this)).metadata = std::move(metadata);
 }
 

@@ -47,10 +47,12 @@ void Value::refuse_replacement(const Value* replacement) const {
   internal::die(kCall, absl::StrCat("the replacement for ", replaced, " ", problem));
 }
 
-const std::string& Value::name() const { return notes_of(live_owner("Value::name")).name(notes_); }
+const std::string& Value::name() const {
+  return notes_of(live_owner("Value::name")).read(notes_).name;
+}
 
 const Metadata& Value::metadata() const {
-  return notes_of(live_owner("Value::metadata")).metadata(notes_);
+  return notes_of(live_owner("Value::metadata")).read(notes_).metadata;
 }
 
 void Value::set_name(std::string name) {
@@ -59,7 +61,7 @@ void Value::set_name(std::string name) {
 }
 
 void Value::set_metadata(Metadata metadata) {
-  if (metadata != this->metadata())
+  if (metadata != Access::metadata(this))
     notes_of(manager()).edit(Access::edit_ticket(this)).metadata = std::move(metadata);
 }
 

@@ -205,7 +205,7 @@ class GraphExporter {
     if (is_outermost(scope)) {
       Type type = with_noted_shape(shown_type(value), prefix, notes);
       // An output needs a rank. An inner value that has become one may have had its own declared.
-      if (!type.has_rank()) type = with_noted_shape(value->type(), kOwn, value->metadata());
+      if (!type.has_rank()) type = with_noted_shape(value->type(), kOwn, Access::metadata(value));
       return declare(scope.outputs, InGraph::kOutput, name, type, notes, prefix);
     }
     // ONNX's inference may take the rank of one branch for that of the If.
@@ -214,7 +214,7 @@ class GraphExporter {
         isa<If>(holder) && value->type().has_rank() && !holder->result(index)->type().has_rank();
     const Type type = with_noted_shape(
         is_lone_rank ? without_shape(value->type()) : shown_type(value), prefix, notes);
-    return declare(scope.outputs, InGraph::kOutput, name, type, value->metadata(), kOwn);
+    return declare(scope.outputs, InGraph::kOutput, name, type, Access::metadata(value), kOwn);
   }
 
   absl::Status write_copy(Scope& scope, const Type& type, absl::string_view from,
@@ -253,7 +253,7 @@ class GraphExporter {
       const bool has_wanted_type =
           isa<Opaque>(op) || (declares_values_ && value->has_uses() && !isa<Constant>(op));
       const bool has_notes =
-          std::any_of(value->metadata().begin(), value->metadata().end(),
+          std::any_of(Access::metadata(value).begin(), Access::metadata(value).end(),
                       [](const auto& entry) { return !absl::StartsWith(entry.first, kOfTensor); });
       const bool is_needed = has_wanted_type && !is_declared && can_declare(value->type());
       const bool carries_notes = has_notes && (is_outermost(scope) || !is_declared);
@@ -262,7 +262,7 @@ class GraphExporter {
       COCO_RETURN_IF_ERROR(declare(
           scope.value_info,
           is_function(scope) ? uint32_t{InFunction::kValueInfo} : uint32_t{InGraph::kValueInfo},
-          names_.of(value), shown_type(value), value->metadata(), kOwn));
+          names_.of(value), shown_type(value), Access::metadata(value), kOwn));
     }
     return absl::OkStatus();
   }
@@ -290,10 +290,11 @@ class GraphExporter {
     values_[op->result()].waits_in = nullptr;
     const absl::string_view name = names_.of(op->result());
     const Tensor& tensor = *constant_of(op->result());
-    if (as_initializer) return write_initializer(scope, name, tensor, op->result()->metadata());
+    if (as_initializer)
+      return write_initializer(scope, name, tensor, Access::metadata(op->result()));
     const auto holding = [](const Tensor& value) { return Node{"", {}, {{"value", value}}}; };
     const bool fits =
-        fits_constant_node(tensor.dtype(), opset_) || find_metadata(op->metadata(), kNodeKey);
+        fits_constant_node(tensor.dtype(), opset_) || find_metadata(Access::metadata(op), kNodeKey);
     const Tensor floats = fits ? Tensor() : as_exact_doubles(tensor);
     if (!floats) return write_node(scope, op, {"", "Constant"}, holding(tensor), {name}).status();
     const Node cast{"", {{nullptr, floats}}, {{"to", static_cast<int64_t>(tensor.dtype())}}};
@@ -313,9 +314,9 @@ class GraphExporter {
   absl::Status write_op(Scope& scope, const Op* op, const Op* extras) {
     if (isa<Constant>(op)) {
       const bool looks_like_node =
-          !op->name().empty() && fits_constant_node(op->result()->type().dtype(), opset_);
+          !Access::name(op).empty() && fits_constant_node(op->result()->type().dtype(), opset_);
       if (context_.keeps_constant_nodes &&
-          (looks_like_node || find_metadata(op->metadata(), kNodeKey)))
+          (looks_like_node || find_metadata(Access::metadata(op), kNodeKey)))
         return write_constant(scope, op, false);
       values_[op->result()].waits_in = &scope;
       return absl::OkStatus();
@@ -359,7 +360,7 @@ class GraphExporter {
   absl::StatusOr<Node> spell(const Op* op, const Op* extras, NodeType& type) const {
     Node node{"", {}, {}, op->num_results()};
     if (const auto* opaque = dyn_cast<Opaque>(op)) {
-      type = split_name(opaque->attributes().name, op->metadata());
+      type = split_name(opaque->attributes().name, Access::metadata(op));
       node.attributes = opaque->attributes().values;
     } else if (const auto* call = dyn_cast<Call>(op)) {
       type = context_.callees.at(call->attributes().callee);
@@ -422,7 +423,7 @@ class GraphExporter {
   absl::StatusOr<Output> write_details(const Op* op, const Node& node) {
     Output out;
     const Metadata none;
-    const Metadata& metadata = op ? op->metadata() : none;
+    const Metadata& metadata = op ? Access::metadata(op) : none;
     size_t blocks = 0;
     const auto next_graph = [&] { return write_subgraph(op, blocks++); };
     const AttributeWriter writer{metadata, context_.external, next_graph};
@@ -452,9 +453,9 @@ class GraphExporter {
     if (index == op->num_blocks()) return error("it has an attribute for a block that it lacks");
     COCO_ASSIGN_OR_RETURN(Output graph, write_block(op->block(index), index));
     const std::string prefix = of_block(index);
-    const std::string* name = find_metadata(op->metadata(), prefix + "name");
+    const std::string* name = find_metadata(Access::metadata(op), prefix + "name");
     graph.add_bytes(InGraph::kName, name ? *name : absl::StrCat("block_", index));
-    COCO_RETURN_IF_ERROR(restore(op->metadata(), Proto::kGraph, prefix, graph));
+    COCO_RETURN_IF_ERROR(restore(Access::metadata(op), Proto::kGraph, prefix, graph));
     return graph;
   }
 

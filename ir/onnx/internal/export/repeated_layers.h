@@ -18,12 +18,12 @@ class RepeatedLayers {
   // Null if there is none.
   const T* find(const Op* op) const {
     const auto found = Signature::fits(op) ? layers_.find(key_of(op)) : layers_.end();
-    if (found == layers_.end() || *found->second.metadata != op->metadata()) return nullptr;
+    if (found == layers_.end() || *found->second.metadata != Access::metadata(op)) return nullptr;
     return &found->second.kept;
   }
   void keep(const Op* op, T kept) {
     if (Signature::fits(op))
-      layers_.insert_or_assign(key_of(op), Layer{&op->metadata(), std::move(kept)});
+      layers_.insert_or_assign(key_of(op), Layer{&Access::metadata(op), std::move(kept)});
   }
 
  private:

@@ -43,7 +43,7 @@ absl::StatusOr<std::vector<absl::string_view>> ValueNames::enter(const Block* bl
   for (const Value* argument : block->arguments()) invent(argument, "input");
   for (const Op* op : block->ops()) {
     for (const Value* result : op->results()) {
-      const bool is_absent = isa<Opaque>(op) && result->name().empty() && !result->has_uses();
+      const bool is_absent = isa<Opaque>(op) && Access::name(result).empty() && !result->has_uses();
       if (!is_absent) invent(result, op->kind().short_name());
     }
   }

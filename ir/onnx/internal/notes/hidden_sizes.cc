@@ -10,6 +10,7 @@
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/interfaces.h"
+#include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
@@ -27,7 +28,7 @@ using OpSelection = absl::flat_hash_set<const Op*>;
 void pin(Op* op) { inherit_metadata(op, {{kPinnedKey, kHidesSizes}}); }
 
 bool is_ill_suited(const Op* op) {
-  const std::string* why = find_metadata(op->metadata(), Opaque::kReasonKey);
+  const std::string* why = find_metadata(Access::metadata(op), Opaque::kReasonKey);
   return why && absl::StartsWith(*why, kIllSuited);
 }
 
@@ -43,10 +44,12 @@ bool may_give_two_shapes(const If* op) {
 // With ceil_mode a last window that would start past the input is dropped. Before opset 22, ONNX's
 // inference counts it.
 bool may_drop_last_window(const Op* op) {
-  if (!SlidingWindow::is_declared_by(op->kind()) || op->any_attributes().find("ceil_mode") != true)
+  if (!SlidingWindow::is_declared_by(op->kind())) return false;
+  // Asking for the window runs the type rule, and coco's own ops say sooner.
+  if (absl::StartsWith(op->kind().name, "coco.") && op->any_attributes().find("ceil_mode") != true)
     return false;
   const std::optional<SlidingWindow> window = SlidingWindow::of(op);
-  if (!window) return false;
+  if (!window || !window->ceil_mode) return false;
   const size_t rank = window->size.size();
   for (size_t axis = 0; axis < rank; ++axis) {
     const int64_t after = window->padding.empty() ? 0 : window->padding[rank + axis];
@@ -146,7 +149,7 @@ void hide_contradictory_sizes(Graph& graph, int64_t opset) {
 bool has_hidden_sizes(const Graph& graph, int64_t opset) {
   bool is_found = false;
   walk(graph.body(), [&](const Op* op) {
-    const std::string* why = find_metadata(op->metadata(), kPinnedKey);
+    const std::string* why = find_metadata(Access::metadata(op), kPinnedKey);
     is_found |= (why && *why == kHidesSizes) || (opset < 22 && may_drop_last_window(op));
   });
   return is_found;

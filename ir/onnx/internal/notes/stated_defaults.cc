@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"
 #include "coco/ir/ops/call.h"
@@ -36,7 +37,7 @@ void note_stated_defaults(const Node& node, const Op* op, Metadata& metadata) {
 }
 
 void restore_stated_defaults(const Op* op, int64_t opset, Node& node) {
-  const std::string* note = find_metadata(op->metadata(), kDefaultsKey);
+  const std::string* note = find_metadata(Access::metadata(op), kDefaultsKey);
   if (!note) return;
   // A rewrite hands notes on to ops of other kinds.
   const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(*note, ':');

@@ -12,6 +12,7 @@
 #include "coco/core/internal/text/name_list.h"
 #include "coco/core/status.h"
 #include "coco/ir/graph/interfaces.h"
+#include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/onnx/internal/notes/stated_defaults.h"
 #include "coco/ir/ops/attention.h"
 
@@ -139,7 +140,7 @@ void leave_out_unused_outputs(Node& node, const Op* op) {
   constexpr uint32_t kKeysAndValues = 0b110;  // Both or neither, and both if there are past ones.
   uint32_t needed = 0;
   for (const Value* result : op->results()) {
-    if (result->has_uses() || !result->name().empty()) needed |= 1U << result->index();
+    if (result->has_uses() || !Access::name(result).empty()) needed |= 1U << result->index();
   }
   const bool is_attention = node.op_type == "Attention";
   if (is_attention && (node.has_input(Attention::kPastKey) || (needed & kKeysAndValues) != 0))
@@ -162,7 +163,7 @@ absl::Status adapt(Node& node, const Op* op, const Operator& row, int64_t opset)
   if (row.family == Operator::kSplit && opset < 18) adapt_old_split(node, op);
   if (row.family == Operator::kResize && opset < 13) return adapt_old_resize(node, opset);
   if (row.family == Operator::kDropout && !op->result(1)->has_uses()) {
-    if (op->result(1)->name().empty()) node.num_outputs = 1;
+    if (Access::name(op->result(1)).empty()) node.num_outputs = 1;
   } else if (row.family == Operator::kDropout && opset < 10) {
     return error("Dropout with a mask of bools needs opset 10");
   }

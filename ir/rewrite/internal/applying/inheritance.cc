@@ -22,8 +22,8 @@ Inheritance::Inheritance(const Op* root, absl::Span<const Op* const> seen,
                          absl::Span<const Value* const> replacements)
     : location_(fused_location(root, seen)) {
   const auto add = [&](const Op* op) {
-    sources_.push_back(
-        {op->manager().handle(op), &op->kind(), std::string(Access::name(op)), op->metadata()});
+    sources_.push_back({op->manager().handle(op), &op->kind(), std::string(Access::name(op)),
+                        Access::metadata(op)});
   };
   add(root);
   for (const Op* op : seen) {

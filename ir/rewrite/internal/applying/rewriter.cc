@@ -104,11 +104,15 @@ const Op* Rewriter::repeat(const OpKind& kind, const void* attributes, Values op
   return op ? note_created(op) : nullptr;
 }
 
+// Only the builder reports missing blocks and surplus operands well.
 const Op* Rewriter::create(const AnyAttributes& attributes, Values operands) {
-  const OpKind& kind = attributes.kind();
+  if (attributes.kind().num_blocks <= 0) return create_anew(attributes, operands);
+  return note_created(builder().create(attributes, unconst(operands)));
+}
+
+const Op* Rewriter::create_anew(const AnyAttributes& attributes, Values operands) {
   Builder& at_root = builder();
-  // Only the builder reports these well.
-  if (!kind.mechanics.arity.has_room_for(operands.size()) || kind.num_blocks > 0)
+  if (!attributes.kind().mechanics.arity.has_room_for(operands.size()))
     return note_created(at_root.create(attributes, unconst(operands)));
   // Noted first, so that it is undone even if its type rule throws.
   Op* op = note_created(at_root.manager().create(attributes, unconst(operands)));

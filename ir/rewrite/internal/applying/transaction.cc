@@ -10,6 +10,7 @@
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/internal/inference/refinement.h"
+#include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/rewrite/internal/applying/inheritance.h"
@@ -289,7 +290,8 @@ bool Transaction::crosses_boundary() const {
   const auto is_across = [&](const Value* value) {
     const Op* op = value->producer();
     return op && !isa<Constant>(op) &&
-           !metadata_agrees(op->metadata(), root->metadata(), context_.options().boundary_keys);
+           !metadata_agrees(Access::metadata(op), Access::metadata(root),
+                            context_.options().boundary_keys);
   };
   absl::flat_hash_set<const Value*> shown(root->operands().begin(), root->operands().end());
   for (const Op* op : rewriter_.seen_) shown.insert(op->operands().begin(), op->operands().end());
@@ -324,7 +326,7 @@ bool Transaction::meets_conditions() {
     return false;
   }
   const auto is_pinned = [&](const Op* op) {
-    const std::string* why = find_metadata(op->metadata(), kPinnedKey);
+    const std::string* why = find_metadata(Access::metadata(op), kPinnedKey);
     if (why)
       rewriter_.reason_ = absl::StrCat("the ", op->kind().short_name(), " is pinned: ", *why);
     return why != nullptr;
