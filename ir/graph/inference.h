@@ -2,11 +2,11 @@
 #ifndef COCO_IR_GRAPH_INFERENCE_H_
 #define COCO_IR_GRAPH_INFERENCE_H_
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "coco/core/internal/memory/hash.h"
 #include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/type_context.h"
 
@@ -52,7 +52,7 @@ struct Signature {
   }
 };
 
-// Remembers a result type for each of the last 32 signatures. It only ever saves time.
+// Remembers a result type for each of 32 recent signatures. It only ever saves time.
 class SignatureCache {
  public:
   struct Entry {
@@ -66,9 +66,10 @@ class SignatureCache {
   // last one that was found.
   template <class Matches>
   const Entry* find_if(Matches matches) const {
+    size_t i = last_found_;
     for (size_t left = size_; left > 0; --left) {
-      if (++last_found_ >= size_) last_found_ = 0;
-      if (matches(entries_[last_found_].signature)) return &entries_[last_found_];
+      if (++i >= size_) i = 0;
+      if (matches(entries_[i].signature)) return &entries_[last_found_ = i];
     }
     return nullptr;
   }
@@ -82,16 +83,17 @@ class SignatureCache {
   static absl::Status infer(const Op* op, ResultTypes& results, bool& is_cacheable);
   // The op's present result type is right for its signature.
   void remember(const Op* op) {
-    last_found_ = added_++ % kEntries;
+    // A random entry makes room, since the oldest is the very one that a long cycle needs next.
+    random_ = hash_in(random_, 1);
+    last_found_ = size_ < kEntries ? size_++ : (random_ >> 32) % kEntries;
     entries_[last_found_] = {Signature(op), Access::type(op->result())};
-    size_ = std::min(added_, kEntries);
   }
-  void clear() { added_ = size_ = 0; }
+  void clear() { size_ = 0; }
 
  private:
   static constexpr size_t kEntries = 32;
 
-  size_t added_ = 0;
+  uint64_t random_ = 0;
   size_t size_ = 0;
   mutable size_t last_found_ = 0;
   std::array<Entry, kEntries> entries_;
