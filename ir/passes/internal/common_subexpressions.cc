@@ -44,7 +44,7 @@ struct Equivalence {
     return absl::HashOf(hash);
   }
   bool operator()(const Op* a, const Op* b) const {
-    return (equivalent(a, b) || is_swapped(a, b)) && have_same_scales(a, b) &&
+    return (ABSL_PREDICT_TRUE(equivalent(a, b)) || is_swapped(a, b)) && have_same_scales(a, b) &&
            (boundary_keys.empty() || metadata_agrees(a->metadata(), b->metadata(), boundary_keys));
   }
 
@@ -185,11 +185,14 @@ class Merger {
   void merge(Op* op, Op* first) {
     ++(isa<Constant>(op) ? equal_constants_ : equal_ops_).changes;
     if (op->has_notes() && !isa<Constant>(op)) pass_on_notes(op, first);
-    for (size_t i = op->num_results(); i-- > 0;) {
-      Value* kept = first->result(i);
-      Value* merged = op->result(i);
+    const auto redirect = [](Value* merged, Value* kept) {
       if (!kept->type().has_rank()) pass_on_type(merged, kept);
       merged->replace_all_uses_with(kept);
+    };
+    if (ABSL_PREDICT_TRUE(op->num_results() == 1)) {
+      redirect(op->result(), first->result());
+    } else {
+      for (size_t i = 0; i < op->num_results(); ++i) redirect(op->result(i), first->result(i));
     }
     graph_.manager().erase(op);
   }
