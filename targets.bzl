@@ -1,4 +1,4 @@
-"""What there is to build. Data only, so that Bazel, Buck and the checks in tools/ can all load it.
+"""What there is to build. Data only, so that Bazel, CMake, Buck and the checks can all load it.
 
 A new file needs no edit here, and a new library or test folder needs one row. Dependencies are
 Bazel labels; naming an Abseil library in any row is all that it takes to use it.

@@ -1,7 +1,7 @@
 # Functions that install what is missing, and cost milliseconds when nothing is. Source this file.
 
 coco_cache=$HOME/.cache/coco
-bazel_version=7.7.1
+bazel_version=$(<"$(dirname "${BASH_SOURCE[0]}")/../.bazelversion")
 bazel_environment=$coco_cache/bazel-$bazel_version
 
 say() { echo "coco: $*" >&2; }
@@ -64,7 +64,7 @@ install_linters() {
 # Makes $coco_cache/tflite, whose Python has the runtimes that judge .tflite files.
 install_tflite_runtimes() {
   install_pip "$coco_cache/tflite" ai-edge-litert==2.4.1 tflite-micro==0.dev20261023182759 \
-    onnx==1.21.0 onnxruntime==1.32.0 pyyaml sympy
+    onnx==1.21.0 onnxruntime==1.32.0 pyyaml==6.0.5 sympy==1.14.0
 }
 
 # A compiler and an emulator for examples/emit_c/cortex_m4.

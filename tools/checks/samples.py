@@ -16,7 +16,7 @@ import tree
 _CONTEXT = Path("test/docs/context.h")
 _PROGRAM = Path(".cache/samples.cc")
 _FORMATS = {"coco": "coco", "python": "py"}
-_LANGUAGES = ["cpp", *_FORMATS, "sh", "starlark", "text"]
+_LANGUAGES = ["cpp", *_FORMATS, "cmake", "sh", "starlark", "text"]
 
 _FENCE = re.compile(r"^( *)(`{3,}|~{3,})([^\n]*)\n(.*?)^ *\2$", re.MULTILINE | re.DOTALL)
 _INCLUDE = re.compile(r"^#include .*", re.MULTILINE)
