@@ -9,8 +9,6 @@
 #ifndef COCO_CORE_LOCATED_STATUS_H_
 #define COCO_CORE_LOCATED_STATUS_H_
 
-#include <vector>
-
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "coco/core/location.h"
@@ -20,22 +18,14 @@ namespace coco {
 
 // Where the error is, or an unknown location.
 Location location_of(const absl::Status& status);
-// The calls that led there while functions were defined or inlined, innermost first.
-std::vector<Location> callers_of(const absl::Status& status);
-
 // Puts "LOCATION: " before the message, and makes that its location. An unknown one does nothing.
 absl::Status error_at(const Location& location, const absl::Status& problem);
 // The same, for a message that says where it is in words of its own.
 absl::Status with_location(absl::Status status, const Location& location);
 
 // Puts "CONTEXT: " before the message.
-absl::Status with_context(absl::string_view context, const absl::Status& status);
+absl::Status with_context(const absl::Status& status, absl::string_view context);
 absl::Status with_message(const absl::Status& status, absl::string_view message);
-
-// Adds the line "called from SITE", unless there are many already. `caller` stands for a site that
-// is unknown.
-absl::Status called_from(const absl::Status& status, const Location& site,
-                         absl::string_view caller = "");
 
 }  // namespace coco
 

@@ -31,16 +31,16 @@ std::vector<std::string> cells_of(absl::string_view line) {
   return cells;
 }
 
-absl::StatusOr<std::vector<coco::Buffer>> read_buffers(const std::string& path) {
+absl::StatusOr<std::vector<coco::BufferRequest>> read_buffers(const std::string& path) {
   std::ifstream file(path);
   std::string line;
   if (!std::getline(file, line)) return coco::error("it is empty, or cannot be read");
   const std::vector<std::string> names = cells_of(line);
-  std::vector<coco::Buffer> buffers;
+  std::vector<coco::BufferRequest> buffers;
   for (int number = 2; std::getline(file, line); ++number) {
     if (line.find_first_not_of(" \r,;\t") == std::string::npos) continue;
     const std::vector<std::string> cells = cells_of(line);
-    coco::Buffer& buffer = buffers.emplace_back();
+    coco::BufferRequest& buffer = buffers.emplace_back();
     for (const auto& [name, field] :
          {std::pair("lower", &buffer.start), {"upper", &buffer.end}, {"size", &buffer.size}}) {
       const size_t column = std::find(names.begin(), names.end(), name) - names.begin();
@@ -54,7 +54,7 @@ absl::StatusOr<std::vector<coco::Buffer>> read_buffers(const std::string& path) 
 }
 
 absl::Status pack_file(const std::string& path, int64_t fit) {
-  COCO_ASSIGN_OR_RETURN(const std::vector<coco::Buffer> buffers, read_buffers(path));
+  COCO_ASSIGN_OR_RETURN(const std::vector<coco::BufferRequest> buffers, read_buffers(path));
   COCO_ASSIGN_OR_RETURN(const coco::Packing greedy, coco::pack_buffers(buffers, {0, 0}));
   const auto start = std::chrono::steady_clock::now();
   COCO_ASSIGN_OR_RETURN(const coco::Packing best, coco::pack_buffers(buffers, {fit}));

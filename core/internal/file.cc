@@ -11,6 +11,7 @@
 #include <functional>
 #include <system_error>
 #include <tuple>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "coco/core/check.h"
@@ -129,13 +130,17 @@ absl::Status FileWriter::write(absl::string_view bytes) {
   return is_written ? absl::OkStatus() : failure("write", path_);
 }
 
-absl::Status FileWriter::commit() {
-  COCO_CHECK(file_ && !std::ferror(file_), "FileWriter::commit",
+absl::Status FileWriter::close() {
+  COCO_CHECK(file_ && !std::ferror(file_), "FileWriter::close",
              "the file has been committed, or a write has failed");
-  if ((!temporary_.empty() && fsync(fileno(file_)) != 0) ||
-      std::fclose(std::exchange(file_, nullptr)) != 0) {
-    return failure("write", path_);
-  }
+  is_closed_ = (temporary_.empty() || fsync(fileno(file_)) == 0) &&
+               std::fclose(std::exchange(file_, nullptr)) == 0;
+  return is_closed_ ? absl::OkStatus() : failure("write", path_);
+}
+
+absl::Status FileWriter::commit() {
+  if (!is_closed_) COCO_RETURN_IF_ERROR(close());
+  is_closed_ = false;
   if (temporary_.empty()) return absl::OkStatus();
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) return failure("write", path_);
   temporary_.clear();
@@ -145,11 +150,19 @@ absl::Status FileWriter::commit() {
   return absl::OkStatus();
 }
 
-absl::Status make_folder(const std::string& path) {
+absl::Status write_files(const std::string& folder, absl::Span<const std::string> names,
+                         absl::FunctionRef<absl::Status(size_t, FileWriter&)> write) {
   std::error_code problem;
-  std::filesystem::create_directories(path, problem);
-  return problem ? error("cannot make the folder ", quote(path), ": ", problem.message())
-                 : absl::OkStatus();
+  std::filesystem::create_directories(folder, problem);
+  if (problem) return error("cannot make the folder ", quote(folder), ": ", problem.message());
+  std::vector<std::unique_ptr<FileWriter>> files(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    COCO_ASSIGN_OR_RETURN(files[i], FileWriter::open(std::filesystem::path(folder) / names[i]));
+    COCO_RETURN_IF_ERROR(write(i, *files[i]));
+    COCO_RETURN_IF_ERROR(files[i]->close());
+  }
+  for (const std::unique_ptr<FileWriter>& file : files) COCO_RETURN_IF_ERROR(file->commit());
+  return absl::OkStatus();
 }
 
 absl::Status write_file(const std::string& path, absl::string_view bytes) {

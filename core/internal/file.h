@@ -7,9 +7,11 @@
 #include <string>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 namespace coco::internal {
 
@@ -41,7 +43,9 @@ class FileWriter {
   ~FileWriter();
 
   absl::Status write(absl::string_view bytes);
-  // Call it once, and only if every write succeeded.
+  // Puts the bytes on disk, and gives back the descriptor. It is optional.
+  absl::Status close();
+  // Call it once, and only if all before it succeeded.
   absl::Status commit();
 
  private:
@@ -51,10 +55,13 @@ class FileWriter {
   std::string target_;     // Where path_ leads.
   std::string temporary_;  // Empty if there is nothing to rename.
   std::FILE* file_ = nullptr;
+  bool is_closed_ = false;  // And not yet committed.
 };
 
-// With the folders above it, unless it is there.
-absl::Status make_folder(const std::string& path);
+// Makes the folder if need be, and has `write` fill the file of each name, given its index. No file
+// is replaced until all are written, so a full disk changes nothing. One is open at a time.
+absl::Status write_files(const std::string& folder, absl::Span<const std::string> names,
+                         absl::FunctionRef<absl::Status(size_t, FileWriter&)> write);
 
 // One FileWriter, from start to finish.
 absl::Status write_file(const std::string& path, absl::string_view bytes);

@@ -75,7 +75,7 @@ inline bool fuse_clamp(const coco::Op* op, coco::Rewriter& rewriter, const coco:
                               conv->attributes().group};
   if (coco::isa<coco::Clip>(op)) {
     const coco::Tensor* ceiling = rewriter.constant_of(op->operand(coco::Clip::kMax));
-    if (!ceiling || !coco::is_all(op->operand(coco::Clip::kMin), 0))
+    if (!ceiling || !coco::is_splat_of(op->operand(coco::Clip::kMin), 0))
       return rewriter.decline("it does not clamp from 0 to a constant");
     fused.ceiling = ceiling->values<float>()[0];
   }

@@ -6,10 +6,10 @@
 
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/ir.h"
-#include "coco/ir/lower/integers.h"
-#include "coco/ir/lower/linear.h"
-#include "coco/ir/lower/loops.h"
-#include "coco/ir/lower/tables.h"
+#include "coco/ir/lower/integer_rules.h"
+#include "coco/ir/lower/linear_rules.h"
+#include "coco/ir/lower/lookup_table.h"
+#include "coco/ir/lower/loop_nest.h"
 #include "coco/ir/tflite/target.h"
 #include "formulas.h"
 #include "kinds.h"
@@ -40,12 +40,12 @@ absl::Status is_small(const Op* op) {
 }
 
 absl::Status is_fixed_point(const Op* op) {
-  const coco::Scaling scaling = coco::IntegerForm::of(op->any_attributes())->scaling;
-  return unless(scaling.rounding == coco::Rounding::kTwice, "its rounding is not twice");
+  const coco::IntegerScaling scaling = coco::IntegerForm::of(op->any_attributes())->scaling;
+  return unless(scaling.rounding == coco::IntegerRounding::kTwice, "its rounding is not twice");
 }
 
 absl::Status has_int8_weights(const Op* op) {
-  const coco::Scaling scaling = coco::IntegerForm::of(op->any_attributes())->scaling;
+  const coco::IntegerScaling scaling = coco::IntegerForm::of(op->any_attributes())->scaling;
   const coco::Type& weight = op->operand(1)->type();
   if (weight.dtype() != DType::kI8 || scaling.other.zero_point != 0 ||
       (op->operand(2) && op->operand(2)->type().dtype() != DType::kI32))
@@ -91,13 +91,13 @@ absl::Status copy_constant_outputs(coco::Graph& graph) {
 }  // namespace
 
 coco::Target target_for(const coco::Graph& graph) {
-  const coco::Limit floats = limit::dtypes({DType::kF32});
-  const coco::Limit bytes = limit::dtypes({DType::kI8});
-  const coco::Limit has_formula = [](const Op* op) {
+  const coco::OpLimit floats = limit::dtypes({DType::kF32});
+  const coco::OpLimit bytes = limit::dtypes({DType::kI8});
+  const coco::OpLimit has_formula = [](const Op* op) {
     return unless(coco::table_operand(op) || formula_of(op), "there is no C for it");
   };
-  const coco::Limit only_copies = [](const Op* op) { return coco::copy_loops(op).status(); };
-  const coco::Limit knows_axes = [](const Op* op) { return coco::reduction_loops(op).status(); };
+  const coco::OpLimit only_copies = [](const Op* op) { return coco::copy_loops(op).status(); };
+  const coco::OpLimit knows_axes = [](const Op* op) { return coco::reduction_loops(op).status(); };
 
   coco::Target c("c");
   c.require(limit::static_shapes())
@@ -123,7 +123,7 @@ coco::Target target_for(const coco::Graph& graph) {
       .accept_kinds([](const coco::OpKind& kind) { return kind.has(coco::kElementwise); },
                     {has_formula})
       .prefer_channels_last()
-      .add_finish(copy_constant_outputs);
+      .add_finalizer(copy_constant_outputs);
   coco::add_linear_rules(c);
 
   // A model that has integer ops already has said how it rounds, and what stays in floats.
@@ -134,7 +134,7 @@ coco::Target target_for(const coco::Graph& graph) {
 
   coco::MemoryRules rules;
   rules.alignment = sizeof(float);
-  return c.plan_with(rules);
+  return c.set_memory_rules(rules);
 }
 
 }  // namespace emit_c

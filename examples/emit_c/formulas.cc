@@ -57,13 +57,15 @@ Formula float_formula(const Op* op) {
 }
 
 Formula integer_formula(const Op* op, const coco::IntegerForm& form) {
-  const coco::Scaling& scaling = form.scaling;
+  const coco::IntegerScaling& scaling = form.scaling;
   if (op->operand(0)->type().dtype() == DType::kF32) {
-    const char* round = scaling.rounding == coco::Rounding::kToEven ? "nearbyintf" : "roundf";
+    const char* round =
+        scaling.rounding == coco::IntegerRounding::kToEven ? "nearbyintf" : "roundf";
     return quantized(op, scaling,
                      absl::Substitute("whole($0(a / $1))", round, c_float(scaling.output.scale)));
   }
-  if (op->num_operands() != 2 || scaling.rounding != coco::Rounding::kTwice) return std::nullopt;
+  if (op->num_operands() != 2 || scaling.rounding != coco::IntegerRounding::kTwice)
+    return std::nullopt;
   const std::string a = absl::StrCat("(a - ", scaling.input.zero_point, ")");
   const std::string b = absl::StrCat("(b - ", scaling.other.zero_point, ")");
   if (isa<Integer<coco::Mul>, Integer<coco::PReLU>>(op)) {
@@ -96,12 +98,12 @@ Formula formula_of(const Op* op) {
   return float_formula(op);
 }
 
-std::string quantized(const Op* op, const coco::Scaling& scaling, const std::string& steps) {
+std::string quantized(const Op* op, const coco::IntegerScaling& scaling, const std::string& steps) {
   const auto [least, most] = scaling.range(op->result()->type().dtype());
   return absl::Substitute("clamp($0 + $1, $2, $3)", steps, scaling.output.zero_point, least, most);
 }
 
-std::string rescaled(const std::string& x, const coco::Multiplier& multiplier) {
+std::string rescaled(const std::string& x, const coco::FixedPointMultiplier& multiplier) {
   return absl::Substitute("rescale($0, $1, $2)", x, multiplier.mantissa, multiplier.exponent);
 }
 

@@ -14,9 +14,10 @@ namespace emit_c {
 std::optional<std::string> formula_of(const coco::Op* op);
 
 // Clamps `steps` above the zero point to the range of an integer op's result.
-std::string quantized(const coco::Op* op, const coco::Scaling& scaling, const std::string& steps);
+std::string quantized(const coco::Op* op, const coco::IntegerScaling& scaling,
+                      const std::string& steps);
 // x times the multiplier.
-std::string rescaled(const std::string& x, const coco::Multiplier& multiplier);
+std::string rescaled(const std::string& x, const coco::FixedPointMultiplier& multiplier);
 
 }  // namespace emit_c
 

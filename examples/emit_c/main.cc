@@ -8,7 +8,7 @@
 
 #include "c_target.h"
 #include "coco/ir/command/compiling.h"
-#include "coco/ir/lower/integers.h"
+#include "coco/ir/lower/integer_rules.h"
 #include "coco/ir/memory/order.h"
 #include "coco/ir/memory/plan.h"
 #include "model_files.h"
@@ -18,7 +18,7 @@ namespace {
 absl::Status compile(coco::Invocation& invocation) {
   if (!invocation.has("output")) return invocation.misuse("found no -o, expected a folder");
   COCO_ASSIGN_OR_RETURN(const auto entry, coco::EntryPoint::read(invocation));
-  COCO_ASSIGN_OR_RETURN(auto graph, coco::fixed_graph(invocation, entry));
+  COCO_ASSIGN_OR_RETURN(auto graph, coco::static_graph(invocation, entry));
 
   const coco::Target target = emit_c::target_for(*graph);
   COCO_ASSIGN_OR_RETURN(graph, coco::simplify_and_lower(invocation, std::move(graph), target));

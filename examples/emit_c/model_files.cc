@@ -56,7 +56,7 @@ std::string describe_port(const char* side, size_t index, const std::string& nam
   std::string text =
       absl::StrCat("\n", c_comment(absl::StrCat(value->type().to_string(), " ", name)), "\n",
                    prefix, "BYTES ", value->type().byte_size().value(), "\n");
-  if (const std::optional<coco::Quantization> own = coco::noted_quantization(value))
+  if (const std::optional<coco::QuantizationParams> own = coco::noted_quantization(value))
     absl::StrAppend(&text, prefix, "SCALE ", c_float(own->scale), "\n", prefix, "ZERO_POINT (",
                     own->zero_point, ")\n");
   return text;

@@ -11,7 +11,7 @@
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/ir.h"
-#include "coco/ir/lower/tables.h"
+#include "coco/ir/lower/lookup_table.h"
 #include "formulas.h"
 #include "kinds.h"
 #include "spelling.h"
@@ -29,16 +29,16 @@ using coco::Op;
 using coco::Value;
 
 std::vector<int64_t> sizes_of(const Value* value) {
-  return *coco::as_numbers(value->type().shape());
+  return *coco::as_static(value->type().shape());
 }
-int64_t count_of(const Value* value) { return value->type().num_elements().value(); }
+int64_t num_elements(const Value* value) { return value->type().num_elements().value(); }
 const char* type_of(const Value* value) { return c_type(value->type().dtype()); }
 bool has_floats(const Op* op) { return op->result()->type().dtype() == DType::kF32; }
 
 // An op on bytes that is no integer op has the default one.
-coco::Scaling scaling_of(const Op* op) {
+coco::IntegerScaling scaling_of(const Op* op) {
   const auto form = coco::IntegerForm::of(op->any_attributes());
-  return form ? form->scaling : coco::Scaling();
+  return form ? form->scaling : coco::IntegerScaling();
 }
 
 // Loops around `body`. Their indices are i0, i1 and so on, if `letter` is 'i'.
@@ -64,7 +64,7 @@ std::string index_of(const LoopNest::Access& access, char letter) {
 
 // Each declares what a kernel is told, under a fixed name.
 std::string declare_scaling(const Op* op) {
-  const coco::Scaling scaling = scaling_of(op);
+  const coco::IntegerScaling scaling = scaling_of(op);
   const auto [least, most] = scaling.range(DType::kI8);
   return Substitute("static const struct scaling scaling = {$0, $1, $2, $3};\n",
                     scaling.input.zero_point, scaling.output.zero_point, least, most);
@@ -76,13 +76,13 @@ std::string declare_window(const Op* op) {
   const std::optional<coco::SlidingWindow> window = coco::SlidingWindow::of(op);
   // A dense layer is a convolution over images of one pixel.
   std::string fields = Substitute("$0, 1, 1, $1, 1, 1, $2, 1, 1, 1, 1, 1, 1, 1, 0, 0",
-                                  count_of(op->result()) / y.back(), x.back(), y.back());
+                                  num_elements(op->result()) / y.back(), x.back(), y.back());
   if (window) {
     const coco::Attribute groups = op->any_attributes().find("group").value_or(1);
     fields = Substitute("$0, $1, $2, $3, $4", absl::StrJoin(x, ", "), y[1], y[2], y[3],
                         *groups.get<int64_t>());
     for (const std::vector<int64_t>& axes :
-         {*coco::as_numbers(window->size), window->stride, window->dilation, window->padding})
+         {*coco::as_static(window->size), window->stride, window->dilation, window->padding})
       absl::StrAppend(&fields, ", ", axes[0], ", ", axes[1]);
   }
   return "static const struct window window = {" + fields + "};\n";
@@ -93,7 +93,7 @@ std::string block(const std::string& body) { return loops({}, 'i', body); }
 }  // namespace
 
 absl::StatusOr<std::string> Statements::code_for(const Op* op) {
-  const auto is_empty = [](const Value* result) { return count_of(result) == 0; };
+  const auto is_empty = [](const Value* result) { return num_elements(result) == 0; };
   if (isa<coco::Constant>(op) || std::all_of(op->results().begin(), op->results().end(), is_empty))
     return "";
   if (op->kind().has(coco::kView)) {
@@ -154,7 +154,7 @@ absl::StatusOr<std::string> Statements::look_up(const Op* op) {
   const std::string name = add_array(table, "table");
   const std::string body = Substitute("$0[i0] = $1[(uint8_t)$2[i0]];\n", pointer_to(op->result()),
                                       name, pointer_to(coco::table_operand(op)));
-  return loops({{count_of(op->result())}, {}, {}}, 'i', body);
+  return loops({{num_elements(op->result())}, {}, {}}, 'i', body);
 }
 
 absl::StatusOr<std::string> Statements::map(const Op* op) {
@@ -176,7 +176,7 @@ absl::StatusOr<std::string> Statements::reduce(const Op* op) {
   COCO_ASSIGN_OR_RETURN(const coco::ReductionLoops nests, coco::reduction_loops(op));
   const auto& [outer, inner] = nests;
   const bool is_mean = isa<coco::ReduceMean, Integer<coco::ReduceMean>>(op);
-  const int64_t count = is_mean ? count_of(op->operand(0)) / count_of(op->result()) : 1;
+  const int64_t count = is_mean ? num_elements(op->operand(0)) / count_of(op->result()) : 1;
   const std::string x = element(
       outer.operands[0], index_of(outer.operands[0], 'i') + index_of(inner.operands[0], 'j'));
   std::string start = "float total = 0;\n";
@@ -189,7 +189,7 @@ absl::StatusOr<std::string> Statements::reduce(const Op* op) {
     if (!has_floats(op))
       result = StrCat("(", type_of(op->result()), ")", quantized(op, {}, "whole(total)"));
   } else if (!has_floats(op)) {
-    const coco::Scaling scaling = scaling_of(op);
+    const coco::IntegerScaling scaling = scaling_of(op);
     start = "int64_t total = 0;\n";
     step = Substitute("total += $0 - $1;\n", x, scaling.input.zero_point);
     result = "(int8_t)" +
@@ -206,7 +206,7 @@ std::string Statements::convolve(const Op* op) {
   if (has_floats(op)) return block(declare_window(op) + "conv_f32(&window, " + tensors + ");\n");
 
   std::vector<int32_t> fields;
-  for (const coco::Multiplier& multiplier : coco::product_multipliers(scaling_of(op)))
+  for (const coco::FixedPointMultiplier& multiplier : coco::product_multipliers(scaling_of(op)))
     fields.insert(fields.end(), {multiplier.mantissa, multiplier.exponent});
   const auto count = static_cast<int64_t>(fields.size());
   const std::string multipliers =
@@ -228,7 +228,7 @@ std::string Statements::pool(const Op* op) {
 
 std::string Statements::softmax(const Op* op) {
   const int64_t length = sizes_of(op->result()).back();
-  const std::string sizes = StrCat(count_of(op->result()) / length, ", ", length);
+  const std::string sizes = StrCat(num_elements(op->result()) / length, ", ", length);
   const std::string tensors = StrCat(pointer_to(op->operand(0)), ", ", pointer_to(op->result()));
   if (has_floats(op)) return Substitute("softmax_f32($0, $1);\n", sizes, tensors);
   const auto exponentials =

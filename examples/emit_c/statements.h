@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "coco/ir/exec/backend.h"
-#include "coco/ir/lower/loops.h"
+#include "coco/ir/lower/loop_nest.h"
 #include "coco/ir/memory/plan.h"
 
 namespace emit_c {

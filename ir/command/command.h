@@ -13,7 +13,6 @@
 #include "coco/ir/command/extension.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/graph/symbol_table.h"
-#include "coco/ir/lower/layout.h"
 #include "coco/ir/lower/target.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/passes/passes.h"
@@ -21,13 +20,18 @@
 
 namespace coco {
 
+namespace internal {
+PassManager command_passes();
+}
+
 struct CommandOptions {
   // What help and messages call the program.
   std::string name = "coco";
   OpSet ops = builtin_ops();
   Backend backend = cpu::backend();
-  // For `opt`, which runs the pipeline "default" unless told otherwise.
-  PassManager passes = builtin_passes().add(channels_last_pass()).add(channels_first_pass());
+  // For `opt`, which runs the pipeline "default" unless told otherwise. They are builtin_passes(),
+  // "channels-last" and "channels-first".
+  PassManager passes = internal::command_passes();
   // Edits a copy of each graph before it is compiled to run.
   std::function<absl::Status(Graph&, const SymbolTable&)> pre_optimize;
   // In each, a later one hides an earlier one of the same name. If there is one subcommand, and it
@@ -38,7 +42,7 @@ struct CommandOptions {
   // "onnx:13" and the like.
   std::vector<Target> targets{};
   // For reading and writing .tflite files.
-  TfliteCustomOperators custom_operators{};
+  TfliteCustomOperators tflite_custom_operators{};
 };
 
 // The whole of main(). Returns 0 for success, 1 for bad input and 2 for bad usage.

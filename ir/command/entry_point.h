@@ -57,10 +57,10 @@ class EntryPoint {
 
 // Gives the graph the sizes that --dim and --input-shape say. If that fails for a branch
 // that they never take, the branch goes. After a failure the graph may be half-changed.
-absl::Status bind_dims(Invocation& invocation, Graph& graph);
+absl::Status apply_shape_flags(Invocation& invocation, Graph& graph);
 
 // Gives the inputs and outputs that --channels-last names that layout.
-absl::Status lay_out_ports(Invocation& invocation, Graph& graph);
+absl::Status apply_layout_flags(Invocation& invocation, Graph& graph);
 
 }  // namespace coco
 

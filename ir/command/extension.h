@@ -26,7 +26,7 @@ struct Flag {
   static Flag to();
   static Flag channels_last();
   static Flag allow_lossy();
-  static Flag data();  // For read_data().
+  static Flag data();  // For read_dataset().
 
   std::string name;   // "budget", for --budget.
   std::string value;  // What help calls its value. It is empty for a switch.

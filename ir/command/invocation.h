@@ -14,21 +14,27 @@
 #include "coco/ir/module/module.h"
 
 namespace coco {
+class Invocation;
+
 namespace internal {
+
 class Dispatcher;
-}
+
+// What the subcommand does with its model, which the built-in formats make use of.
+enum class Purpose : uint8_t {
+  kCopy,      // It is read and written faithfully.
+  kShow,      // It is only shown, so shapes that the file declares and nothing proves do no harm.
+  kOptimize,  // It need not be written as it was read.
+  kVerify,    // What breaks the format's rules is an error, even if a runtime would accept it.
+};
+
+Purpose& purpose_of(Invocation& invocation);
+
+}  // namespace internal
 
 // One use of a subcommand: its operands and flags, and where it reads and writes.
 class Invocation {
  public:
-  // What the subcommand does with its model, which a format may make use of.
-  enum class Purpose : uint8_t {
-    kKeep,      // The default.
-    kShow,      // It is only shown, so shapes that the file declares and nothing proves do no harm.
-    kOptimize,  // It need not be written as it was read.
-    kVerify,    // What breaks the format's rules is an error, even if a runtime would accept it.
-  };
-
   const CommandOptions& options() const { return options_; }
   const Console& console() const { return console_; }
   const std::vector<std::string>& operands() const { return operands_; }
@@ -39,10 +45,7 @@ class Invocation {
   std::string value(absl::string_view flag, absl::string_view otherwise = "") const;
   std::vector<std::string> values(absl::string_view flag) const;
   // The same, each split at its commas.
-  std::vector<std::string> listed(absl::string_view flag) const;
-
-  Purpose purpose() const { return purpose_; }
-  void set_purpose(Purpose purpose) { purpose_ = purpose; }
+  std::vector<std::string> split_values(absl::string_view flag) const;
 
   // A file, or standard input for "-".
   absl::StatusOr<std::string> read(const std::string& path);
@@ -77,6 +80,7 @@ class Invocation {
 
  private:
   friend class internal::Dispatcher;
+  friend internal::Purpose& internal::purpose_of(Invocation& invocation);
 
   Invocation(const CommandOptions& options, const Console& console)
       : options_(options), console_(console) {}
@@ -86,7 +90,7 @@ class Invocation {
   const Console& console_;
   std::vector<std::string> operands_;
   std::vector<std::pair<std::string, std::string>> flags_;
-  Purpose purpose_ = Purpose::kKeep;
+  internal::Purpose purpose_ = internal::Purpose::kCopy;
   std::string format_read_;
   bool has_read_input_ = false;
   bool is_misused_ = false;

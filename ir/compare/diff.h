@@ -1,4 +1,4 @@
-// Runs two graphs on the same inputs, and says where their values first part. See
+// Runs two graphs on the same inputs, and says where their values first diverge. See
 // docs/comparing.md.
 #ifndef COCO_IR_COMPARE_DIFF_H_
 #define COCO_IR_COMPARE_DIFF_H_
@@ -11,7 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "coco/core/location.h"
+#include "coco/ir/compare/op_summary.h"
 #include "coco/ir/compare/tensors.h"
 #include "coco/ir/exec/backend.h"
 #include "coco/ir/graph/symbol_table.h"
@@ -24,7 +24,7 @@ struct ValuePair {
   const Value* a;
   const Value* b;
   // How `b` stands for `a`.
-  Correspondence correspondence{};
+  TensorEncoding encoding{};
 };
 
 struct DiffOptions {
@@ -39,22 +39,11 @@ struct DiffOptions {
   const SymbolTable* symbols_of_a = nullptr;
   const SymbolTable* symbols_of_b = nullptr;
   // The limits of each run. Its watcher is not called.
-  RunOptions limits{};
+  RunOptions run{};
 };
 
-// An op of the first graph, as a report shows it.
-struct Layer {
-  static Layer of(const Op* op);
-  // `Conv2D "stem"`, and its location if that says more.
-  std::string to_string() const;
-
-  std::string kind;
-  std::string name;  // Its own, or else its result's.
-  Location location;
-};
-
-struct Comparison {
-  Layer layer;
+struct ValueComparison {
+  OpSummary layer;
   // Fails if the two cannot be compared, as when the shapes of outputs differ.
   absl::StatusOr<TensorDifference> difference;
   double tolerance = 0;
@@ -62,12 +51,12 @@ struct Comparison {
   bool agrees() const { return difference.ok() && difference->relative_error() <= tolerance; }
 };
 
-struct Parting {
+struct Divergence {
   // Its index among Diff::layers.
   size_t layer;
   // Every op of the first graph between that and the pairs that agreed, in order, but for
   // constants.
-  std::vector<Layer> suspects;
+  std::vector<OpSummary> suspects;
   // A difference that was there already has only grown: gradually, or in an op that both graphs
   // have with the same constants, such as one that rounds to an integer.
   bool only_magnifies = false;
@@ -76,14 +65,14 @@ struct Parting {
 struct Diff {
   // Whether the outputs do.
   bool agrees() const;
-  // A table of about that many of the layers, and then the outputs and the parting.
-  std::string to_string(size_t most_layers = 12) const;
+  // A table of about that many of the layers, and then the outputs and the divergence.
+  std::string to_string(size_t max_layers = 12) const;
 
   // Each pair of inner values, in the order of the first graph.
-  std::vector<Comparison> layers;
+  std::vector<ValueComparison> layers;
   // Each output of the first graph. Its layer has the output's name.
-  std::vector<Comparison> outputs;
-  std::optional<Parting> parting;
+  std::vector<ValueComparison> outputs;
+  std::optional<Divergence> divergence;
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Diff& diff) {

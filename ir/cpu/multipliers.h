@@ -12,10 +12,11 @@
 namespace coco {
 
 // A real number, as mantissa * 2^(exponent - 31).
-struct Multiplier {
-  static Multiplier of(double real);
+struct FixedPointMultiplier {
+  static FixedPointMultiplier of(double real);
 
-  // Each gives x times the number, with that Rounding. Where 32 bits would overflow, they saturate.
+  // Each gives x times the number, with that IntegerRounding. Where 32 bits would overflow, they
+  // saturate.
   int64_t round_twice(int64_t x) const;
   int64_t round_once(int64_t x) const;
 
@@ -27,7 +28,7 @@ struct Multiplier {
 
 // What brings a product of the operands, or a sum of such, to the result's scale: for an op with a
 // weight, and for Mul. There is one for each of `channel_scales`, or else one for all.
-std::vector<Multiplier> product_multipliers(const Scaling& scaling);
+std::vector<FixedPointMultiplier> product_multipliers(const IntegerScaling& scaling);
 
 // Add is result(first(a * headroom) + second(b * headroom)). Sub has a difference in the place of
 // the sum, and SquaredDifference the square of that.
@@ -36,17 +37,17 @@ struct SumMultipliers {
   static SumMultipliers of(const IntegerForm& form, DType operands);
 
   int64_t headroom;
-  Multiplier first;
-  Multiplier second;
-  Multiplier result;
+  FixedPointMultiplier first;
+  FixedPointMultiplier second;
+  FixedPointMultiplier result;
 };
 
 // What brings the first operand to the result's scale, and divides it by `count`, as for a mean.
-Multiplier ratio_multiplier(const Scaling& scaling, int64_t count = 1);
+FixedPointMultiplier ratio_multiplier(const IntegerScaling& scaling, int64_t count = 1);
 
 // For a Softmax of 8 bits: e to the power of each number of steps below the maximum, in units of
 // 2^-31.
-std::array<int32_t, 256> softmax_exponentials(const Scaling& scaling);
+std::array<int32_t, 256> softmax_exponentials(const IntegerScaling& scaling);
 
 }  // namespace coco
 

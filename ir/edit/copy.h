@@ -20,7 +20,7 @@ namespace coco {
 // For a value from outside `ops`, a copy reads what `mapping` says, or else the value itself if it
 // is of the same graph, or else a copy of it if it is a constant. Types that depend on a mapped
 // value are inferred again. It adds the copies to `mapping`, or fails and changes nothing.
-absl::Status copy_ops(absl::Span<const Op* const> ops, Mapping& mapping, Block* block,
+absl::Status copy_ops(absl::Span<const Op* const> ops, IrMapping& mapping, Block* block,
                       Op* position = nullptr);
 
 // The part of `graph` that computes the values named `outputs` from those named `inputs`, as
@@ -28,10 +28,11 @@ absl::Status copy_ops(absl::Span<const Op* const> ops, Mapping& mapping, Block* 
 // value is among the inputs, and no output needs it. Types that followed from the elements of
 // such a value are inferred again.
 //
-//   x -> Conv2D -> a -> ReLU -> b -> Softmax -> y      extract(graph, {"a"}, {"b"}): a -> ReLU -> b
-absl::StatusOr<std::unique_ptr<Graph>> extract(const Graph& graph,
-                                               absl::Span<const std::string> inputs,
-                                               absl::Span<const std::string> outputs);
+//   x -> Conv2D -> a -> ReLU -> b -> Softmax -> y      extract_subgraph(graph, {"a"}, {"b"}): a ->
+//   ReLU -> b
+absl::StatusOr<std::unique_ptr<Graph>> extract_subgraph(const Graph& graph,
+                                                        absl::Span<const std::string> inputs,
+                                                        absl::Span<const std::string> outputs);
 
 struct Connection {
   std::string from;  // An output of the first graph, or else an input of it, which both then read.
@@ -42,12 +43,13 @@ struct Connection {
 // the first one's outputs and the second one's inputs that are connected, and fails if two have one
 // name. The symbols of a connected input take the sizes of what feeds it.
 //
-//   x -> f -> y      a, b -> g -> z      join(first, second, {{"y", "a"}}): x, b -> g(f(x), b) -> z
+//   x -> f -> y      a, b -> g -> z      join_graphs(first, second, {{"y", "a"}}): x, b -> g(f(x),
+//   b) -> z
 //
 // It has the name and the metadata of `first`, and any other keys of `second`. What an Opaque op
 // means may depend on that metadata, so if `second` has one, the two must not conflict.
-absl::StatusOr<std::unique_ptr<Graph>> join(const Graph& first, const Graph& second,
-                                            absl::Span<const Connection> connections);
+absl::StatusOr<std::unique_ptr<Graph>> join_graphs(const Graph& first, const Graph& second,
+                                                   absl::Span<const Connection> connections);
 
 }  // namespace coco
 

@@ -5,9 +5,9 @@
 // IWYU pragma: begin_exports
 #include "coco/ir/edit/copy.h"
 #include "coco/ir/edit/find.h"
-#include "coco/ir/edit/order.h"
 #include "coco/ir/edit/outline.h"
 #include "coco/ir/edit/ports.h"
+#include "coco/ir/edit/sort.h"
 // IWYU pragma: end_exports
 
 #endif  // COCO_IR_EDIT_EDIT_H_

@@ -33,7 +33,7 @@ struct RunOptions {
   // The bytes of all the tensors that the run has made and still holds, so not of inputs or
   // weights. A kernel's working tensors are each held to what is left. One that runs out may be
   // called again, once what has been freed is counted.
-  int64_t max_memory = std::numeric_limits<int64_t>::max();
+  int64_t max_memory_bytes = std::numeric_limits<int64_t>::max();
 };
 
 class KernelContext;

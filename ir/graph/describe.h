@@ -22,9 +22,8 @@ std::string describe(const Use* use);
 // describe(op), followed by ` at LOCATION` if that is known.
 std::string describe_with_location(const Op* op);
 
-// Each puts the op's location and description before `problem`:
+// Puts the op's location and description before `problem`:
 //   net.py:3:7: Conv2D %1: the stride is 0
-Diagnostic fault_at(const Op* op, absl::string_view problem);
 absl::Status error_at(const Op* op, const absl::Status& problem);
 
 }  // namespace coco

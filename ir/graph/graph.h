@@ -12,7 +12,7 @@
 
 namespace coco {
 
-class Mapping;
+class IrMapping;
 
 // An OpManager and one block, the body, whose arguments and outputs are the graph's inputs and
 // outputs. It never relocates. One thread changes it at a time; const methods are safe from many.
@@ -60,13 +60,13 @@ class Graph {
   // A copy of every op, detached ones included, valid or not. Tensors are shared. O(ops + uses).
   std::unique_ptr<Graph> clone() const;
   // The same, and sets `mapping`, of mapping.h, to the copy of each op and value.
-  [[nodiscard]] std::unique_ptr<Graph> clone(Mapping& mapping) const;
+  [[nodiscard]] std::unique_ptr<Graph> clone(IrMapping& mapping) const;
 
   // Prints the graph to standard error, for use from a debugger.
   void dump() const;
 
  private:
-  std::unique_ptr<Graph> make_copy(Mapping* mapping) const;
+  std::unique_ptr<Graph> make_copy(IrMapping* mapping) const;
 
   OpManager ops_;
   Block* body_;

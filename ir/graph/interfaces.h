@@ -64,7 +64,7 @@ struct SlidingWindow {
   std::vector<int64_t> padding;
   // The op gives the same for its padding as for this value around its input. Nothing if there is
   // no such value, as for an average that leaves the padding out.
-  std::optional<double> filler{};
+  std::optional<double> pad_value{};
   // The attribute that holds `padding`, if a pass may change it.
   std::string padding_attribute{};
   bool ceil_mode = false;      // It keeps a last window that only partly fits.

@@ -12,7 +12,7 @@
 namespace coco {
 
 // Whether `value` is a constant of numbers or bools, all equal to `number`. False for null.
-bool is_all(const Value* value, double number);
+bool is_splat_of(const Value* value, double number);
 
 // The elements of a small tensor of integers or bools, each of which may be symbolic or unknown. As
 // TypeContext::integers does, they follow shape arithmetic up the graph. Nothing if the operand is
@@ -21,8 +21,8 @@ std::optional<Shape> operand_integers(const Op* op, size_t index);
 // The same for the one result of an op that does shape arithmetic.
 std::optional<Shape> result_integers(const Op* op);
 
-// The numbers, if every one is known: as_numbers(operand_integers(op, Pad::kPads)).
-std::optional<std::vector<int64_t>> as_numbers(const std::optional<Shape>& dims);
+// The numbers, if every one is known: as_static(operand_integers(op, Pad::kPads)).
+std::optional<std::vector<int64_t>> as_static(const std::optional<Shape>& dims);
 
 // The one element of a condition, if that is known.
 std::optional<bool> known_condition(const Op* op, size_t index);

@@ -8,7 +8,7 @@ namespace coco {
 
 // Which op or value of one graph stands for each of another: what Graph::clone and copy_ops made.
 // Both graphs may change meanwhile, but it must not outlive the second.
-class Mapping {
+class IrMapping {
  public:
   // Null if `original` has no counterpart, or that has been erased.
   Value* operator[](const Value* original) const;

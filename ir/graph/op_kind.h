@@ -134,6 +134,8 @@ struct OpKind {
   uint64_t identity() const {
     return mechanics.type_id != 0 ? mechanics.type_id : reinterpret_cast<uintptr_t>(this);
   }
+  // Whether it is of coco's own domain.
+  bool is_builtin() const;
   // "Conv2D" for an op of coco's own domain, and "acme.Swish" for any other.
   absl::string_view short_name() const;
   // The declared name of the operand at `index`, without its '?' or "...".

@@ -14,9 +14,9 @@ namespace coco {
 // Whether the two are known, and equal. Two unknown dimensions may differ.
 inline bool certainly_equal(const Dim& a, const Dim& b) { return a.is_known() && a == b; }
 // Whether the two certainly have the same shape.
-bool same_shape(const Type& a, const Type& b);
-// Whether broadcasting `other` against `type` certainly leaves the shape of `type` as it is.
-bool stretches_to(const Type& other, const Type& type);
+bool certainly_same_shape(const Type& a, const Type& b);
+// Whether broadcasting `from` against `to` certainly gives the shape of `to`.
+bool broadcasts_to(const Type& from, const Type& to);
 
 using Axes = absl::InlinedVector<size_t, 4>;
 

@@ -8,6 +8,11 @@
 
 namespace coco {
 
+struct SizeAnalysisOptions {
+  // An i32 that holds the size of some axis is taken not to have wrapped around.
+  bool sizes_fit_i32 = false;
+};
+
 // Gives each unknown size an identity, a symbol that stands for one axis of one value, and infers
 // types and shape arithmetic again with those. The graph's own types do not change.
 //
@@ -17,16 +22,15 @@ namespace coco {
 // What it says of a value stays true while the graph is rewritten to compute the same.
 class SizeAnalysis {
  public:
-  // The graph must be valid. With `sizes_fit_i32`, an i32 that holds the size of some axis is taken
-  // not to have wrapped around.
-  explicit SizeAnalysis(const Graph& graph, bool sizes_fit_i32 = false);
+  // The graph must be valid.
+  explicit SizeAnalysis(const Graph& graph, const SizeAnalysisOptions& options = {});
 
   // For a value that is newer than the analysis, each says only what the value itself does.
   const Type& type(const Value* value) const;
   // The elements, some perhaps unknown, of a result of shape arithmetic. Null for any other value.
   const Shape* integers(const Value* value) const;
   // The last value before `value`, and visible to it, that holds the same integers. Otherwise null.
-  const Value* twin(const Value* value) const;
+  const Value* earlier_equal(const Value* value) const;
 
   // `replacement` is about to take the place of `value`, and what is known of one holds of both.
   void replace(const Value* value, const Value* replacement);

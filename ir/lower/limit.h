@@ -13,30 +13,30 @@
 namespace coco {
 
 // Gives OK, or why the op is refused: "it has a stride of 3, expected at most 2".
-using Limit = std::function<absl::Status(const Op*)>;
+using OpLimit = std::function<absl::Status(const Op*)>;
 
 // An op that lacks what a limit is about, such as a window, is within it.
 namespace limit {
 
 // Of the results, and of the operands that are not constants. So a shape or a list of axes is free.
-Limit dtypes(DTypeSet allowed);
+OpLimit dtypes(DTypeSet allowed);
 // Each is about all operands and results.
-Limit max_rank(size_t rank);
-Limit static_shapes();
+OpLimit max_rank(size_t rank);
+OpLimit static_shapes();
 // Each operand of an elementwise op has the result's shape, or is a constant of one element.
-Limit no_broadcast();
+OpLimit no_broadcast();
 // The operand is a constant, or absent.
-Limit constant_operand(size_t index);
+OpLimit constant_operand(size_t index);
 // The attribute has that value: attribute("group", 1), or attribute("mode", "nearest"). An op that
 // has no such attribute is refused, since the name may be misspelt.
-Limit attribute(std::string name, Attribute value);
+OpLimit attribute(std::string name, Attribute value);
 
 // Each is about every axis of a SlidingWindow.
-Limit max_window(int64_t size);
-Limit max_stride(int64_t stride);
-Limit max_dilation(int64_t dilation);
+OpLimit max_window(int64_t size);
+OpLimit max_stride(int64_t stride);
+OpLimit max_dilation(int64_t dilation);
 // The op states its padding, and has no ceil_mode.
-Limit max_padding(int64_t padding);
+OpLimit max_padding(int64_t padding);
 
 }  // namespace limit
 }  // namespace coco

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "coco/ir/compare/diff.h"
+#include "coco/ir/compare/op_summary.h"
 #include "coco/ir/lower/target.h"
 #include "coco/ir/rewrite/context.h"
 
@@ -26,7 +26,7 @@ struct LowerOptions {
 
 // An op that no target accepts, and that cannot be made from ops that they do.
 struct Obstacle {
-  Layer layer;
+  OpSummary layer;
   std::string refusal;
   // For each rule that was tried, its name and what stopped it.
   std::vector<std::string> tried;

@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "coco/ir/compare/diff.h"
-#include "coco/ir/lower/dataset.h"
+#include "coco/ir/compare/op_summary.h"
+#include "coco/ir/exec/dataset.h"
+#include "coco/ir/exec/backend.h"
+#include "coco/ir/graph/symbol_table.h"
 
 namespace coco {
 
@@ -30,7 +32,7 @@ struct NarrowOptions {
 
 struct NarrowReport {
   struct Kept {
-    Layer layer;
+    OpSummary layer;
     std::string reason;
   };
 

@@ -5,7 +5,8 @@
 #include <functional>
 #include <optional>
 
-#include "coco/ir/ops/integer.h"
+#include "coco/ir/graph/op.h"
+#include "coco/ir/ops/quantization_params.h"
 
 namespace coco {
 
@@ -18,7 +19,7 @@ struct QuantizationScheme {
   int weight_bits = 8;             // From 2 on. They are stored as i8 anyway.
   // The scale that an op's result must have, if there is one. It comes before those of Softmax,
   // Sigmoid and Tanh.
-  std::function<std::optional<Quantization>(const Op*)> fixed_output{};
+  std::function<std::optional<QuantizationParams>(const Op*)> fixed_output{};
   // Whether an op's operands and results must have one scale. If it gives nothing, those of a pool,
   // Pad, Resize and any op with kKeepsValues do.
   std::function<std::optional<bool>(const Op*)> shares_scale{};

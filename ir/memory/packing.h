@@ -11,7 +11,7 @@
 
 namespace coco {
 
-struct Buffer {
+struct BufferRequest {
   int64_t size = 0;
   // It is live from `start` up to, but not including, `end`, in any unit of time.
   int64_t start = 0;
@@ -24,7 +24,7 @@ struct PackOptions {
   // The search stops at the first packing that is no larger than this, or than the lower bound.
   int64_t enough_bytes = 0;
   // It also stops after this much work. The default takes about a second, and 0 is only greedy.
-  int64_t max_steps = 400'000'000;
+  int64_t max_search_steps = 400'000'000;
 };
 
 struct Packing {
@@ -37,12 +37,12 @@ struct Packing {
 // Packs greedily, in O(n log^2 n), and then searches for a smaller packing. The result depends on
 // the arguments alone, and has passed check_packing(). Fails, naming a buffer by its index, if one
 // is malformed, if two fixed ones collide, or if they add up to 2^62 bytes.
-absl::StatusOr<Packing> pack_buffers(absl::Span<const Buffer> buffers,
+absl::StatusOr<Packing> pack_buffers(absl::Span<const BufferRequest> buffers,
                                      const PackOptions& options = {});
 
 // Proves that each buffer lies in the arena as it asks to, and that no two which are live at once
 // overlap. O(n log n).
-absl::Status check_packing(absl::Span<const Buffer> buffers, const Packing& packing);
+absl::Status check_packing(absl::Span<const BufferRequest> buffers, const Packing& packing);
 
 }  // namespace coco
 

@@ -67,10 +67,6 @@ class MemoryPlan {
 absl::StatusOr<MemoryPlan> plan_memory(const Graph& graph, const PlanOptions& options = {},
                                        MemoryReport* report = nullptr);
 
-// Fails, and names the flag that fixes it, if the size of a tensor among the inputs is open and has
-// no default.
-absl::Status check_input_sizes(const Graph& graph);
-
 // Proves that each value lies in the arena as the rules ask, and is still whole wherever it is
 // read. It knows nothing of how the plan was made. O(n log n).
 absl::Status check_plan(const Graph& graph, const MemoryPlan& plan,

@@ -19,9 +19,6 @@ absl::Status check_stretches(const TypeContext& context, size_t index, absl::Spa
 // The operands' shapes broadcast together, with elements of `dtype`.
 absl::StatusOr<Type> broadcast_operands(const TypeContext& context, DType dtype);
 
-// Fails if the operand is present and cannot have exactly one element.
-absl::Status check_one_element(const TypeContext& context, size_t index);
-
 // For an `integers` hook: f(an element of each operand), for each element of the result.
 std::optional<Shape> map_integers(const TypeContext& context,
                                   absl::FunctionRef<Dim(absl::Span<const Dim>)> f);

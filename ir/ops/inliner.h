@@ -17,7 +17,7 @@ struct InlineOptions {
   // Inlining that would give a graph more ops than this is refused before it starts.
   size_t max_ops = SymbolTable::kDefaultMaxInlinedOps;
   // Also inlines the calls that name a target, and notes that on their ops under kTargetKey.
-  bool partitions = false;
+  bool inline_partitions = false;
 };
 
 // Inlines the graph's calls, and theirs, and infers types again with what that reveals. It takes

@@ -16,50 +16,40 @@
 #include "coco/ir/ops/compound.h"
 #include "coco/ir/ops/math.h"
 #include "coco/ir/ops/matmul.h"
+#include "coco/ir/ops/quantization_params.h"
 #include "coco/ir/ops/reduction.h"
 #include "coco/ir/ops/reshape.h"
 #include "coco/ir/ops/resize.h"
 
 namespace coco {
 
-// An integer q stands for (q - zero_point) * scale.
-struct Quantization {
-  friend bool operator==(const Quantization& a, const Quantization& b) {
-    return a.scale == b.scale && a.zero_point == b.zero_point;
-  }
-  friend bool operator!=(const Quantization& a, const Quantization& b) { return !(a == b); }
-
-  float scale = 1;
-  int64_t zero_point = 0;
-};
-
 // How a result is brought to its scale.
-enum class Rounding : uint8_t {
+enum class IntegerRounding : uint8_t {
   kTwice,         // In fixed point, as TFLite Micro does: after a product, and after a shift.
   kOnce,          // In fixed point, after both.
   kAwayFromZero,  // In f32, with halves going that way.
   kToEven,        // In f32, as in ONNX.
 };
-constexpr const char* enum_names(Rounding /*unused*/) {
+constexpr const char* enum_names(IntegerRounding /*unused*/) {
   return "twice, once, away_from_zero, to_even";
 }
 
 // What an integer op has beyond the attributes of its float op.
-struct Scaling {
+struct IntegerScaling {
   // The least and the greatest result of that type, given `min` and `max`.
   std::pair<int64_t, int64_t> range(DType dtype) const;
 
-  Quantization input{};  // Of the first operand.
-  Quantization other{};  // Of the second: a weight, or the other side of an Add.
+  QuantizationParams input{};  // Of the first operand.
+  QuantizationParams other{};  // Of the second: a weight, or the other side of an Add.
   // If it is not null, f32[channels] takes the place of a weight's one scale. A bias has the scale
   // of the input times that of the weight.
   Tensor channel_scales{};
-  Quantization output{};
+  QuantizationParams output{};
   DType output_dtype = DType::kUnknown;  // By default that of the first operand.
   // A fused activation, which clamps the real result.
   float min = -std::numeric_limits<float>::infinity();
   float max = std::numeric_limits<float>::infinity();
-  Rounding rounding = Rounding::kTwice;
+  IntegerRounding rounding = IntegerRounding::kTwice;
 };
 
 inline constexpr DTypeSet kQuantizedTypes = {DType::kI8, DType::kU8, DType::kI16};
@@ -74,11 +64,11 @@ struct IntegerForm {
   std::optional<AnyAttributes> attributes() const;
   // Whether it is quantised, and not a parameter such as a list of axes.
   bool scales_operand(size_t index) const;
-  // The axis of the weight that Scaling::channel_scales runs along. -1 is the last.
+  // The axis of the weight that IntegerScaling::channel_scales runs along. -1 is the last.
   int64_t weight_axis() const;
 
   AnyAttributes float_op;
-  Scaling scaling;
+  IntegerScaling scaling;
 };
 
 namespace internal {
@@ -117,7 +107,7 @@ struct IntegerAttributes {
   static constexpr const char* kFieldNames = kIntegerFieldNames<Base>.data();
 
   Base float_op{};
-  Scaling scaling{};
+  IntegerScaling scaling{};
 };
 
 absl::StatusOr<Type> infer_integer(const TypeContext& context, const IntegerForm& form);

@@ -48,6 +48,8 @@ struct Pad : internal::PureOp<Pad> {
   std::optional<AxisMap> axis_map() const;
 };
 
+class Permutation;  // In permutation.h.
+
 // Axis i of the result is axis perm[i] of `x`. With no `perm`, it reverses them.
 struct Transpose : internal::PureOp<Transpose> {
   static constexpr char kName[] = "coco.Transpose";
@@ -59,6 +61,9 @@ struct Transpose : internal::PureOp<Transpose> {
   };
   static absl::StatusOr<Type> infer(const TypeContext& context, const Attributes& attributes);
   static std::optional<Shape> integers(const TypeContext& context, const Attributes& attributes);
+
+  // `perm`, or its default spelled out. Nothing if that needs a rank that is not known.
+  std::optional<Permutation> permutation() const;
 
   using Interfaces = Implements<AxisMap>;
   std::optional<AxisMap> axis_map() const;

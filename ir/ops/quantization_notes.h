@@ -5,13 +5,14 @@
 
 #include <optional>
 
-#include "coco/ir/ops/integer.h"
+#include "coco/ir/graph/value.h"
+#include "coco/ir/ops/quantization_params.h"
 
 namespace coco {
 
-std::optional<Quantization> noted_quantization(const Value* value);
+std::optional<QuantizationParams> noted_quantization(const Value* value);
 // Replaces an earlier note.
-void note_quantization(Value* value, const Quantization& quantization);
+void note_quantization(Value* value, const QuantizationParams& quantization);
 
 }  // namespace coco
 

@@ -47,9 +47,9 @@ struct Split : internal::PureOp<Split> {
 
 namespace internal {
 
-// The first index of a slice that is not empty.
+// The first index of a slice that is not empty, and 0 if the axis is.
 inline int64_t slice_start(int64_t start, int64_t size) {
-  return std::clamp<int64_t>(start < 0 ? start + size : start, 0, size - 1);
+  return std::max<int64_t>(std::min(start < 0 ? start + size : start, size - 1), 0);
 }
 
 // Fails if pieces of these sizes cannot make up an axis of `size`.

@@ -27,7 +27,7 @@ struct Calibration {
   std::map<std::string, ValueRange> ranges{};
   // For each channel of a layer: what equalising multiplies it by, and what is then added to its
   // bias. Either may be left out.
-  std::map<std::string, std::vector<float>> factors{};
+  std::map<std::string, std::vector<float>> equalizing_factors{};
   std::map<std::string, std::vector<float>> bias_shifts{};
   // The layers that stay in floats to reach QuantizeOptions::min_snr.
   std::set<std::string> widened{};

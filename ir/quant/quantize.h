@@ -8,9 +8,11 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
-#include "coco/ir/lower/dataset.h"
+#include "coco/ir/exec/dataset.h"
 #include "coco/ir/lower/quantization_scheme.h"
 #include "coco/ir/quant/report.h"
+#include "coco/ir/exec/backend.h"
+#include "coco/ir/graph/symbol_table.h"
 
 namespace coco {
 
@@ -37,7 +39,7 @@ struct QuantizeOptions {
   bool correct_biases = true;
 
   // A layer stays in floats if this accepts its op or its fused activation.
-  std::function<bool(const Op*)> keep{};
+  std::function<bool(const Op*)> keep_float{};
   // More layers stay in floats, until every float output has this signal-to-noise ratio in
   // decibels.
   std::optional<double> min_snr{};

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "coco/ir/compare/diff.h"
-#include "coco/ir/ops/integer.h"
+#include "coco/ir/compare/op_summary.h"
+#include "coco/ir/ops/quantization_params.h"
 #include "coco/ir/quant/calibration.h"
 
 namespace coco {
@@ -23,7 +23,7 @@ struct QuantizeReport {
     std::optional<double> top1_agreement{};
   };
   struct LayerError {
-    Layer layer;
+    OpSummary layer;
     double own_snr = 0;    // When it is given the float graph's operands.
     double total_snr = 0;  // With all that it inherits.
     ValueRange range{};    // What the integers of its result can stand for.
@@ -32,16 +32,16 @@ struct QuantizeReport {
     ValueRange histogram_range{};
   };
   struct Kept {
-    Layer layer;
+    OpSummary layer;
     std::string reason;
   };
   struct Port {
     std::string name;
-    Quantization quantization;
+    QuantizationParams quantization;
   };
 
   // A summary, with that many of the worst layers.
-  std::string to_string(size_t most_layers = 8) const;
+  std::string to_string(size_t max_layers = 8) const;
   // One page, which needs no other file and runs no script.
   std::string to_html(const std::string& title) const;
   // Places in `layers`, by their own error, the worst first.
@@ -58,7 +58,7 @@ struct QuantizeReport {
   std::vector<Output> outputs;
   std::vector<LayerError> layers;  // In the graph's order.
   std::vector<Kept> kept;          // The ops in floats, but for those that are widened.
-  std::vector<Layer> widened;      // For min_snr.
+  std::vector<OpSummary> widened;  // For min_snr.
   std::vector<Port> integer_inputs;
   std::vector<Port> integer_outputs;
   std::vector<std::string> warnings;

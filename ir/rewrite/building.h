@@ -17,10 +17,10 @@ const Value* scalar_constant(Rewriter& rewriter, double value, const Value* like
 
 // The operand with which a Reshape takes `from` to `shape`, using 0 and -1 for what is not a
 // number. Nothing if there is none that holds for every size.
-std::optional<std::vector<int64_t>> spell_shape(const Type& from, const Shape& shape);
+std::optional<std::vector<int64_t>> reshape_operand_for(const Type& from, const Shape& shape);
 
-// `x` with that shape, through a Reshape if it needs one. If spell_shape() gives nothing, it
-// declines, and returns null.
+// `x` with that shape, through a Reshape if it needs one. If reshape_operand_for() gives nothing,
+// it declines, and returns null.
 const Value* reshape_to(Rewriter& rewriter, const Value* x, const Shape& shape);
 
 // Replaces the root by the results of one new op.

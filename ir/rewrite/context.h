@@ -82,12 +82,12 @@ struct PassReport {
   // What was left undone for want of an option, such as a backend. Each is here once.
   std::vector<std::string> warnings{};
   // How often a lossy rule has rewritten an op, or a lossy pass has run.
-  size_t lossy_steps = 0;
+  size_t lossy_changes = 0;
   // What has been spent of PassOptions::max_weight_growth. It is negative if weights have shrunk.
   int64_t weight_growth = 0;
-  // How often an op has been rewritten under Contract::kSteps. Later layers may magnify those
-  // steps.
-  size_t integer_roundings = 0;
+  // How often an op has been rewritten under Contract::kIntegerSteps. Later layers may magnify
+  // those steps.
+  size_t integer_step_changes = 0;
 };
 
 // What computing constants may still cost in one run: see PassOptions::max_fold_growth.

@@ -10,7 +10,7 @@
 
 namespace coco {
 
-// "exact", "rounding" or "lossy".
+// "exact", "rounding", "lossy" or "integer steps".
 std::ostream& operator<<(std::ostream& out, Contract contract);
 // A table of the passes, and one of the rules that changed something.
 std::ostream& operator<<(std::ostream& out, const PassReport& report);

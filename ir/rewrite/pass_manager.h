@@ -2,6 +2,7 @@
 #define COCO_IR_REWRITE_PASS_MANAGER_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,9 @@ struct Pass {
   std::function<absl::Status(Graph&, PassContext&)> run;
   // Those that it applies, if it was made of rules.
   std::vector<Rule> rules{};
-  // What it promises of the graph's outputs, if it was not. See PassOptions::check.
-  Contract contract = Contract::kRounding;
+  // What it promises of the graph's outputs, if it was not. PassOptions::check undoes a pass that
+  // breaks its promise. If one that makes none does more than round, it only warns.
+  std::optional<Contract> contract{};
 };
 
 // Passes and pipelines by name. Start from builtin_passes(), and add your own.

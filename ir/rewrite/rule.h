@@ -17,10 +17,11 @@ class Rewriter;
 
 // What a rule promises of the results that it replaces.
 enum class Contract : uint8_t {
-  kExact,     // The same bits, with all NaNs alike.
-  kRounding,  // For finite inputs, within rounding_tolerance().
-  kLossy,     // Only the same types. It runs only with PassOptions::allow_lossy.
-  kSteps,     // As kRounding, and each integer is within Rule::steps of what it was.
+  kExact,         // The same bits, with all NaNs alike.
+  kRounding,      // For finite inputs, within rounding_tolerance().
+  kLossy,         // Only the same types. It runs only with PassOptions::allow_lossy.
+  kIntegerSteps,  // As kRounding, and each integer is within Rule::max_integer_steps of what it
+                  // was.
 };
 
 namespace internal {
@@ -93,7 +94,7 @@ struct Rule {
   std::function<bool(const Op* root, Rewriter&)> rewrite;
   // Narrows `roots`, unless it is empty. It is asked about each kind, and not about each op.
   std::function<bool(const OpKind&)> admits{};
-  int64_t steps = 1;  // For Contract::kSteps.
+  int64_t max_integer_steps = 1;  // For Contract::kIntegerSteps.
 };
 
 }  // namespace coco

@@ -22,7 +22,6 @@ struct TflitePlanOptions {
   bool in_place = true;
   bool reordering = true;
   PackOptions packing{};
-  MemoryReport* report = nullptr;  // It is filled in.
 };
 
 struct TfliteExportOptions {
@@ -31,7 +30,7 @@ struct TfliteExportOptions {
   // For simplifying and lowering. The backend is cpu::backend() by default, and `symbols` says what
   // the Call ops of a lone graph mean.
   LowerOptions lowering{};
-  TfliteCustomOperators custom{};
+  TfliteCustomOperators custom_operators{};
   // Is told of what is left out, and of whatever may change the numbers.
   std::function<void(const std::string& warning)> warn{};
   // With it, the file gets a plan in the place of any earlier one. Each size must then be known, or
@@ -39,20 +38,28 @@ struct TfliteExportOptions {
   std::optional<TflitePlanOptions> plan{};
 };
 
+struct TfliteExportReport {
+  MemoryReport memory;  // With TfliteExportOptions::plan.
+};
+
 // Each simplifies a copy of the graph and lowers it to tflite_target(), unless it came from TFLite
 // or has been lowered to it, and TFLite still has all its ops. It fails with the legaliser's
 // report. It replaces the file all at once, so that may be the one that the model came from. The
 // bytes depend on the model alone.
 absl::Status save_tflite(const Module& module, const std::string& path,
-                         const TfliteExportOptions& options = {});
+                         const TfliteExportOptions& options = {},
+                         TfliteExportReport* report = nullptr);
 absl::Status save_tflite(const Graph& graph, const std::string& path,
-                         const TfliteExportOptions& options = {});
+                         const TfliteExportOptions& options = {},
+                         TfliteExportReport* report = nullptr);
 
 // The bytes of that file.
 absl::StatusOr<std::string> serialize_tflite(const Module& module,
-                                             const TfliteExportOptions& options = {});
+                                             const TfliteExportOptions& options = {},
+                                             TfliteExportReport* report = nullptr);
 absl::StatusOr<std::string> serialize_tflite(const Graph& graph,
-                                             const TfliteExportOptions& options = {});
+                                             const TfliteExportOptions& options = {},
+                                             TfliteExportReport* report = nullptr);
 
 }  // namespace coco
 

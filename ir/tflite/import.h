@@ -19,7 +19,7 @@ struct TfliteImportOptions {
   bool plain = false;
   // Refuses an operator whose operands do not suit it. Otherwise that becomes an Opaque op.
   bool strict = false;
-  TfliteCustomOperators custom{};
+  TfliteCustomOperators custom_operators{};
   // Is told of each such operator, and of a shape that is declared wrongly.
   std::function<void(const std::string& warning)> warn{};
 };

@@ -15,7 +15,7 @@ Target tflite_micro_target(const TfliteCustomOperators& custom = {});
 
 // How TFLite Micro rounds that op, or LiteRT's reference kernels where Micro lacks the op or the
 // type. It suits add_integer_rules(), for a target that is to give TFLite's integers.
-Rounding tflite_rounding(const AnyAttributes& float_op, DType operand);
+IntegerRounding tflite_rounding(const AnyAttributes& float_op, DType operand);
 
 }  // namespace coco
 

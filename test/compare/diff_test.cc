@@ -24,7 +24,7 @@ absl::StatusOr<Diff> diff_of(const Graph& a, const Graph& b, const DiffOptions& 
 
 std::vector<std::string> suspects_in(const Diff& diff) {
   std::vector<std::string> names;
-  for (const Layer& layer : diff.parting.value().suspects) names.push_back(layer.name);
+  for (const OpSummary& layer : diff.divergence.value().suspects) names.push_back(layer.name);
   return names;
 }
 
@@ -52,16 +52,16 @@ std::unique_ptr<Graph> fused_with(const char* factor) {
 
 TEST(DiffTest, PairsByLocationAndSeesThroughFusion) {
   ASSERT_OK_AND_ASSIGN(const Diff right, diff_of(*parsed(kLayers), *fused_with("6.0")));
-  EXPECT_TRUE(right.agrees() && !right.parting);
+  EXPECT_TRUE(right.agrees() && !right.divergence);
   EXPECT_EQ(right.layers.size(), 3);
 
   ASSERT_OK_AND_ASSIGN(const Diff wrong, diff_of(*parsed(kLayers), *fused_with("6.6")));
-  EXPECT_FALSE(wrong.agrees() || wrong.parting->only_magnifies);
+  EXPECT_FALSE(wrong.agrees() || wrong.divergence->only_magnifies);
   EXPECT_THAT(suspects_in(wrong), ElementsAre("twice", "thrice"));
-  const Comparison& first = wrong.layers[wrong.parting->layer];
+  const ValueComparison& first = wrong.layers[wrong.divergence->layer];
   EXPECT_EQ(first.layer.to_string(), "Mul \"thrice\"");
   EXPECT_NEAR(first.difference->relative_error(), 0.1, 1e-6);
-  EXPECT_NEAR(first.difference->signal_to_noise(), 20, 1e-4);
+  EXPECT_NEAR(first.difference->snr(), 20, 1e-4);
   EXPECT_THAT((std::ostringstream() << wrong).str(),
               testing::HasSubstr("first part at Mul \"thrice\""));
 
@@ -82,7 +82,7 @@ TEST(DiffTest, BlamesTheLayerThatUsesAWrongWeight) {
                        diff_of(*parsed(absl::StrReplaceAll(kText, {{"LAST", "4.0"}})),
                                *parsed(absl::StrReplaceAll(kText, {{"LAST", "5.0"}}))));
   EXPECT_THAT(suspects_in(diff), ElementsAre("turn", "dense"));
-  EXPECT_FALSE(diff.parting->only_magnifies);
+  EXPECT_FALSE(diff.divergence->only_magnifies);
   EXPECT_TRUE(!diff.outputs[0].agrees() && diff.outputs[1].agrees());
 }
 
@@ -101,7 +101,7 @@ TEST(DiffTest, SaysWhenAnUnchangedOpMagnifiesRounding) {
   const auto with = [&](const char* k) { return parsed(absl::StrReplaceAll(kText, {{"K", k}})); };
   ASSERT_OK_AND_ASSIGN(const Diff diff, diff_graphs(*with("2.0"), *with("1.999999"), cpu::backend(),
                                                     {Tensor::scalar(1.0F)}));
-  EXPECT_TRUE(!diff.agrees() && diff.parting->only_magnifies);
+  EXPECT_TRUE(!diff.agrees() && diff.divergence->only_magnifies);
 }
 
 TEST(DiffTest, BlamesAJumpBeforeADrift) {
@@ -121,7 +121,7 @@ TEST(DiffTest, BlamesAJumpBeforeADrift) {
               ElementsAre("y"));
   ASSERT_OK_AND_ASSIGN(const Diff drift, diff_of(*with("1.0", "1.0"), *with("1.00006", "1.0")));
   EXPECT_THAT(suspects_in(drift), ElementsAre("b"));
-  EXPECT_TRUE(drift.parting->only_magnifies);
+  EXPECT_TRUE(drift.divergence->only_magnifies);
 }
 
 TEST(DiffTest, ComparesGivenPairsThroughALayoutAndAScale) {
@@ -141,7 +141,7 @@ TEST(DiffTest, ComparesGivenPairsThroughALayoutAndAScale) {
   Backend backend = cpu::backend();
   backend.remove(kind_of<HardSwish>());  // So that the paired value is replaced by a definition.
   EXPECT_TRUE(diff_graphs(*a, *b, backend, {x}, options)->agrees());
-  options.pairs[0].correspondence.zero_point = 98;
+  options.pairs[0].encoding.zero_point = 98;
   EXPECT_FALSE(diff_graphs(*a, *b, backend, {x}, options)->agrees());
   options.pairs[0].b = a->output(0);
   EXPECT_THAT(diff_graphs(*a, *b, backend, {x}, options),

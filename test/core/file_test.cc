@@ -1,9 +1,12 @@
 #include "coco/core/internal/file.h"
 
 #include <filesystem>
+#include <iterator>
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "coco/core/status.h"
 #include "coco/test/support/folder.h"
 #include "coco/test/support/status.h"
 #include "gtest/gtest.h"
@@ -31,6 +34,25 @@ TEST(File, IsReplacedOnlyByACommit) {
     EXPECT_THAT(folder.names(), testing::ElementsAre("a"));
   }
   EXPECT_EQ(mapped.bytes, "old");
+}
+
+TEST(File, ManyAreReplacedTogetherWithFewDescriptors) {
+  const test::Folder folder;
+  std::vector<std::string> names(100);
+  for (size_t i = 0; i < names.size(); ++i) names[i] = absl::StrCat(i);
+  const auto descriptors = [] { return std::distance(fs::directory_iterator("/dev/fd"), {}); };
+  const auto before = descriptors();
+  ASSERT_OK(write_files(folder / "new", names, [&](size_t /*index*/, FileWriter& file) {
+    EXPECT_EQ(descriptors(), before + 1);
+    return file.write("old");
+  }));
+  EXPECT_THAT(write_files(folder / "new", names,
+                          [](size_t index, FileWriter& file) {
+                            return index < 99 ? file.write("newer") : error("the disk is full");
+                          }),
+              FailsWith("the disk is full"));
+  for (const std::string& name : names) EXPECT_EQ(*read_file(folder / ("new/" + name)), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder / "new"), {}), 100);
 }
 
 TEST(File, KeepsLinksAndPermissions) {

@@ -8,22 +8,22 @@
 namespace coco {
 namespace {
 
-double real_of(const Multiplier& multiplier) {
+double real_of(const FixedPointMultiplier& multiplier) {
   return std::ldexp(multiplier.mantissa, multiplier.exponent - 31);
 }
 
 TEST(Multipliers, RoundOnceOrTwice) {
-  const Multiplier quarter = Multiplier::of(0.25);
+  const FixedPointMultiplier quarter = FixedPointMultiplier::of(0.25);
   EXPECT_EQ(quarter.mantissa, 1 << 30);
   EXPECT_EQ(quarter.exponent, -1);
   EXPECT_EQ(quarter.round_once(5), 1);   // 1.25
   EXPECT_EQ(quarter.round_twice(5), 2);  // 2.5 becomes 3, and 1.5 becomes 2.
-  EXPECT_EQ(Multiplier::of(-3).round_twice(7), -21);
-  EXPECT_EQ(Multiplier::of(1e-30).mantissa, 0);
+  EXPECT_EQ(FixedPointMultiplier::of(-3).round_twice(7), -21);
+  EXPECT_EQ(FixedPointMultiplier::of(1e-30).mantissa, 0);
 }
 
 TEST(Multipliers, StandForRatiosOfScales) {
-  Scaling scaling{{0.5F, 1}, {0.125F, 2}, {}, {0.25F, 3}};
+  IntegerScaling scaling{{0.5F, 1}, {0.125F, 2}, {}, {0.25F, 3}};
   EXPECT_EQ(real_of(product_multipliers(scaling).at(0)), 0.25);
   EXPECT_NEAR(real_of(ratio_multiplier(scaling, 49)), 2.0 / 49, 1e-10);
   const SumMultipliers sum =

@@ -118,7 +118,7 @@ TEST(TraitsTest, ACommutativeOpTakesItsOperandsEitherWayRound) {
     if (!subject.op->kind().has(kCommutative) || subject.inputs.size() != 2) return false;
     EXPECT_EQ(
         compare_tensors(subject.results[0], subject.run({subject.inputs[1], subject.inputs[0]})[0])
-            ->unlike,
+            ->num_different,
         0);
     return true;
   });
@@ -149,17 +149,18 @@ TEST(TraitsTest, AFillerAroundTheInputStandsForPadding) {
     const std::optional<SlidingWindow> window = SlidingWindow::of(subject.op);
     if (!window) return false;
     const Tensor& x = subject.inputs[0];
-    if (!window->filler || window->padding_attribute.empty() || window->ceil_mode ||
+    if (!window->pad_value || window->padding_attribute.empty() || window->ceil_mode ||
         x.dtype() != DType::kF32)
       return false;
     if (*std::max_element(window->padding.begin(), window->padding.end()) > 100) return false;
     std::vector<int64_t> axes;
     for (size_t axis = 2; axis < x.rank(); ++axis) axes.push_back(static_cast<int64_t>(axis));
     Tensors inputs = subject.inputs;
-    inputs[0] = cpu::run<Pad>({}, {x, ints(window->padding),
-                                   Tensor::scalar(static_cast<float>(*window->filler)), ints(axes)})
-                    ->front()
-                    .tensor();
+    inputs[0] =
+        cpu::run<Pad>({}, {x, ints(window->padding),
+                           Tensor::scalar(static_cast<float>(*window->pad_value)), ints(axes)})
+            ->front()
+            .tensor();
     const AnyAttributes unpadded =
         *subject.op->any_attributes().with({{window->padding_attribute, 0}});
     EXPECT_PRED2(is_close, subject.results[0], run_op(unpadded, inputs)[0]);

@@ -69,7 +69,7 @@ TEST_F(EditTest, FindsByName) {
 
 TEST_F(EditTest, CopiesOpsToAnotherGraphWithOtherTypes) {
   Graph other;
-  Mapping mapping;
+  IrMapping mapping;
   EXPECT_THAT(copy_ops({op("scale")}, mapping, other.body()),
               FailsWith("it reads %x, which is not mapped"));
   mapping.add(value("x"), other.add_input("in", type("f32[3]")));
@@ -88,7 +88,7 @@ TEST_F(EditTest, CopiesOpsToAnotherGraphWithOtherTypes) {
 }
 
 TEST_F(EditTest, CopiesWithinAGraphOnlyWhereOperandsAreVisible) {
-  Mapping mapping;
+  IrMapping mapping;
   expect_refused(copy_ops({op("act")}, mapping, graph_->body(), op("scale")),
                  "%a, which is not defined there");
   expect_refused(copy_ops({op("act"), op("act")}, mapping, graph_->body()), "twice");
@@ -99,26 +99,28 @@ TEST_F(EditTest, CopiesWithinAGraphOnlyWhereOperandsAreVisible) {
 }
 
 TEST_F(EditTest, ExtractedPartsJoinBackToTheWhole) {
-  ASSERT_OK_AND_ASSIGN(const auto front, extract(*graph_, {}, {"b", "side"}));
-  ASSERT_OK_AND_ASSIGN(const auto back, extract(*graph_, {"side", "b"}, {"y"}));
+  ASSERT_OK_AND_ASSIGN(const auto front, extract_subgraph(*graph_, {}, {"b", "side"}));
+  ASSERT_OK_AND_ASSIGN(const auto back, extract_subgraph(*graph_, {"side", "b"}, {"y"}));
   EXPECT_THAT(front, HasOps({"Mul", "Neg", "Tanh"}));
   EXPECT_THAT(to_string(*back),
               testing::StartsWith("graph net(%side: f32[N,4], %b: f32[N,4], %c: bool[])"));
-  ASSERT_OK_AND_ASSIGN(const auto whole, join(*front, *back, {{"b", "b"}, {"side", "side"}}));
+  ASSERT_OK_AND_ASSIGN(const auto whole,
+                       join_graphs(*front, *back, {{"b", "b"}, {"side", "side"}}));
   EXPECT_EQ(to_string(*whole), to_string(*graph_));
 
-  EXPECT_THAT(extract(*graph_, {"a"}, {"inner"}), FailsWith("visible only in block 0 of If"));
-  EXPECT_THAT(extract(*graph_, {"b"}, {"a"}),
+  EXPECT_THAT(extract_subgraph(*graph_, {"a"}, {"inner"}),
+              FailsWith("visible only in block 0 of If"));
+  EXPECT_THAT(extract_subgraph(*graph_, {"b"}, {"a"}),
               FailsWith("%b is among the inputs, but no output needs it"));
-  EXPECT_OK(extract(*graph_, {"x", "c"}, {"a"}));
-  EXPECT_THAT(extract(*graph_, {"y", "e"}, {"y"}), FailsWith("twice"));
-  EXPECT_THAT(extract(*graph_, {}, {"a", "a"}), FailsWith("two outputs are named"));
+  EXPECT_OK(extract_subgraph(*graph_, {"x", "c"}, {"a"}));
+  EXPECT_THAT(extract_subgraph(*graph_, {"y", "e"}, {"y"}), FailsWith("twice"));
+  EXPECT_THAT(extract_subgraph(*graph_, {}, {"a", "a"}), FailsWith("two outputs are named"));
 }
 
 TEST_F(EditTest, ExtractsAnOpForOneResultWhenAnotherIsGiven) {
   const auto graph = parsed(
       "graph(%x: f32[4]) {\n %p, %q = Split(%x, num_outputs=2)\n %y = Sub(%p, %q)\n return %y\n}");
-  ASSERT_OK_AND_ASSIGN(const auto part, extract(*graph, {"q"}, {"y"}));
+  ASSERT_OK_AND_ASSIGN(const auto part, extract_subgraph(*graph, {"q"}, {"y"}));
   EXPECT_EQ(part->output(0)->producer()->operand(1), part->input(0));
 }
 
@@ -130,7 +132,7 @@ TEST_F(EditTest, ExtractingForgetsTheElementsOfItsNewInputs) {
     %r = Resize(%x, _, %k)
     return %y, %r
   })");
-  ASSERT_OK_AND_ASSIGN(const auto part, extract(*graph, {"s", "k"}, {"y", "r"}));
+  ASSERT_OK_AND_ASSIGN(const auto part, extract_subgraph(*graph, {"s", "k"}, {"y", "r"}));
   EXPECT_THAT(part->output(0), HasType("f32[?,?]"));
   EXPECT_THAT(part->output(1), HasType("f32[?]"));
 }
@@ -138,16 +140,17 @@ TEST_F(EditTest, ExtractingForgetsTheElementsOfItsNewInputs) {
 TEST_F(EditTest, JoiningBindsSymbolsAndRefusesWhatDoesNotFit) {
   const auto first = parsed(
       "graph(%p: f32[2,4]) meta {\"v\": \"1\"} {\n %0 = ReLU(%p)\n return r = %0, p = %p\n}");
-  ASSERT_OK_AND_ASSIGN(const auto joined, join(*first, *graph_, {{"r", "x"}}));
+  ASSERT_OK_AND_ASSIGN(const auto joined, join_graphs(*first, *graph_, {{"r", "x"}}));
   EXPECT_THAT(joined->find_output("y"), HasType("f32[2,4]"));
   EXPECT_EQ(joined->output_name(0), "p");
-  EXPECT_THAT(join(*first, *graph_, {{"r", "c"}}),
+  EXPECT_THAT(join_graphs(*first, *graph_, {{"r", "c"}}),
               FailsWith("\"r\" cannot feed \"c\": it is f32[2,4], expected bool[]"));
-  EXPECT_THAT(join(*first, *graph_, {{"x", "r"}}),
+  EXPECT_THAT(join_graphs(*first, *graph_, {{"x", "r"}}),
               FailsWith("in the first graph: there is no output or input \"x\""));
-  EXPECT_THAT(join(*first, *graph_, {{"r", "x"}, {"p", "x"}}), FailsWith("connected twice"));
-  EXPECT_THAT(join(*first, *first, {}), FailsWith("both graphs have an input \"p\"; rename one"));
-  EXPECT_THAT(join(*first, *parsed("graph() meta {\"v\": \"2\"} {\n acme.Odd()\n}"), {}),
+  EXPECT_THAT(join_graphs(*first, *graph_, {{"r", "x"}, {"p", "x"}}), FailsWith("connected twice"));
+  EXPECT_THAT(join_graphs(*first, *first, {}),
+              FailsWith("both graphs have an input \"p\"; rename one"));
+  EXPECT_THAT(join_graphs(*first, *parsed("graph() meta {\"v\": \"2\"} {\n acme.Odd()\n}"), {}),
               FailsWith("may depend on the metadata \"v\""));
 }
 
@@ -155,7 +158,7 @@ TEST_F(EditTest, JoinedGraphsMayShareAnInput) {
   const auto first = parsed("graph(%x: f32[2]) {\n %a = Abs(%x)\n return a = %a\n}");
   const auto second =
       parsed("graph(%a: f32[N], %x: f32[N]) {\n %y = Sub(%a, %x)\n return y = %y\n}");
-  ASSERT_OK_AND_ASSIGN(const auto joined, join(*first, *second, {{"a", "a"}, {"x", "x"}}));
+  ASSERT_OK_AND_ASSIGN(const auto joined, join_graphs(*first, *second, {{"a", "a"}, {"x", "x"}}));
   EXPECT_EQ(to_string(*joined),
             to_string(*parsed(
                 "graph(%x: f32[2]) {\n %a = Abs(%x)\n %y = Sub(%a, %x)\n return y = %y\n}")));
@@ -270,19 +273,19 @@ TEST_F(EditTest, AnyGroupsAreOutlinedWithTheSameResultsOrRefused) {
 }
 
 TEST_F(EditTest, SortsABlockOrNamesItsCycle) {
-  ASSERT_OK(sort_block(graph_->body()));
+  ASSERT_OK(sort_topologically(graph_->body()));
   EXPECT_EQ(to_string(*graph_), to_string(*original_));
   std::mt19937 engine(1);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 20; ++round) {
     std::vector<Op*> ops;
     for (Op* each : graph_->body()->ops()) ops.push_back(each);
     for (int i = 0; i < 6; ++i) graph_->body()->move_to_end(ops[engine() % ops.size()]);
-    ASSERT_OK(sort_block(graph_->body()));
+    ASSERT_OK(sort_topologically(graph_->body()));
     ASSERT_THAT(graph_, IsValid());
   }
   op("side")->set_operand(0, value("e"));
   const std::string before = to_string(*graph_);
-  EXPECT_THAT(sort_block(graph_->body()), FailsWith("which must follow it"));
+  EXPECT_THAT(sort_topologically(graph_->body()), FailsWith("which must follow it"));
   EXPECT_EQ(to_string(*graph_), before);
 }
 
@@ -327,9 +330,9 @@ TEST_F(EditTest, NothingRecursesOnTheLengthOfAGraph) {
   graph.add_output("y", x);
   for (auto each = ops.rbegin(); each != ops.rend(); ++each) graph.body()->move_to_end(*each);
   on_small_stack([&] {
-    EXPECT_OK(sort_block(graph.body()));
+    EXPECT_OK(sort_topologically(graph.body()));
     EXPECT_OK(set_input_shape(graph, "x", {5}));
-    EXPECT_OK(join(graph, **extract(graph, {"x"}, {"y"}), {{"y", "x"}}));
+    EXPECT_OK(join_graphs(graph, **extract_subgraph(graph, {"x"}, {"y"}), {{"y", "x"}}));
     EXPECT_OK(outline(graph, ops, "all"));
   });
   EXPECT_THAT(graph, HasOps({"Call"}));
@@ -338,7 +341,7 @@ TEST_F(EditTest, NothingRecursesOnTheLengthOfAGraph) {
 TEST_F(EditTest, JoiningDoesNotMistakeOneGraphsSymbolForTheOthers) {
   const auto first = parsed("graph(%x: f32[N], %z: f32[?]) {\n %y = Abs(%z)\n return y = %y\n}");
   const auto second = parsed("graph(%a: f32[N]) {\n %r = ReLU(%a)\n return r = %r\n}");
-  ASSERT_OK_AND_ASSIGN(const auto joined, join(*first, *second, {{"y", "a"}}));
+  ASSERT_OK_AND_ASSIGN(const auto joined, join_graphs(*first, *second, {{"y", "a"}}));
   EXPECT_THAT(joined->output(0), HasType("f32[?]"));
 }
 
@@ -347,12 +350,12 @@ TEST_F(EditTest, SortingASortedBlockLeavesAWalkWhereItIs) {
   int visits = 0;
   for (Op* visited : graph->body()->ops()) {
     ASSERT_LT(visits++, 2);
-    EXPECT_OK(sort_block(visited->parent()));
+    EXPECT_OK(sort_topologically(visited->parent()));
   }
 }
 
 TEST_F(EditTest, ExtractsNothingWithoutOutputs) {
-  expect_refused(extract(*graph_, {}, {}).status(), "no outputs are named");
+  expect_refused(extract_subgraph(*graph_, {}, {}).status(), "no outputs are named");
 }
 
 }  // namespace

@@ -14,7 +14,7 @@
 #include "coco/ir/graph/internal/inference/symbol_bindings.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/graph/verifier.h"
-#include "coco/ir/lower/loops.h"
+#include "coco/ir/lower/loop_nest.h"
 #include "coco/ir/memory/order.h"
 #include "coco/ir/memory/plan.h"
 #include "coco/ir/onnx/export.h"
@@ -74,9 +74,9 @@ const Tools& tools() {
 
 absl::Status check_text(const Module& module) {
   const absl::StatusOr<std::string> text = print_module(module, in_full());
-  if (!text.ok()) return with_context("it cannot be printed", text.status());
+  if (!text.ok()) return with_context(text.status(), "it cannot be printed");
   const absl::StatusOr<Module> copy = parse_module(*text, tools().load);
-  if (!copy.ok()) return with_context("its text does not read back", copy.status());
+  if (!copy.ok()) return with_context(copy.status(), "its text does not read back");
   COCO_ASSIGN_OR_RETURN(const std::string again, print_module(*copy, in_full()));
   return again == *text ? absl::OkStatus() : error("its text changes:\n", *text, again);
 }
@@ -85,7 +85,7 @@ absl::Status check_onnx(const Graph& graph) {
   absl::StatusOr<std::string> bytes = serialize_onnx(graph);
   if (!bytes.ok()) return absl::OkStatus();  // ONNX cannot say everything.
   const absl::Status status = parse_onnx(*std::move(bytes), tools().onnx).status();
-  return status.ok() ? status : with_context("its export does not read back", status);
+  return status.ok() ? status : with_context(status, "its export does not read back");
 }
 
 // A file that `coco verify` accepts must copy. As plain ops it is lowered anew, which may be
@@ -93,7 +93,7 @@ absl::Status check_onnx(const Graph& graph) {
 absl::Status check_tflite(const Module& module, absl::string_view original) {
   const auto reads_back = [](const absl::StatusOr<std::string>& bytes) {
     const absl::Status status = bytes.ok() ? parse_tflite(*bytes).status() : absl::OkStatus();
-    return status.ok() ? status : with_context("its copy does not read back", status);
+    return status.ok() ? status : with_context(status, "its copy does not read back");
   };
   TfliteExportOptions options;
   options.lowering.passes = tools().optimize;
@@ -102,7 +102,7 @@ absl::Status check_tflite(const Module& module, absl::string_view original) {
   TfliteImportOptions strict;
   strict.strict = true;
   if (!copy.ok() && parse_tflite(std::string(original), strict).ok())
-    return with_context("it cannot be copied", copy.status());
+    return with_context(copy.status(), "it cannot be copied");
   COCO_RETURN_IF_ERROR(reads_back(copy));
   TfliteExportOptions planning = options;
   planning.plan.emplace().packing = kShortSearch;
@@ -169,7 +169,7 @@ absl::Status optimize(Graph& graph) {
 absl::Status check_memory(const Graph& graph) {
   const std::unique_ptr<Graph> ordered = graph.clone();
   if (!order_for_memory(*ordered).ok()) return absl::OkStatus();
-  COCO_RETURN_IF_ERROR(with_context("once it is ordered", verify(*ordered)));
+  COCO_RETURN_IF_ERROR(with_context(verify(*ordered), "once it is ordered"));
   MemoryReport report;
   COCO_RETURN_IF_ERROR(plan_memory(*ordered, {{}, kShortSearch}, &report).status());
   report.to_svg();
@@ -206,10 +206,10 @@ absl::StatusOr<bool> check_graph(Graph& written, Format format) {
   if (!before.ok()) return false;
   // Metadata for ONNX is written as it is, even if it was made up.
   if (is_as_written && !absl::StrContains(text, "\"onnx.")) COCO_RETURN_IF_ERROR(exported);
-  if (!optimized.ok()) return with_context("it runs, but cannot be optimised", optimized);
+  if (!optimized.ok()) return with_context(optimized, "it runs, but cannot be optimised");
   const absl::StatusOr<Data> after = run(graph);
   if (absl::IsResourceExhausted(after.status())) return true;
-  if (!after.ok()) return with_context("it stops running once optimised", after.status());
+  if (!after.ok()) return with_context(after.status(), "it stops running once optimised");
   if (types_of(*before) == types_of(*after)) return true;
   return error("optimising changes its results from ", types_of(*before), "to ", types_of(*after));
 }

@@ -90,7 +90,7 @@ TEST_F(AnalysisTest, ACloneSaysWhatBecameOfEachOpAndValue) {
   const Op* detached = ops.create<Opaque>({x_});
   EXPECT_THAT(values_read_by(holder), ElementsAre(condition, x_));
 
-  Mapping mapping;
+  IrMapping mapping;
   const auto copy = graph.clone(mapping);
   EXPECT_EQ(mapping[x_], copy->input(0));
   EXPECT_EQ(mapping[holder], copy->body()->front());
@@ -99,26 +99,27 @@ TEST_F(AnalysisTest, ACloneSaysWhatBecameOfEachOpAndValue) {
   copy->manager().erase(mapping[holder]);
   EXPECT_EQ(mapping[inner], nullptr);
   EXPECT_EQ(mapping[builder.apply<ReLU>({x_})], nullptr);
-  test::expect_death([&] { mapping.add(x_, x_); }, "Mapping::add");
+  test::expect_death([&] { mapping.add(x_, x_); }, "IrMapping::add");
 }
 
 TEST_F(AnalysisTest, KnowsConstantsAndShapes) {
   const Op* shape = builder.create<ShapeOf>({x_});
   const Op* reshape = builder.create<Reshape>({x_, builder.constant(test::ints({4, -1}))});
   EXPECT_EQ(result_integers(shape), (Shape{Dim::symbol("N"), 4}));
-  EXPECT_EQ(as_numbers(result_integers(shape)), std::nullopt);
-  EXPECT_THAT(*as_numbers(operand_integers(reshape, 1)), ElementsAre(4, -1));
-  EXPECT_TRUE(is_all(builder.constant(test::ints({2, 2})), 2));
-  EXPECT_FALSE(is_all(reshape->operand(1), 4) || is_all(x_, 0) || is_all(nullptr, 0));
+  EXPECT_EQ(as_static(result_integers(shape)), std::nullopt);
+  EXPECT_THAT(*as_static(operand_integers(reshape, 1)), ElementsAre(4, -1));
+  EXPECT_TRUE(is_splat_of(builder.constant(test::ints({2, 2})), 2));
+  EXPECT_FALSE(is_splat_of(reshape->operand(1), 4) || is_splat_of(x_, 0) ||
+               is_splat_of(nullptr, 0));
   EXPECT_EQ(known_condition(builder.create<Not>({builder.constant(Tensor::scalar(false))}), 0),
             false);
   EXPECT_EQ(known_condition(builder.create<Not>({input("bool[]")}), 0), std::nullopt);
 
-  EXPECT_TRUE(same_shape(x_->type(), test::type("i8[N,4]")));
-  EXPECT_FALSE(same_shape(test::type("f32[?]"), test::type("f32[?]")) ||
+  EXPECT_TRUE(certainly_same_shape(x_->type(), test::type("i8[N,4]")));
+  EXPECT_FALSE(certainly_same_shape(test::type("f32[?]"), test::type("f32[?]")) ||
                certainly_equal(Dim(), Dim()));
-  EXPECT_TRUE(stretches_to(test::type("f32[1,4]"), x_->type()));
-  EXPECT_FALSE(stretches_to(test::type("f32[M,4]"), x_->type()));
+  EXPECT_TRUE(broadcasts_to(test::type("f32[1,4]"), x_->type()));
+  EXPECT_FALSE(broadcasts_to(test::type("f32[M,4]"), x_->type()));
   EXPECT_THAT(*resolve_axes("axes", {-1, 0}, 3), ElementsAre(2, 0));
   EXPECT_THAT(resolve_axes("axes", {-1, 2}, 3), test::FailsWith("no axis twice"));
 }
@@ -148,7 +149,6 @@ TEST_F(AnalysisTest, AnErrorAtAnOpHasItsLocation) {
   const absl::Status status = error_at(op, absl::UnimplementedError("no"));
   EXPECT_EQ(status.message(), "net.py:3: ReLU \"act\": no");
   EXPECT_EQ(location_of(status), op->location());
-  EXPECT_EQ(fault_at(op, "no").to_string(), status.message());
   EXPECT_EQ(describe(*x_->uses().begin()), "operand 0 of " + describe_with_location(op));
   op->result()->set_type({});
   EXPECT_EQ(location_of(verify(graph)), op->location());

@@ -58,8 +58,7 @@ absl::Status write_chain(coco::Invocation& invocation, const coco::Module& modul
                          const std::string& path) {
   COCO_ASSIGN_OR_RETURN(const auto entry, coco::EntryPoint::find(invocation, module));
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
-  std::string text =
-      invocation.purpose() == coco::Invocation::Purpose::kOptimize ? "Identity " : "";
+  std::string text;
   for (const coco::Op* op : graph->body()->ops())
     absl::StrAppend(&text, op->kind().short_name(), " ");
   return invocation.write(path, text);
@@ -68,7 +67,7 @@ absl::Status write_chain(coco::Invocation& invocation, const coco::Module& modul
 TEST_F(OwnCommandTest, ASubcommandWithNoNameIsAWholeCompiler) {
   const auto compile = [](coco::Invocation& invocation) -> absl::Status {
     COCO_ASSIGN_OR_RETURN(const auto entry, coco::EntryPoint::read(invocation));
-    COCO_ASSIGN_OR_RETURN(auto graph, coco::fixed_graph(invocation, entry));
+    COCO_ASSIGN_OR_RETURN(auto graph, coco::static_graph(invocation, entry));
     EXPECT_EQ(coco::freeze_input_defaults(*graph), 0);
     const coco::Target chip = coco::Target("chip").accept<coco::Add, coco::Max>();
     COCO_ASSIGN_OR_RETURN(graph, coco::simplify_and_lower(invocation, std::move(graph), chip));
@@ -99,7 +98,7 @@ TEST_F(OwnCommandTest, ASubcommandWithNoNameIsAWholeCompiler) {
 TEST_F(OwnCommandTest, PlanKeepsToATargetsRules) {
   coco::MemoryRules rules;
   rules.runs_in_place = nullptr;
-  options_.targets.push_back(coco::Target("chip").accept<coco::ReLU>().plan_with(rules));
+  options_.targets.push_back(coco::Target("chip").accept<coco::ReLU>().set_memory_rules(rules));
   EXPECT_FALSE(options_.targets[0].memory_rules().runs_in_place);
   const std::string model = "graph(%x: f32[8]) {\n %y = ReLU(%x)\n return %y }";
   EXPECT_THAT(run({"plan", "-"}, model), testing::StartsWith("arena  32 bytes"));
@@ -110,9 +109,9 @@ TEST_F(OwnCommandTest, ASubcommandCanCutAndSizeItsModel) {
   const auto describe = [](coco::Invocation& invocation) -> absl::Status {
     COCO_ASSIGN_OR_RETURN(const auto entry, coco::EntryPoint::read(invocation));
     COCO_ASSIGN_OR_RETURN(const std::vector<std::string> names, entry.output_names());
-    EXPECT_EQ(names, invocation.listed("outputs"));
+    EXPECT_EQ(names, invocation.split_values("outputs"));
     COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
-    COCO_RETURN_IF_ERROR(coco::bind_dims(invocation, *graph));
+    COCO_RETURN_IF_ERROR(coco::apply_shape_flags(invocation, *graph));
     return invocation.write_output(graph->output(0)->type().to_string());
   };
   options_.subcommands.push_back(
@@ -141,8 +140,7 @@ TEST_F(OwnCommandTest, AFormatServesEverySubcommand) {
   options_.formats.push_back({"chain", read_chain, write_chain});
   EXPECT_THAT(run({"opt", "-", "--format=chain", "-o", folder_ / "a.CHAIN"}, "ReLU ReLU Tanh"),
               testing::EndsWith("[0]"));
-  EXPECT_THAT(run({"stats", folder_ / "a.CHAIN"}),
-              HasSubstr("1 Identity\n       1 ReLU\n       1 Tanh\n"));
+  EXPECT_THAT(run({"stats", folder_ / "a.CHAIN"}), HasSubstr("1 ReLU\n       1 Tanh\n"));
   EXPECT_THAT(run({"diff", folder_ / "a.CHAIN", "-"},
                   "coco 1\ngraph(%x: f32[2]) {\n%0 = ReLU(%x)\n%1 = Tanh(%0)\nreturn %1\n}"),
               testing::EndsWith("agree.\n[0]"));
@@ -151,11 +149,10 @@ TEST_F(OwnCommandTest, AFormatServesEverySubcommand) {
 
 absl::Status count_bytes(coco::Invocation& invocation) {
   if (invocation.value("unit", "B") != "B") return invocation.misuse("--unit is not B");
-  invocation.set_purpose(coco::Invocation::Purpose::kShow);
   COCO_ASSIGN_OR_RETURN(coco::Module module, invocation.read_model(invocation.operands()[0]));
   COCO_ASSIGN_OR_RETURN(coco::EntryPoint entry, coco::EntryPoint::find(invocation, module));
   COCO_RETURN_IF_ERROR(entry.edit([&](coco::Graph& graph, const coco::SymbolTable& /*unit*/) {
-    return coco::bind_dims(invocation, graph);
+    return coco::apply_shape_flags(invocation, graph);
   }));
   COCO_ASSIGN_OR_RETURN(const coco::FunctionSchema schema, entry.schema());
   invocation.console().out << entry.name() << (entry.is_method() ? " method " : " function ")

@@ -1,6 +1,4 @@
 // --data, as a program's own subcommand reads it.
-#include "coco/ir/command/data.h"
-
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -11,6 +9,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "coco/ir/command/command.h"
+#include "coco/ir/command/compiling.h"
 #include "coco/ir/command/entry_point.h"
 #include "coco/ir/graph/literal_printer.h"
 #include "coco/test/support/folder.h"
@@ -24,10 +23,10 @@ using testing::HasSubstr;
 absl::Status list_samples(coco::Invocation& invocation) {
   COCO_ASSIGN_OR_RETURN(coco::EntryPoint entry, coco::EntryPoint::read(invocation));
   COCO_ASSIGN_OR_RETURN(const std::shared_ptr<coco::Graph> graph, entry.flat_graph());
-  COCO_RETURN_IF_ERROR(coco::lay_out_ports(invocation, *graph));
+  COCO_RETURN_IF_ERROR(coco::apply_layout_flags(invocation, *graph));
   COCO_ASSIGN_OR_RETURN(entry, entry.with_graph(invocation, graph));
   COCO_ASSIGN_OR_RETURN(const coco::Dataset data,
-                        coco::read_data(invocation, **entry.flat_graph()));
+                        coco::read_dataset(invocation, **entry.flat_graph()));
   for (size_t i = 0; i < data.size; ++i) {
     COCO_ASSIGN_OR_RETURN(const std::vector<coco::Datum> inputs, data.sample(i));
     for (const coco::Datum& input : inputs)

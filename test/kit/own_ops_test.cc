@@ -65,14 +65,10 @@ struct Flatten : Like<Flatten, coco::Flatten> {
 };
 
 template <class Sliding>
-coco::SlidingWindow window_of(const Sliding* op, coco::Dim size, double filler) {
+coco::SlidingWindow window_of(const Sliding* op, coco::Dim size, double pad_value) {
   const auto& own = op->attributes();
-  return {{std::move(size)},
-          {own.stride[0]},
-          {own.dilation[0]},
-          {own.padding[0], own.padding[1]},
-          filler,
-          "padding"};
+  return {{std::move(size)}, {own.stride[0]}, {own.dilation[0]}, {own.padding[0], own.padding[1]},
+          pad_value,         "padding"};
 }
 
 struct Conv1D : Like<Conv1D, coco::Conv1D> {

@@ -45,7 +45,7 @@ TEST(OwnSizesTest, ARuleSeesWhichUnknownSizesAreEqual) {
   const auto swap = [](const Mul* op, Rewriter& rewriter) {
     const SizeAnalysis& sizes = rewriter.sizes();
     return !op->operand(0)->producer() &&
-           same_shape(sizes.type(op->operand(0)), sizes.type(op->operand(1))) &&
+           certainly_same_shape(sizes.type(op->operand(0)), sizes.type(op->operand(1))) &&
            rewriter.replace_with(rewriter.apply<Mul>({op->operand(1), op->operand(0)}));
   };
   PassContext context;
@@ -58,9 +58,9 @@ TEST(OwnSizesTest, AReplacementKeepsWhatWasKnown) {
   const std::unique_ptr<Graph> graph = parse_graph(kProduct).value();
   SizeAnalysis sizes(*graph);
   const Value* fresh = Builder(*graph).apply<Identity>({graph->output(0)});
-  EXPECT_FALSE(same_shape(sizes.type(fresh), sizes.type(graph->input(0))));
+  EXPECT_FALSE(certainly_same_shape(sizes.type(fresh), sizes.type(graph->input(0))));
   sizes.replace(graph->output(0), fresh);
-  EXPECT_TRUE(same_shape(sizes.type(fresh), sizes.type(graph->input(0))));
+  EXPECT_TRUE(certainly_same_shape(sizes.type(fresh), sizes.type(graph->input(0))));
 }
 
 TEST(OwnSizesTest, APassCanAskWhatIsLeftOut) {

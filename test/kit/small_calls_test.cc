@@ -133,7 +133,7 @@ TEST(SmallCallsTest, AGraphIsAnnotatedMappedAndSaved) {
   ASSERT_THAT(save_onnx(*graph, folder / "net.onnx"), matchers::IsOk());
   const auto loaded = *load_onnx(folder / "net.onnx")->freeze("forward");
   EXPECT_THAT(loaded, matchers::HasOps({"Abs"}));
-  Mapping mapping;
+  IrMapping mapping;
   mapping.add(graph->body()->front(), loaded->body()->front());
   EXPECT_EQ(mapping[graph->body()->front()], loaded->body()->front());
 }

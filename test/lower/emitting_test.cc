@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "coco/ir/lower/integers.h"
-#include "coco/ir/lower/linear.h"
-#include "coco/ir/lower/loops.h"
-#include "coco/ir/lower/tables.h"
+#include "coco/ir/lower/integer_rules.h"
+#include "coco/ir/lower/linear_rules.h"
+#include "coco/ir/lower/lookup_table.h"
+#include "coco/ir/lower/loop_nest.h"
 #include "coco/ir/rewrite/numbers.h"
 #include "coco/test/support/case_file.h"
 #include "support.h"
@@ -179,7 +179,7 @@ TEST(FloatFallbacks, NameTheFirstOpThatReadsDequantisedValues) {
 }
 
 TEST(Target, ChecksWhatItRequiresFirst) {
-  const Limit needs_rank = [](const Op* op) {
+  const OpLimit needs_rank = [](const Op* op) {
     return op->result()->type().rank() > 0 ? absl::OkStatus() : error("no");
   };
   const Target chip = Target("chip").accept<ReLU>({needs_rank}).require(limit::static_shapes());

@@ -21,7 +21,7 @@ using testing::HasSubstr;
 
 const Op* last_op(const Graph& graph) { return graph.output(0)->producer(); }
 
-std::string refusal(const Limit& limit, absl::string_view source) {
+std::string refusal(const OpLimit& limit, absl::string_view source) {
   return std::string(limit(last_op(*scripted(source))).message());
 }
 
@@ -49,7 +49,7 @@ TEST(Limits, SayWhatIsFoundAndWhatIsExpected) {
             "it may broadcast an operand");
   EXPECT_EQ(refusal(limit::no_broadcast(), "(x: f32[3]):\n return x + [[2.0]]"),
             "it may broadcast an operand");
-  for (const Limit& limit :
+  for (const OpLimit& limit :
        {limit::dtypes({DType::kF32}), limit::max_rank(3), limit::constant_operand(2),
         limit::attribute("stride", 2), limit::max_window(3), limit::max_stride(2),
         limit::max_dilation(3), limit::max_padding(1), limit::no_broadcast()})
@@ -57,7 +57,7 @@ TEST(Limits, SayWhatIsFoundAndWhatIsExpected) {
 }
 
 TEST(Limits, LeaveOutWhatAnOpLacksAndConstantParameters) {
-  for (const Limit& limit : {limit::dtypes({DType::kF32}), limit::max_window(0)})
+  for (const OpLimit& limit : {limit::dtypes({DType::kF32}), limit::max_window(0)})
     EXPECT_EQ(refusal(limit, "(x: f32[6]):\n return Reshape(x, [2,3])"), "");
   EXPECT_EQ(refusal(limit::no_broadcast(), "(x: f32[6]):\n return x * 2"), "");
 }
@@ -78,16 +78,17 @@ TEST(Target, TakesAnyOfItsRowsAndAllThatItRequires) {
               FailsWith("expected 0; or else it has a tensor of rank 2"));
   EXPECT_THAT(check("(x: f32[N]):\n return Tanh(x)"), FailsWith("not all fixed"));
   EXPECT_THAT(check("(x: f32[2]):\n return Flatten(x)"), FailsWith("no such op"));
-  EXPECT_TRUE(chip.has(kind_of<Constant>()) && chip.has(kind_of<Exp>()) &&
-              !chip.has(kind_of<Flatten>()));
+  EXPECT_TRUE(chip.may_accept(kind_of<Constant>()) && chip.may_accept(kind_of<Exp>()) &&
+              !chip.may_accept(kind_of<Flatten>()));
   EXPECT_EQ(chip.name(), "chip");
   EXPECT_TRUE(chip.lowerings().empty() && chip.fusions().empty() && !chip.prefers_channels_last());
 }
 
 TEST(Target, StopsAtMisuse) {
   expect_death([] { Target(""); }, "Target: the name is empty");
-  expect_death([] { Target("chip").accept<Add>({Limit()}); }, "a limit is empty");
-  expect_death([] { Target("chip").convert(DType::kF32, DType::kI8); }, "two types of floats");
+  expect_death([] { Target("chip").accept<Add>({OpLimit()}); }, "a limit is empty");
+  expect_death([] { Target("chip").add_dtype_fallback(DType::kF32, DType::kI8); },
+               "two types of floats");
   expect_death([] { lower(Graph(), {}).IgnoreError(); }, "there is no target");
 }
 
@@ -166,7 +167,7 @@ TEST(Legalizer, PutsCastsOnlyAtTheEdgesOfWhatIsConverted) {
   Target chip("chip");
   chip.accept<MatMul, Tanh>({limit::dtypes({DType::kF16})})
       .accept<Cast>()
-      .convert(DType::kF32, DType::kF16);
+      .add_dtype_fallback(DType::kF32, DType::kF16);
   LowerReport report;
   const auto graph = scripted("(x: f32[3,8]):\n return Tanh(x @ random([8,8])) @ random([8,2])");
   EXPECT_THAT(lower(*graph, {chip}, lower_options(/*checks=*/true), &report),
@@ -205,7 +206,9 @@ TEST(Legalizer, HoldsARuleThatNarrowsToTheNarrowerTolerance) {
 
 TEST(Legalizer, NarrowsIntegersOnlyIfLossIsAllowed) {
   Target chip("chip");
-  chip.accept<Add>({limit::dtypes({DType::kI32})}).accept<Cast>().convert(DType::kI64, DType::kI32);
+  chip.accept<Add>({limit::dtypes({DType::kI32})})
+      .accept<Cast>()
+      .add_dtype_fallback(DType::kI64, DType::kI32);
   const auto graph = scripted("(x: i64[2]):\n return x + 1");
   LowerOptions options = lower_options();
   EXPECT_THAT(lower(*graph, {chip}, options), FailsWith("i64-as-i32: it is lossy"));
@@ -360,9 +363,10 @@ TEST(Rewriter, CopiesABlockWithArgumentsAndADefinition) {
   ASSERT_OK(apply_rules(*graph, {once, define}, context));
   EXPECT_THAT(graph, HasOps({"Softplus", "Tanh", "Mul"}));
   const Dim n = Dim::symbol("N");
-  EXPECT_EQ(spell_shape(Type(DType::kF32, {n, 6}), {n, 2, 3}), (std::vector<int64_t>{0, 2, 3}));
-  EXPECT_EQ(spell_shape(Type(DType::kF32, {n, n}), {2, n, n}), std::nullopt);
-  EXPECT_EQ(Layer::of(last_op(*graph)).kind, "Mul");
+  EXPECT_EQ(reshape_operand_for(Type(DType::kF32, {n, 6}), {n, 2, 3}),
+            (std::vector<int64_t>{0, 2, 3}));
+  EXPECT_EQ(reshape_operand_for(Type(DType::kF32, {n, n}), {2, n, n}), std::nullopt);
+  EXPECT_EQ(OpSummary::of(last_op(*graph)).kind, "Mul");
 }
 
 TEST(OnnxTarget, RefusesByOperatorAttributeAndElementType) {
@@ -393,8 +397,8 @@ TEST(OnnxTarget, WhatIsLoweredToItIsSavedInIt) {
   EXPECT_THAT(read, HasSameResultsAs(*graph, *reference_backend()));
 
   Target chip("chip");
-  chip.add_finish([](Graph& finished) { return error("no room for ", finished.name()); });
-  EXPECT_THAT(chip.finish(*graph), FailsWith("no room for f"));
+  chip.add_finalizer([](Graph& finished) { return error("no room for ", finished.name()); });
+  EXPECT_THAT(chip.finalize(*graph), FailsWith("no room for f"));
 }
 
 }  // namespace

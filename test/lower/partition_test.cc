@@ -82,7 +82,7 @@ TEST(Partition, StaysUnlessInliningIsAskedForAndHasAColourEitherWay) {
   ASSERT_OK(inline_calls(*graph, unit));
   EXPECT_THAT(graph, HasOps({"Call", "Call"}));
   EXPECT_THAT(to_dot(*graph), has_two_colours);
-  ASSERT_OK(inline_calls(*graph, unit, {nullptr, 100, /*partitions=*/true}));
+  ASSERT_OK(inline_calls(*graph, unit, {nullptr, 100, /*inline_partitions=*/true}));
   EXPECT_THAT(graph, HasOps({"ReLU", "Sin"}));
   EXPECT_EQ(*find_metadata(graph->body()->back()->metadata(), kTargetKey), "host");
   EXPECT_THAT(to_dot(*graph), has_two_colours);

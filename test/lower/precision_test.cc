@@ -217,5 +217,11 @@ TEST(Precision, PassesOnAFaultInTheData) {
               FailsWith("sample 1"));
 }
 
+TEST(Precision, DataNeedsABackend) {
+  NarrowOptions options;
+  options.data = {1, [](size_t /*index*/) { return std::vector<Datum>(); }};
+  EXPECT_THAT(narrow_floats(Graph(), options), FailsWith("there is no backend"));
+}
+
 }  // namespace
 }  // namespace coco::test

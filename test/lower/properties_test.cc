@@ -34,7 +34,7 @@ void expect_same(const Graph& before, const Graph& after, const SymbolTable* sym
   const absl::StatusOr<Diff> diff =
       diff_graphs(before, after, *reference_backend(), inputs_for(before), options);
   ASSERT_OK(diff) << to_string(after);
-  for (const Comparison& layer : diff->layers)
+  for (const ValueComparison& layer : diff->layers)
     EXPECT_TRUE(layer.agrees()) << *diff << to_string(after);
   EXPECT_TRUE(diff->agrees()) << *diff << to_string(after);
 }
@@ -101,7 +101,8 @@ TEST(Properties, PartitionsHoldWhatTheirTargetsAcceptAndGiveTheSameResults) {
       ASSERT_OK(
           unit.define({{piece.call->attributes().callee, nullptr, std::move(piece.function)}}));
     }
-    ASSERT_OK(inline_calls(*lowered, unit, {nullptr, unit.max_inlined_ops(), /*partitions=*/true}));
+    ASSERT_OK(inline_calls(*lowered, unit,
+                           {nullptr, unit.max_inlined_ops(), /*inline_partitions=*/true}));
     expect_same(*graph, *lowered, &unit);
   }
 }

@@ -241,12 +241,12 @@ std::unique_ptr<Graph> random_image_graph(std::mt19937& engine) {
 
 Target random_target(std::mt19937& engine) {
   const auto chance = [&](unsigned one_in) { return engine() % one_in == 0; };
-  const auto where_present = [](const char* name, const Attribute& value) -> Limit {
+  const auto where_present = [](const char* name, const Attribute& value) -> OpLimit {
     return [name, limit = limit::attribute(name, value)](const Op* op) {
       return op->any_attributes().find(name) ? limit(op) : absl::OkStatus();
     };
   };
-  const std::vector<Limit> limits = {
+  const std::vector<OpLimit> limits = {
       limit::max_rank(4),
       limit::max_padding(0),
       limit::max_dilation(1),
@@ -257,9 +257,9 @@ Target random_target(std::mt19937& engine) {
       where_present("ceil_mode", false),
       where_present("auto_pad", "explicit"),
       where_present("divisor", chance(2) ? "padding_included" : "padding_excluded")};
-  std::vector<Limit> chosen;
+  std::vector<OpLimit> chosen;
   std::copy_if(limits.begin(), limits.end(), std::back_inserter(chosen),
-               [&](const Limit&) { return chance(3); });
+               [&](const OpLimit&) { return chance(3); });
   const bool has_channels_last = chance(2);
   const unsigned lacks_one_in = chance(2) ? 3 : 8;
   Target target("chip");
@@ -271,7 +271,7 @@ Target random_target(std::mt19937& engine) {
                           *kind == kind_of<Add>() || *kind == kind_of<Mul>();
     if (!chance(is_basic ? 16 : lacks_one_in))
       target.accept(*kind,
-                    *kind == kind_of<Reshape>() && chance(2) ? std::vector<Limit>() : chosen);
+                    *kind == kind_of<Reshape>() && chance(2) ? std::vector<OpLimit>() : chosen);
   }
   return has_channels_last ? target.prefer_channels_last() : target;
 }

@@ -16,8 +16,8 @@
 namespace coco::test {
 namespace {
 
-Limit limit_named(const std::string& name) {
-  const std::map<std::string, Limit> limits = {
+OpLimit limit_named(const std::string& name) {
+  const std::map<std::string, OpLimit> limits = {
       {"unpadded", limit::max_padding(0)},
       {"undilated", limit::max_dilation(1)},
       {"no_broadcast", limit::no_broadcast()},
@@ -40,7 +40,7 @@ Target target_of(absl::string_view description) {
   Target target("chip");
   for (const absl::string_view entry : absl::StrSplit(description, ' ')) {
     const std::vector<std::string> parts = absl::StrSplit(entry, '/');
-    std::vector<Limit> limits;
+    std::vector<OpLimit> limits;
     for (size_t i = 1; i < parts.size(); ++i) limits.push_back(limit_named(parts[i]));
     target.accept(*ops.find(parts[0]), limits);
   }
@@ -93,7 +93,7 @@ TEST(Lowerings, EachIsTakenCheckedAndLeavesItsAfter) {
     EXPECT_GT(tally_of(report.passes, rule).checked, 0) << bare_text(**lowered);
     for (const Mismatch& mismatch : report.passes.mismatches)
       ADD_FAILURE() << mismatch.diagnostic.to_string();
-    EXPECT_EQ(report.passes.warnings.size(), report.passes.integer_roundings > 0 ? 1 : 0);
+    EXPECT_EQ(report.passes.warnings.size(), report.passes.integer_step_changes > 0 ? 1 : 0);
     EXPECT_THAT(*lowered, HasSameResultsAs(*graph, *reference_backend()));
     absl::StrAppend(&text, text.empty() ? "" : "\n", "# ", rule, " to ", description, "\n",
                     bare_text(**lowered));

@@ -91,7 +91,7 @@ class ArenaRun {
     const auto copy = std::make_shared<std::string>(arena_, plan_.at(value).offset,
                                                     value->type().byte_size().value());
     if (value->type().dtype() == DType::kBool) (*copy)[0] = (*copy)[0] == 1 ? 1 : 0;
-    return *Tensor::borrow(value->type().dtype(), *as_numbers(value->type().shape()), *copy, copy);
+    return *Tensor::borrow(value->type().dtype(), *as_static(value->type().shape()), *copy, copy);
   }
   void store(const Value* value, const Tensor& tensor) {
     std::copy(tensor.bytes().begin(), tensor.bytes().end(),
@@ -185,7 +185,7 @@ class ArenaRun {
 struct Trial {
   explicit Trial(int seed) : engine(seed), graph(random_graph(engine, 20, seed % 2 == 1)) {
     options.rules = random_rules(engine);
-    options.packing.max_steps = 1'000'000;
+    options.packing.max_search_steps = 1'000'000;
     options.symbols = &unit;
     inputs = *random_inputs(*graph, {static_cast<uint64_t>(seed)});
     const std::vector<Datum> outputs = *(*Code::compile(*graph, kernels()))->run(inputs);

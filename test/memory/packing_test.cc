@@ -15,12 +15,12 @@ namespace {
 
 constexpr PackOptions kOnlyGreedy{0, 0};
 
-bool collide(const Buffer& a, int64_t at_a, const Buffer& b, int64_t at_b) {
+bool collide(const BufferRequest& a, int64_t at_a, const BufferRequest& b, int64_t at_b) {
   return std::max(a.start, b.start) < std::min(a.end, b.end) &&
          std::max(at_a, at_b) < std::min(at_a + a.size, at_b + b.size);
 }
 
-bool has_collision(const std::vector<Buffer>& buffers, const std::vector<int64_t>& offsets) {
+bool has_collision(const std::vector<BufferRequest>& buffers, const std::vector<int64_t>& offsets) {
   for (size_t a = 0; a < offsets.size(); ++a) {
     for (size_t b = 0; b < a; ++b) {
       if (collide(buffers[a], offsets[a], buffers[b], offsets[b])) return true;
@@ -30,9 +30,10 @@ bool has_collision(const std::vector<Buffer>& buffers, const std::vector<int64_t
 }
 
 // Tries every offset for every buffer.
-bool can_fit(const std::vector<Buffer>& buffers, int64_t capacity, std::vector<int64_t>& offsets) {
+bool can_fit(const std::vector<BufferRequest>& buffers, int64_t capacity,
+             std::vector<int64_t>& offsets) {
   if (offsets.size() == buffers.size()) return true;
-  const Buffer& next = buffers[offsets.size()];
+  const BufferRequest& next = buffers[offsets.size()];
   for (int64_t offset = 0; offset + next.size <= capacity; offset += next.alignment) {
     if (offset != next.fixed_offset.value_or(offset)) continue;
     offsets.push_back(offset);
@@ -43,11 +44,11 @@ bool can_fit(const std::vector<Buffer>& buffers, int64_t capacity, std::vector<i
 }
 
 // Cuts a rectangle into pieces, which therefore fit its height exactly.
-std::vector<Buffer> jigsaw(std::mt19937& engine, size_t pieces, int64_t height) {
-  std::vector<Buffer> buffers = {{height, 0, 1000}};
+std::vector<BufferRequest> jigsaw(std::mt19937& engine, size_t pieces, int64_t height) {
+  std::vector<BufferRequest> buffers = {{height, 0, 1000}};
   while (buffers.size() < pieces) {
-    Buffer& whole = buffers[engine() % buffers.size()];
-    Buffer piece = whole;
+    BufferRequest& whole = buffers[engine() % buffers.size()];
+    BufferRequest piece = whole;
     if (engine() % 2 == 0 && whole.size > 1) {
       whole.size -= piece.size = 1 + static_cast<int64_t>(engine()) % (whole.size - 1);
     } else if (whole.end - whole.start > 1) {
@@ -78,8 +79,8 @@ TEST(Packing, IsAsSmallAsTryingEveryOffset) {
   const auto below = [&](int limit) { return static_cast<int64_t>(engine() % limit); };
   int improved = 0;
   for (int trial = 0; trial < 400; ++trial) {
-    std::vector<Buffer> buffers(7);
-    for (Buffer& buffer : buffers) {
+    std::vector<BufferRequest> buffers(7);
+    for (BufferRequest& buffer : buffers) {
       buffer = {1 + below(4), below(6), 0, trial % 2 == 0 ? 1 : 1 << below(3)};
       buffer.end = buffer.start + 1 + below(3);
     }
@@ -98,7 +99,7 @@ TEST(Packing, PutsJigsawsTogetherThatGreedDoesNot) {
   std::mt19937 engine(2);  // NOLINT(*-random-generator-seed)
   int beyond_greed = 0;
   for (int trial = 0; trial < 10; ++trial) {
-    const std::vector<Buffer> buffers = jigsaw(engine, 80, 4096);
+    const std::vector<BufferRequest> buffers = jigsaw(engine, 80, 4096);
     ASSERT_OK_AND_ASSIGN(const Packing packing, pack_buffers(buffers));
     EXPECT_FALSE(has_collision(buffers, packing.offsets));
     EXPECT_EQ(packing.lower_bound, 4096);
@@ -113,14 +114,14 @@ TEST(Packing, PutsJigsawsTogetherThatGreedDoesNot) {
 
 TEST(Packing, GreedStaysNearTheBoundWithThousandsLiveAtOnce) {
   std::mt19937 engine(4);  // NOLINT(*-random-generator-seed)
-  std::vector<Buffer> buffers(5000, {64, 0, 0, 16});
-  for (Buffer& buffer : buffers) {
+  std::vector<BufferRequest> buffers(5000, {64, 0, 0, 16});
+  for (BufferRequest& buffer : buffers) {
     buffer.start = static_cast<int64_t>(engine() % 5000);
     buffer.end = buffer.start + static_cast<int64_t>(engine() % 5000);
   }
   ASSERT_OK_AND_ASSIGN(const Packing packing, pack_buffers(buffers, kOnlyGreedy));
   EXPECT_EQ(packing.arena_bytes, packing.lower_bound);
-  for (Buffer& buffer : buffers) buffer.size = static_cast<int64_t>(1 + engine() % 200);
+  for (BufferRequest& buffer : buffers) buffer.size = static_cast<int64_t>(1 + engine() % 200);
   buffers[0].fixed_offset = 32;
   ASSERT_OK_AND_ASSIGN(const Packing mixed, pack_buffers(buffers, kOnlyGreedy));
   EXPECT_LT(mixed.arena_bytes, mixed.lower_bound * 5 / 4);
@@ -139,7 +140,7 @@ TEST(Packing, RefusesWhatIsMalformed) {
 
 TEST(CheckPacking, AgreesWithComparingEveryPair) {
   std::mt19937 engine(3);  // NOLINT(*-random-generator-seed)
-  const std::vector<Buffer> buffers = jigsaw(engine, 30, 64);
+  const std::vector<BufferRequest> buffers = jigsaw(engine, 30, 64);
   Packing good = *pack_buffers(buffers);
   good.arena_bytes = 400;
   int caught = 0;

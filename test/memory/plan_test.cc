@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "coco/core/markup.h"
 #include "coco/ir/edit/find.h"
 #include "coco/ir/graph/default_sizes.h"
 #include "coco/ir/ir.h"
@@ -183,9 +182,7 @@ TEST_F(PlanTest, AlignsForTheElementsInAnyCase) {
 
 TEST_F(PlanTest, RefusesSizesThatAreOpenOrTooLarge) {
   EXPECT_THAT(plan("graph(%x: f32[N,T]) { return %x }"), FailsWith("--dim N=SIZE --dim T=SIZE"));
-  EXPECT_THAT(check_input_sizes(*graph_), FailsWith("--dim N=SIZE"));
   set_default_sizes(*graph_, {{"N", 2}, {"T", 8}});
-  EXPECT_OK(check_input_sizes(*graph_));
   EXPECT_EQ(plan_memory(*graph_)->arena_bytes, 64);
   EXPECT_THAT(plan("graph(%x: f32[?]) { return %x }"), FailsWith("--input-shape x=SIZES"));
   EXPECT_THAT(plan("graph(%x: string[2]) { return %x }"), FailsWith("only tensors of numbers"));
@@ -283,7 +280,6 @@ TEST_F(PlanTest, APicturesNamesStayText) {
   EXPECT_THAT(svg,
               HasSubstr(R"(<title>%&quot;&lt;/title&gt;&lt;script&gt;&amp;\x01\xff&quot; f32[8])"));
   EXPECT_THAT(svg, testing::Not(HasSubstr("<script")));
-  EXPECT_EQ(escape_markup("a<b"), "a&lt;b");
   EXPECT_THAT(MemoryReport().to_svg(), testing::EndsWith("</svg>\n"));
 }
 

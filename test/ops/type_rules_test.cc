@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "coco/ir/graph/permutation.h"
 #include "coco/ir/ir.h"
 #include "coco/test/support/status.h"
 #include "coco/test/support/types.h"
@@ -269,6 +270,33 @@ TEST(TypeRules, Constant) {
                                  {"", {{"value", ints({1, 2})}}, "i64[2]"},
                                  {"", {}, "!value is none, expected a tensor"},
                              });
+}
+
+TEST(Transpose, SpellsOutItsPermutation) {
+  Graph graph;
+  Builder builder(graph);
+  const auto permutation = [&](const Type& type, const std::vector<int64_t>& perm) {
+    return builder.create<Transpose>({graph.add_input("", type)}, {perm})->permutation();
+  };
+  const Type cube(DType::kF32, {2, 3, 4});
+  EXPECT_EQ(permutation(cube, {}), Permutation::of({2, 1, 0}));
+  EXPECT_EQ(permutation(cube, {1, 2, 0}), Permutation::of({1, 2, 0}));
+  EXPECT_EQ(permutation(Type(DType::kF32, {}), {}), Permutation());
+  EXPECT_EQ(permutation(Type::unranked(DType::kF32), {}), std::nullopt);
+}
+
+TEST(Slice, StartsAnEmptyAxisAtZero) {
+  EXPECT_EQ(internal::slice_start(-1, 0), 0);
+  EXPECT_EQ(internal::slice_start(5, 0), 0);
+}
+
+struct Coconut : OpOf<Coconut> {
+  static constexpr char kName[] = "coconut.Milk";
+};
+
+TEST(OpKind, KnowsWhetherItIsBuiltIn) {
+  EXPECT_TRUE(kind_of<Transpose>().is_builtin());
+  EXPECT_FALSE(kind_of<Coconut>().is_builtin());
 }
 
 }  // namespace

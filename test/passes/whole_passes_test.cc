@@ -33,9 +33,10 @@ absl::Status drop_clips(Graph& graph, PassContext& /*context*/) {
 
 TEST(WholePassTest, AWrongPassIsNamedUndoneAndNotRunAgain) {
   const auto graph = parsed(kClipped);
-  ASSERT_OK_AND_ASSIGN(
-      const PassReport report,
-      builtin_passes().add({"mine", drop_clips}).run(*graph, "mine,dce,mine", checked()));
+  ASSERT_OK_AND_ASSIGN(const PassReport report,
+                       builtin_passes()
+                           .add({"mine", drop_clips, {}, Contract::kRounding})
+                           .run(*graph, "mine,dce,mine", checked()));
   ASSERT_EQ(report.mismatches.size(), 1);
   EXPECT_THAT(report.mismatches[0].diagnostic.to_string(),
               testing::StartsWith(
@@ -45,6 +46,16 @@ TEST(WholePassTest, AWrongPassIsNamedUndoneAndNotRunAgain) {
                        Code::compile(*report.mismatches[0].reproducer, cpu::backend()));
   ASSERT_OK_AND_ASSIGN(const auto sides, code->run({}));
   EXPECT_NE(sides[0].tensor(), sides[1].tensor());
+}
+
+TEST(WholePassTest, APassWithNoContractIsNamedButKept) {
+  const auto graph = parsed(kClipped);
+  ASSERT_OK_AND_ASSIGN(const PassReport report,
+                       PassManager().add({"mine", drop_clips}).run(*graph, "mine", checked()));
+  EXPECT_THAT(report.mismatches, testing::IsEmpty());
+  EXPECT_THAT(report.warnings, testing::ElementsAre(testing::StartsWith(
+                                   "the pass mine changes the numbers at Clip \"clip\"")));
+  EXPECT_THAT(graph, HasOps({"Neg", "Abs"}));
 }
 
 TEST(WholePassTest, ALossyPassRunsOnlyWhenAllowed) {
@@ -178,7 +189,9 @@ TEST(WholePassTest, AGraphWithAnEffectIsNotRunToCheckAPass) {
   const auto graph = parsed(kClipped);
   graph->body()->append(graph->manager().create<Noise>());
   ASSERT_OK_AND_ASSIGN(const PassReport report,
-                       builtin_passes().add({"mine", drop_clips}).run(*graph, "mine", checked()));
+                       builtin_passes()
+                           .add({"mine", drop_clips, {}, Contract::kRounding})
+                           .run(*graph, "mine", checked()));
   EXPECT_TRUE(report.mismatches.empty());
   EXPECT_THAT(report.warnings, testing::Contains(testing::HasSubstr("test.Noise is impure")));
 }

@@ -39,12 +39,12 @@ TEST(Calibrating, EqualizingChangesNoFloatResultAndLessensTheNoise) {
   const auto graph = scripted(kUneven);
   QuantizeOptions options = on_noise(*graph);
   const QuantizeReport with = report_on(*graph, options);
-  EXPECT_EQ(with.calibration.factors.size(), 3);
+  EXPECT_EQ(with.calibration.equalizing_factors.size(), 3);
   options.equalize = false;
   EXPECT_GT(with.outputs[1].snr, report_on(*graph, options).outputs[1].snr + 3);
 
   options.equalize = true;
-  options.keep = [](const Op* /*op*/) { return true; };
+  options.keep_float = [](const Op* /*op*/) { return true; };
   EXPECT_THAT(quantize(*graph, options), matchers::HasSameResultsAs(*graph, cpu::backend()));
 }
 
@@ -134,7 +134,7 @@ TEST(Calibrating, ThreadsAndSavedRangesGiveTheSameGraph) {
   options.calibration->ranges.at("x") = {0, 25.5};
   EXPECT_FLOAT_EQ(scale_of(dequantizer_of<Conv2D>(*quantize(*graph, options).value(), 0)), 0.1F);
 
-  options.calibration->factors.at("a").pop_back();
+  options.calibration->equalizing_factors.at("a").pop_back();
   EXPECT_THAT(quantize(*graph, options), FailsWith("3 factors for \"a\", expected 4"));
   options.calibration->ranges.erase("x");
   EXPECT_THAT(quantize(*graph, options), FailsWith("no range for \"x\""));
@@ -162,7 +162,7 @@ TEST(CalibrationText, IsReadAsPeopleSaveIt) {
   const std::string clean = "range \"a b\\\"\" -1.5 2\nfactors \"c\" 1 2\n";
   ASSERT_OK_AND_ASSIGN(const Calibration expected, Calibration::parse(clean));
   EXPECT_EQ(expected.ranges.at("a b\"").min, -1.5);
-  EXPECT_THAT(expected.factors.at("c"), ElementsAre(1, 2));
+  EXPECT_THAT(expected.equalizing_factors.at("c"), ElementsAre(1, 2));
   for (const std::string& text :
        {"\xef\xbb\xbf" + clean, absl::StrReplaceAll(clean, {{"\n", "\r\n"}}),
         absl::StrReplaceAll(clean, {{"\n", "\r"}}),

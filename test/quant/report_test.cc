@@ -18,6 +18,19 @@ constexpr char kOutlier[] = R"(def forward(x: f32[40,8]):
     return ReLU(fourth) @ random([8, 4])
 )";
 
+TEST(Report, CountsWeightsThatStartAtOneAddress) {
+  const Tensor all = Tensor::of<float>({4}, {1, 2, 3, 4});
+  Graph graph;
+  Builder builder(graph);
+  Value* x = graph.add_input("x", {DType::kF32, {4}});
+  Value* first = builder.constant(*Tensor::borrow(DType::kF32, {1}, all.bytes().substr(0, 4)));
+  graph.add_output("y", builder.apply<Div>({first, builder.apply<Tanh>({x})}));
+  graph.add_output("z", builder.apply<Div>({builder.constant(all), x}));
+  QuantizeReport report;
+  ASSERT_OK(quantize(graph, on_noise(graph), &report));
+  EXPECT_EQ(report.bytes_before, 4 + 16);
+}
+
 TEST(Report, AnOutlyingLayerRanksFirstAndIsWidened) {
   const auto graph = scripted(kOutlier);
   QuantizeOptions options = on_noise(*graph);
@@ -112,7 +125,7 @@ TEST(Report, DiffReadsIntegersAsTheNumbersThatTheyStandFor) {
   ASSERT_OK_AND_ASSIGN(const Diff diff, diff_graphs(*graph, *quantized, cpu::backend(),
                                                     *random_inputs(*graph), options));
   EXPECT_EQ(diff.layers.at(0).layer.name, "inner");
-  EXPECT_TRUE(diff.layers[0].agrees() && diff.layers[0].difference->unlike > 0) << diff;
+  EXPECT_TRUE(diff.layers[0].agrees() && diff.layers[0].difference->num_different > 0) << diff;
 }
 
 }  // namespace

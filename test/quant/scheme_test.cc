@@ -41,7 +41,7 @@ TEST(Scheme, TheDefaultIsTflites) {
 
 TEST(Scheme, ATargetChangesIt) {
   QuantizeOptions options = dense_options();
-  options.scheme = Target("chip").quantize_with({DType::kI8, true, false, true}).scheme();
+  options.scheme = Target("chip").set_quantization_scheme({DType::kI8, true, false, true}).scheme();
   ASSERT_OK_AND_ASSIGN(auto graph, quantize(*parsed(kDense), options));
   EXPECT_EQ(scale_of(dequantizer_of<Linear>(*graph, 0)), 0x1p-6F);
   EXPECT_THAT(elements_of<int8_t>(dequantizer_of<Linear>(*graph, 0), 2), ElementsAre(0));
@@ -148,7 +148,7 @@ TEST(Scheme, AUsersOpIsQuantisedByItsTraitsAndTheTargetsConstraints) {
   options.scheme.shares_scale = [](const Op* op) { return isa<Cube>(op); };
   EXPECT_THAT(scales(), testing::Pair(FloatEq(0.5F / 255), FloatEq(0.5F / 255)));
   options.scheme.shares_scale = nullptr;
-  options.scheme.fixed_output = [](const Op* /*op*/) { return Quantization{0.5, 0}; };
+  options.scheme.fixed_output = [](const Op* /*op*/) { return QuantizationParams{0.5, 0}; };
   EXPECT_EQ(scales().second, 0.5);
 }
 

@@ -230,7 +230,7 @@ class IdentityCheck {
     for (size_t i = 0; elements && i < elements->size(); ++i) {
       if ((*elements)[i].is_known()) expect((*elements)[i], datum.tensor().values<int64_t>()[i]);
     }
-    if (const Value* twin = sizes_.twin(value); twin && data_[twin]) {
+    if (const Value* twin = sizes_.earlier_equal(value); twin && data_[twin]) {
       EXPECT_EQ(data_[twin].tensor(), datum.tensor());
     }
   }

@@ -43,7 +43,7 @@ TEST(TfliteCustom, AnOpGoesOutAndComesBackWithItsOptions) {
   EXPECT_THAT(serialize_tflite(*graph), FailsWith("acme.Roll"));
 
   TfliteExportOptions out;
-  out.custom = roll_operator();
+  out.custom_operators = roll_operator();
   ASSERT_OK_AND_ASSIGN(const std::string bytes, serialize_tflite(*graph, out));
   EXPECT_THAT(operators_in(bytes), ElementsAre("AcmeRoll"));
   tflite::Model model = tables_of(bytes);
@@ -51,11 +51,11 @@ TEST(TfliteCustom, AnOpGoesOutAndComesBackWithItsOptions) {
   EXPECT_THAT(graph_in(bytes), HasOps({"tflite.custom.AcmeRoll"}));
 
   TfliteImportOptions in;
-  in.custom = out.custom;
+  in.custom_operators = out.custom_operators;
   ASSERT_OK_AND_ASSIGN(const auto copy, graph_in(bytes, in));
   EXPECT_EQ(copy->output(0)->producer()->any_attributes(), AnyAttributes::of<Roll>({12}));
   EXPECT_EQ(serialize_tflite(*copy, out).value(), bytes);
-  EXPECT_EQ(noted_quantization(copy->output(0)), (Quantization{0.25, 2}));
+  EXPECT_EQ(noted_quantization(copy->output(0)), (QuantizationParams{0.25, 2}));
 
   model.subgraphs[0].operators[0].custom_options = "?";
   EXPECT_THAT(graph_in(bytes_of(model), in), FailsWith("its options are no number"));
@@ -83,26 +83,26 @@ TEST(TfliteCustom, APartitionGoesOutAndComesBackWhole) {
   ASSERT_OK(split.define({{"forward", nullptr, main}}, std::move(functions)));
 
   TfliteExportOptions out;
-  out.custom.partitions.push_back(
+  out.custom_operators.partitions.push_back(
       {"AcmeChip", "chip", bare_text, [](absl::string_view text) { return parse_graph(text); }});
   ASSERT_OK_AND_ASSIGN(const std::string bytes, serialize_tflite(split, out));
   EXPECT_THAT(operators_in(bytes), ElementsAre("SIN", "AcmeChip", "COS"));
 
   std::vector<std::string> warnings;
   TfliteExportOptions misspelt = out;
-  misspelt.custom.partitions[0].target = "chpi";
+  misspelt.custom_operators.partitions[0].target = "chpi";
   misspelt.warn = append_to(warnings);
   EXPECT_THAT(serialize_tflite(split, misspelt), FailsWith("Atan"));
   EXPECT_THAT(warnings, ElementsAre("no partition is for the target chpi"));
 
   TfliteImportOptions in;
-  in.custom = out.custom;
+  in.custom_operators = out.custom_operators;
   ASSERT_OK_AND_ASSIGN(const Module module, parse_tflite(bytes, in));
   EXPECT_THAT(operators_in(serialize_tflite(module, out).value()),
               ElementsAre("SIN", "AcmeChip", "COS"));
   ASSERT_OK_AND_ASSIGN(const auto copy, module.freeze("forward"));
   InlineOptions whole;
-  whole.partitions = true;
+  whole.inline_partitions = true;
   ASSERT_OK(inline_calls(*copy, module.unit(), whole));
   EXPECT_THAT(copy, HasSameResultsAs(*original, cpu::backend()));
 }

@@ -72,15 +72,15 @@ TEST(TfliteFiles, IntegerOpsComeBackWithTheirScales) {
   ASSERT_OK_AND_ASSIGN(const auto graph, graph_in(bytes));
   EXPECT_EQ(graph->output(0)->producer()->any_attributes(),
             parsed(kIntegerNet)->output(0)->producer()->any_attributes());
-  EXPECT_EQ(noted_quantization(graph->input(0)), (Quantization{0.5, 3}));
-  EXPECT_NE(noted_quantization(graph->output(0)), (Quantization{0.5, 3}));
+  EXPECT_EQ(noted_quantization(graph->input(0)), (QuantizationParams{0.5, 3}));
+  EXPECT_NE(noted_quantization(graph->output(0)), (QuantizationParams{0.5, 3}));
 }
 
 TEST(TfliteFiles, ANoteGivesAScaleWhereNoOpDoes) {
   const auto graph = parsed("graph(%x: i8[2,3]) { %y = Transpose(%x)\n return %y }");
   note_quantization(graph->input(0), {0.25, -7});
   ASSERT_OK_AND_ASSIGN(const auto copy, graph_in(*serialize_tflite(*graph)));
-  EXPECT_EQ(noted_quantization(copy->output(0)), (Quantization{0.25, -7}));
+  EXPECT_EQ(noted_quantization(copy->output(0)), (QuantizationParams{0.25, -7}));
 }
 
 TEST(TfliteFiles, LeavingIntegerOpsIsNeverSilent) {
@@ -129,6 +129,15 @@ TEST(TfliteFiles, AnOpenSizeHasTheFilesShapeAsItsDefault) {
   EXPECT_TRUE(bind_default_sizes(*copy).value());
   EXPECT_THAT(copy->output(0), HasType("f32[4,3]"));
   EXPECT_FALSE(bind_default_sizes(*copy).value());
+}
+
+TEST(TfliteFile, AProductAbsorbsATransposeWithTheDefaultOrder) {
+  EXPECT_THAT(operators_in(file_of(R"(graph(%a: f32[2,3], %b: f32[4,3]) {
+    %turned = Transpose(%b)
+    %y = MatMul(%a, %turned)
+    return %y
+  })")),
+              ElementsAre("BATCH_MATMUL"));
 }
 
 }  // namespace

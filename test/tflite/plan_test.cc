@@ -30,10 +30,11 @@ std::vector<int32_t> stored_plan(const std::string& file) {
 }
 
 template <class Source>
-absl::StatusOr<std::string> planned(const Source& source, const TflitePlanOptions& plan = {}) {
+absl::StatusOr<std::string> planned(const Source& source, const TflitePlanOptions& plan = {},
+                                    TfliteExportReport* report = nullptr) {
   TfliteExportOptions options;
   options.plan = plan;
-  return serialize_tflite(source, options);
+  return serialize_tflite(source, options, report);
 }
 
 // The planned chain, with that operator in the place of TANH.
@@ -44,12 +45,10 @@ Module chain_with(const tflite::OperatorEntry& middle, bool has_plan) {
 }
 
 TEST(TflitePlan, HasAnOffsetForEachTensorThatIsNoConstant) {
-  MemoryReport report;
-  TflitePlanOptions options;
-  options.report = &report;
-  ASSERT_OK_AND_ASSIGN(const std::string file, planned(*parsed(kChain), options));
+  TfliteExportReport report;
+  ASSERT_OK_AND_ASSIGN(const std::string file, planned(*parsed(kChain), {}, &report));
   EXPECT_THAT(stored_plan(file), ElementsAre(0, 1, 5, /*x=*/0, /*flat=*/-1, 0, 0, /*y=*/32));
-  EXPECT_THAT(report.steps,
+  EXPECT_THAT(report.memory.steps,
               ElementsAre(testing::_, "RESHAPE %a", "TANH %b", "SOFTMAX %y", testing::_));
   EXPECT_EQ(stored_plan(*planned(*parse_tflite(file))), stored_plan(file));
   EXPECT_EQ(stored_plan(*serialize_tflite(*parse_tflite(file))), stored_plan(file));
@@ -76,9 +75,9 @@ TEST(TflitePlan, RefusesWhatItCannotPlanSafely) {
 }
 
 TEST(TfliteRounding, IsInFixedPointButForFloatsAndTables) {
-  EXPECT_EQ(tflite_rounding(AnyAttributes(kind_of<Add>()), DType::kI8), Rounding::kTwice);
+  EXPECT_EQ(tflite_rounding(AnyAttributes(kind_of<Add>()), DType::kI8), IntegerRounding::kTwice);
   EXPECT_EQ(tflite_rounding(AnyAttributes(kind_of<Identity>()), DType::kF32),
-            Rounding::kAwayFromZero);
+            IntegerRounding::kAwayFromZero);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
-#include "coco/ir/lower/integers.h"
+#include "coco/ir/lower/integer_rules.h"
 #include "coco/ir/rewrite/pass_manager.h"
 #include "coco/ir/rewrite/rewriter.h"
 #include "coco/ir/tflite/target.h"
@@ -102,7 +102,7 @@ TEST(TfliteRules, EachIsTakenAndChecked) {
       if (tally.checked > 0 && absl::StrContains(names, tally.name)) covered.insert(tally.name);
     }
     // The kernels of integer ops are held to the runtimes instead.
-    if (report.passes.integer_roundings == 0) {
+    if (report.passes.integer_step_changes == 0) {
       EXPECT_THAT(graph_in(serialize_tflite(**lowered).value()),
                   HasSameResultsAs(*graph, cpu::backend()));
     }
@@ -117,8 +117,8 @@ TEST(TfliteRules, EachIsTakenAndChecked) {
 TEST(IntegerRules, MakeWhatATargetAcceptsWithItsRounding) {
   Target chip("chip");
   chip.accept<Integer<Add>, Integer<Identity>, DequantizeLinear>();
-  add_integer_rules(chip,
-                    [](const AnyAttributes& /*op*/, DType /*dtype*/) { return Rounding::kToEven; });
+  add_integer_rules(
+      chip, [](const AnyAttributes& /*op*/, DType /*dtype*/) { return IntegerRounding::kToEven; });
   const auto graph =
       rule_graph("%0 = D(%bytes, %scale)\n %1 = Add(%0, %0)\n %y = Q(%1, %other, %i8)");
   LowerReport report;
@@ -130,8 +130,8 @@ TEST(IntegerRules, MakeWhatATargetAcceptsWithItsRounding) {
   ASSERT_TRUE(IntegerForm::is_declared_by(attributes.kind()));
   const IntegerForm form = *IntegerForm::of(attributes);
   EXPECT_EQ(form.float_op.kind(), kind_of<Add>());
-  EXPECT_EQ(form.scaling.rounding, Rounding::kToEven);
-  EXPECT_EQ(form.scaling.output, (Quantization{0.11F, -9}));
+  EXPECT_EQ(form.scaling.rounding, IntegerRounding::kToEven);
+  EXPECT_EQ(form.scaling.output, (QuantizationParams{0.11F, -9}));
   EXPECT_EQ(form.attributes(), attributes);
   EXPECT_TRUE(form.scales_operand(1));
   EXPECT_FALSE(IntegerForm::of(form.float_op));
@@ -140,26 +140,26 @@ TEST(IntegerRules, MakeWhatATargetAcceptsWithItsRounding) {
 TEST(IntegerForms, KnowTheirWeightsAxisAndTheirRange) {
   EXPECT_EQ((IntegerForm{AnyAttributes(kind_of<Linear>()), {}}.weight_axis()), 0);
   EXPECT_EQ((IntegerForm{AnyAttributes(kind_of<MatMul>()), {}}.weight_axis()), -1);
-  Scaling relu6;
+  IntegerScaling relu6;
   relu6.output = {0.5, -3};
   relu6.min = 0;
   relu6.max = 6;
   EXPECT_THAT(relu6.range(DType::kI8), testing::Pair(-3, 9));
-  EXPECT_THAT(Scaling().range(DType::kU8), testing::Pair(0, 255));
+  EXPECT_THAT(IntegerScaling().range(DType::kU8), testing::Pair(0, 255));
 }
 
 // The check of a rule that rounds integers allows its steps, and no more.
 TEST(IntegerRules, AreHeldToTheirSteps) {
   const auto mismatches = [](int64_t shift, int64_t steps) {
-    Rule rule =
-        Rule::of("shift", Contract::kSteps, [=](const Integer<Identity>* op, Rewriter& rewriter) {
-          Integer<Identity>::Attributes shifted = op->attributes();
-          shifted.scaling.output.zero_point += shift;
-          return rewriter.replace_with(rewriter.apply<Integer<Add>>(
-              {op->operand(0), rewriter.constant(Tensor::scalar(int8_t{0}))},
-              {{}, shifted.scaling}));
-        });
-    rule.steps = steps;
+    Rule rule = Rule::of("shift", Contract::kIntegerSteps,
+                         [=](const Integer<Identity>* op, Rewriter& rewriter) {
+                           Integer<Identity>::Attributes shifted = op->attributes();
+                           shifted.scaling.output.zero_point += shift;
+                           return rewriter.replace_with(rewriter.apply<Integer<Add>>(
+                               {op->operand(0), rewriter.constant(Tensor::scalar(int8_t{0}))},
+                               {{}, shifted.scaling}));
+                         });
+    rule.max_integer_steps = steps;
     const auto graph = rule_graph("%y = IntegerIdentity(%bytes)");
     PassManager passes;
     passes.add(Pass::of_rules("mine", {rule}));

@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "coco/core/internal/errors/call_trace.h"
 
 namespace coco {
 namespace {
@@ -61,13 +62,13 @@ Location location_of(const absl::Status& status) {
   return Location::fuse(decode(payload_of(status, kLocationPayload)));
 }
 
-std::vector<Location> callers_of(const absl::Status& status) {
+std::vector<Location> internal::callers_of(const absl::Status& status) {
   return decode(payload_of(status, kCallersPayload));
 }
 
 [[gnu::cold]] absl::Status error_at(const Location& location, const absl::Status& problem) {
   if (!location.is_known()) return problem;
-  return with_location(with_context(location.to_string(), problem), location);
+  return with_location(with_context(problem, location.to_string()), location);
 }
 
 [[gnu::cold]] absl::Status with_location(absl::Status status, const Location& location) {
@@ -75,7 +76,7 @@ std::vector<Location> callers_of(const absl::Status& status) {
   return status;
 }
 
-absl::Status with_context(absl::string_view context, const absl::Status& status) {
+absl::Status with_context(const absl::Status& status, absl::string_view context) {
   return with_message(status, absl::StrCat(context, ": ", status.message()));
 }
 
@@ -86,8 +87,8 @@ absl::Status with_message(const absl::Status& status, absl::string_view message)
   return changed;
 }
 
-absl::Status called_from(const absl::Status& status, const Location& site,
-                         absl::string_view caller) {
+absl::Status internal::called_from(const absl::Status& status, const Location& site,
+                                   absl::string_view caller) {
   constexpr int kMostLines = 16;
   constexpr char kElision[] = "\n  ...";
   const absl::string_view message = status.message();

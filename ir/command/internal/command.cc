@@ -12,6 +12,7 @@
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/command/invocation.h"
+#include "coco/ir/lower/layout.h"
 #include "coco/ir/text/module_text.h"
 
 namespace coco {
@@ -121,6 +122,10 @@ class internal::Dispatcher {
 
   Invocation invocation_;
 };
+
+PassManager internal::command_passes() {
+  return builtin_passes().add(channels_last_pass()).add(channels_first_pass());
+}
 
 int run_command(absl::Span<const std::string> arguments, const Console& console,
                 const CommandOptions& options) {

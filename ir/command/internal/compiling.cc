@@ -9,21 +9,21 @@
 #include "coco/ir/edit/ports.h"
 #include "coco/ir/graph/default_sizes.h"
 #include "coco/ir/lower/lower.h"
-#include "coco/ir/memory/plan.h"
+#include "coco/ir/memory/internal/type_sizes.h"
 #include "coco/ir/ops/quantization_notes.h"
 
 namespace coco {
 
-absl::StatusOr<std::unique_ptr<Graph>> fixed_graph(Invocation& invocation,
-                                                   const EntryPoint& entry) {
+absl::StatusOr<std::unique_ptr<Graph>> static_graph(Invocation& invocation,
+                                                    const EntryPoint& entry) {
   COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> graph, entry.flat_graph());
-  COCO_RETURN_IF_ERROR(bind_dims(invocation, *graph));
+  COCO_RETURN_IF_ERROR(apply_shape_flags(invocation, *graph));
   COCO_RETURN_IF_ERROR(bind_default_sizes(*graph).status());
-  COCO_RETURN_IF_ERROR(lay_out_ports(invocation, *graph));
+  COCO_RETURN_IF_ERROR(apply_layout_flags(invocation, *graph));
   if (const size_t frozen = freeze_input_defaults(*graph); frozen > 0)
     invocation.warn(
         absl::StrCat("the inputs that have a default (", frozen, ") are constants now"));
-  COCO_RETURN_IF_ERROR(check_input_sizes(*graph));
+  COCO_RETURN_IF_ERROR(memory::check_input_sizes(*graph));
   return graph;
 }
 
@@ -31,7 +31,7 @@ absl::StatusOr<std::unique_ptr<Graph>> simplify_and_lower(Invocation& invocation
                                                           std::unique_ptr<Graph> graph,
                                                           const Target& target) {
   COCO_CHECK(graph, "simplify_and_lower", "the graph is null");
-  std::vector<std::optional<Quantization>> scales;
+  std::vector<std::optional<QuantizationParams>> scales;
   for (const Value* output : graph->body()->outputs()) scales.push_back(noted_quantization(output));
   LowerOptions options{{invocation.unit_options().backend}};
   options.passes.allow_lossy = invocation.has("allow-lossy");

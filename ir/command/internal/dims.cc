@@ -143,7 +143,7 @@ absl::StatusOr<GivenSizes> given_sizes(Invocation& invocation, absl::Span<const 
 
 }  // namespace coco::internal
 
-absl::Status coco::bind_dims(Invocation& invocation, Graph& graph) {
+absl::Status coco::apply_shape_flags(Invocation& invocation, Graph& graph) {
   if (!invocation.has("dim") && !invocation.has("input-shape")) return absl::OkStatus();
   std::vector<std::string> names;
   std::vector<Type> types;

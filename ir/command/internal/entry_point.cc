@@ -10,8 +10,8 @@
 #include "coco/ir/edit/copy.h"
 #include "coco/ir/edit/find.h"
 #include "coco/ir/graph/default_sizes.h"
-#include "coco/ir/graph/internal/structure/cloner.h"
 #include "coco/ir/lower/layout.h"
+#include "coco/ir/module/internal/functions/copying.h"
 #include "coco/ir/ops/inliner.h"
 
 namespace coco {
@@ -27,27 +27,6 @@ std::string some_of(const std::vector<std::string>& names) {
   };
   return absl::StrJoin(absl::MakeSpan(names).subspan(0, kMostListed), ", ", append) +
          (names.size() > kMostListed ? ", ..." : "");
-}
-
-// Only a creator can give a method parameters. The builder has its other inputs already.
-void copy_method(const Graph& graph, absl::Span<const NamedParameter> parameters,
-                 FunctionBuilder& builder) {
-  Graph& copy = builder.graph();
-  copy.set_name(graph.name());
-  copy.set_metadata(graph.metadata());
-  for (const NamedParameter& parameter : parameters) builder.get_or_add_parameter(parameter.path);
-  internal::Cloner cloner(graph.manager(), copy.manager());
-  for (size_t i = 0; i < graph.num_inputs(); ++i) {
-    copy.input(i)->set_name(graph.input(i)->name());
-    copy.input(i)->set_type(graph.input(i)->type());
-    copy.input(i)->set_metadata(graph.input(i)->metadata());
-    copy.set_input_default(i, graph.input_default(i));
-    cloner.map(graph.input(i), copy.input(i));
-  }
-  for (const Op* op : graph.body()->ops()) copy.body()->append(cloner.copy_op(op));
-  cloner.finish();
-  for (size_t i = 0; i < graph.num_outputs(); ++i)
-    copy.add_output(graph.output_name(i), cloner.mapped(graph.output(i)));
 }
 
 // `old` is the schema of `original`, whose inputs were `old_inputs` in `graph`. Those after its
@@ -128,7 +107,7 @@ absl::StatusOr<EntryPoint> EntryPoint::cut(Invocation& invocation) const {
   const auto names_in = [&](const char* flag) {
     const std::vector<std::string> given = invocation.values(flag);
     const auto is_name = [&](const std::string& text) { return find_value(*whole, text).ok(); };
-    return std::all_of(given.begin(), given.end(), is_name) ? given : invocation.listed(flag);
+    return std::all_of(given.begin(), given.end(), is_name) ? given : invocation.split_values(flag);
   };
   std::vector<std::string> outputs = names_in("outputs");
   for (size_t i = 0; !invocation.has("outputs") && i < whole->num_outputs(); ++i) {
@@ -137,7 +116,7 @@ absl::StatusOr<EntryPoint> EntryPoint::cut(Invocation& invocation) const {
     outputs.emplace_back(whole->output_name(i));
   }
   COCO_ASSIGN_OR_RETURN(std::shared_ptr<const Graph> part,
-                        extract(*whole, names_in("inputs"), outputs));
+                        extract_subgraph(*whole, names_in("inputs"), outputs));
   return with_graph(invocation, std::move(part));
 }
 
@@ -225,7 +204,7 @@ absl::StatusOr<std::unique_ptr<Graph>> EntryPoint::flat_graph() const {
     COCO_ASSIGN_OR_RETURN(graph, module_.freeze(name_));
   }
   COCO_RETURN_IF_ERROR(
-      inline_calls(*graph, unit, {nullptr, unit.max_inlined_ops(), /*partitions=*/true}));
+      inline_calls(*graph, unit, {nullptr, unit.max_inlined_ops(), /*inline_partitions=*/true}));
   return graph;
 }
 
@@ -249,7 +228,10 @@ absl::Status EntryPoint::edit(absl::FunctionRef<absl::Status(Graph&, const Symbo
   if (!parameters.empty()) {
     declaration.graph = nullptr;
     declaration.creator = [&](FunctionBuilder& builder) {
-      copy_method(*graph, parameters, builder);
+      std::vector<std::string> paths;
+      paths.reserve(parameters.size());
+      for (const NamedParameter& parameter : parameters) paths.push_back(parameter.path);
+      internal::copy_with_parameters(*graph, paths, builder);
       return absl::OkStatus();
     };
   }
@@ -258,10 +240,10 @@ absl::Status EntryPoint::edit(absl::FunctionRef<absl::Status(Graph&, const Symbo
   return absl::OkStatus();
 }
 
-absl::Status lay_out_ports(Invocation& invocation, Graph& graph) {
+absl::Status apply_layout_flags(Invocation& invocation, Graph& graph) {
   for (const std::string& name : invocation.values("channels-last")) {
     const absl::Status status = move_channels_last(graph, name);
-    if (!absl::IsNotFound(status)) COCO_RETURN_IF_ERROR(with_context("--channels-last", status));
+    if (!absl::IsNotFound(status)) COCO_RETURN_IF_ERROR(with_context(status, "--channels-last"));
     if (status.ok()) continue;
     std::vector<std::string> names;
     for (const Value* input : graph.body()->arguments()) names.push_back(input->name());

@@ -29,7 +29,7 @@ absl::StatusOr<StackValue> read_input(Invocation& invocation, const std::string&
   }
   COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
   absl::StatusOr<Tensor> tensor = parse_npy(std::move(bytes), type.graph_type().dtype());
-  if (!tensor.ok()) return with_context(quote(path), tensor.status());
+  if (!tensor.ok()) return with_context(tensor.status(), quote(path));
   // As numpy.save writes a Python float.
   if (type.kind() == StackValue::Kind::kFloat && tensor->type() == Type(DType::kF64, {})) {
     return tensor->values<double>()[0];

@@ -92,7 +92,7 @@ std::vector<std::string> Invocation::values(absl::string_view flag) const {
   return found;
 }
 
-std::vector<std::string> Invocation::listed(absl::string_view flag) const {
+std::vector<std::string> Invocation::split_values(absl::string_view flag) const {
   std::vector<std::string> items;
   for (const std::string& list : values(flag)) {
     for (const absl::string_view item : absl::StrSplit(list, ',', absl::SkipWhitespace()))
@@ -100,6 +100,8 @@ std::vector<std::string> Invocation::listed(absl::string_view flag) const {
   }
   return items;
 }
+
+internal::Purpose& internal::purpose_of(Invocation& invocation) { return invocation.purpose_; }
 
 absl::StatusOr<std::string> Invocation::read(const std::string& path) {
   if (path != "-") return internal::read_file(path);
@@ -120,15 +122,11 @@ absl::Status Invocation::write(const std::string& path, absl::string_view bytes)
 }
 
 absl::Status Invocation::write_folder(const std::string& folder, absl::Span<const File> files) {
-  COCO_RETURN_IF_ERROR(internal::make_folder(folder));
-  std::vector<std::unique_ptr<internal::FileWriter>> writers;
-  for (const File& file : files) {
-    COCO_ASSIGN_OR_RETURN(writers.emplace_back(),
-                          internal::FileWriter::open(folder + "/" + file.name));
-    COCO_RETURN_IF_ERROR(writers.back()->write(file.bytes));
-  }
-  for (const auto& writer : writers) COCO_RETURN_IF_ERROR(writer->commit());
-  return absl::OkStatus();
+  std::vector<std::string> names;
+  for (const File& file : files) names.push_back(file.name);
+  return internal::write_files(folder, names, [&](size_t i, internal::FileWriter& file) {
+    return file.write(files[i].bytes);
+  });
 }
 
 void Invocation::warn(absl::string_view warning) const {

@@ -23,7 +23,7 @@ FunctionSchema schema_for_both(const FlatModel& a, const FlatModel& b, RandomInp
     const Type& ours = a.graph->input(i)->type();
     if (!matches[i] || ours.is_static()) continue;
     Type theirs = b.graph->input(*matches[i])->type();
-    const Correspondence layout =
+    const TensorEncoding layout =
         between(noted_input_layout(*a.graph, i), noted_input_layout(*b.graph, *matches[i]));
     if (!layout.permutation.empty())
       theirs = Type(theirs.dtype(), Permutation::of(layout.permutation)->apply(theirs.shape()));

@@ -6,8 +6,8 @@
 
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
+#include "coco/ir/compare/internal/divergence.h"
 #include "coco/ir/compare/internal/pairing.h"
-#include "coco/ir/compare/internal/parting.h"
 #include "coco/ir/exec/internal/interpreter.h"
 #include "coco/ir/exec/internal/linker.h"
 #include "coco/ir/exec/watch.h"
@@ -33,7 +33,7 @@ absl::StatusOr<Side> prepare_side(const Graph& graph, const Backend& backend,
                                   const SymbolTable* symbols, std::vector<ValuePair>& pairs,
                                   const Value* ValuePair::* which) {
   COCO_RETURN_IF_ERROR(verify(graph));
-  Mapping mapping;
+  IrMapping mapping;
   Side side{pairs.empty() ? graph.clone() : graph.clone(mapping), nullptr};
   Block* body = side.graph->body();
   // As outputs, they follow the ops that are expanded.
@@ -55,40 +55,39 @@ absl::StatusOr<Side> prepare_side(const Graph& graph, const Backend& backend,
 
 void add_difference(const TensorDifference& part, TensorDifference& total) {
   TensorDifference sum =
-      total.unlike > 0 && total.largest_error >= part.largest_error ? total : part;
+      total.num_different > 0 && total.largest_error >= part.largest_error ? total : part;
   sum.magnitude = std::max(part.magnitude, total.magnitude);
   sum.signal = part.signal + total.signal;
   sum.noise = part.noise + total.noise;
-  sum.unlike = part.unlike + total.unlike;
+  sum.num_different = part.num_different + total.num_different;
   total = sum;
 }
 
 absl::StatusOr<TensorDifference> compare_data(const Datum& a, const Datum& b,
-                                              const Correspondence& correspondence) {
-  if (a.is_tensor() && b.is_tensor())
-    return compare_tensors(a.tensor(), b.tensor(), correspondence);
+                                              const TensorEncoding& encoding) {
+  if (a.is_tensor() && b.is_tensor()) return compare_tensors(a.tensor(), b.tensor(), encoding);
   TensorDifference total;
   if (!a && !b) return total;
   if (!a.is_sequence() || !b.is_sequence() || a.elements().size() != b.elements().size())
     return error("it is not the same sort of value, or not as long");
   for (size_t i = 0; i < a.elements().size(); ++i) {
     COCO_ASSIGN_OR_RETURN(const TensorDifference part,
-                          compare_tensors(a.elements()[i], b.elements()[i], correspondence));
+                          compare_tensors(a.elements()[i], b.elements()[i], encoding));
     add_difference(part, total);
   }
   return total;
 }
 
-Comparison make_comparison(Layer layer, const Datum& a, const Datum& b,
-                           const Correspondence& correspondence, const DiffOptions& options) {
+ValueComparison make_comparison(OpSummary layer, const Datum& a, const Datum& b,
+                                const TensorEncoding& encoding, const DiffOptions& options) {
   const auto rounding_of = [](const Datum& datum) {
     return datum ? rounding_tolerance(datum.is_tensor() ? datum.type().dtype()
                                                         : datum.type().element().dtype())
                  : 0;
   };
   const double rounding = std::max(rounding_of(a), rounding_of(b));
-  const bool is_exact = rounding == 0 && correspondence.scale == 1;
-  return {std::move(layer), compare_data(a, b, correspondence),
+  const bool is_exact = rounding == 0 && encoding.scale == 1;
+  return {std::move(layer), compare_data(a, b, encoding),
           is_exact ? 0 : options.tolerance.value_or(rounding)};
 }
 
@@ -146,7 +145,7 @@ absl::StatusOr<std::vector<Datum>> inputs_for_second(const Graph& a, const Graph
     // Each has its own default, since those are weights.
     Datum& input = matched[*matches[i]];
     input = given || b.input_default(*matches[i]) ? given : a.input_default(i);
-    const Correspondence layout =
+    const TensorEncoding layout =
         internal::between(noted_input_layout(b, *matches[i]), noted_input_layout(a, i));
     const Kernel* transpose = backend.find(kind_of<Transpose>());
     if (!input || layout.permutation.empty() || !transpose) continue;
@@ -161,20 +160,20 @@ absl::StatusOr<std::vector<Datum>> inputs_for_second(const Graph& a, const Graph
 template <class T>
 absl::StatusOr<T> in_model(const char* which, absl::StatusOr<T> result) {
   if (result.ok()) return result;
-  return with_context(absl::StrCat("the ", which, " model"), result.status());
+  return with_context(result.status(), absl::StrCat("the ", which, " model"));
 }
 
-std::vector<Comparison> compare_outputs(const Graph& a, const Graph& b,
-                                        const std::vector<Datum>& ours,
-                                        const std::vector<Datum>& theirs,
-                                        const std::vector<ValuePair>& given,
-                                        const DiffOptions& options) {
+std::vector<ValueComparison> compare_outputs(const Graph& a, const Graph& b,
+                                             const std::vector<Datum>& ours,
+                                             const std::vector<Datum>& theirs,
+                                             const std::vector<ValuePair>& given,
+                                             const DiffOptions& options) {
   ValueMap<const ValuePair*> given_for(a);
   for (const ValuePair& pair : given) given_for[pair.a] = &pair;
   const std::vector<std::optional<size_t>> matches = internal::match_outputs(a, b);
-  std::vector<Comparison> outputs;
+  std::vector<ValueComparison> outputs;
   for (size_t i = 0; i < matches.size(); ++i) {
-    Layer layer{"output", a.output_name(i).empty() ? absl::StrCat(i) : a.output_name(i), {}};
+    OpSummary layer{"output", a.output_name(i).empty() ? absl::StrCat(i) : a.output_name(i), {}};
     if (!matches[i]) {
       outputs.push_back({std::move(layer), error("the second model has no such output")});
       continue;
@@ -183,16 +182,15 @@ std::vector<Comparison> compare_outputs(const Graph& a, const Graph& b,
     const bool is_given = pair && pair->b == b.output(*matches[i]);
     outputs.push_back(make_comparison(
         std::move(layer), ours[i], theirs[*matches[i]],
-        is_given ? pair->correspondence : internal::between_outputs(a, i, b, *matches[i]),
-        options));
+        is_given ? pair->encoding : internal::between_outputs(a, i, b, *matches[i]), options));
   }
   return outputs;
 }
 
 }  // namespace
 
-Layer Layer::of(const Op* op) {
-  COCO_CHECK(op, "Layer::of", "the op is null");
+OpSummary OpSummary::of(const Op* op) {
+  COCO_CHECK(op, "OpSummary::of", "the op is null");
   const bool has_own_name = !op->name().empty() || op->num_results() == 0;
   return {internal::printed_kind(op), has_own_name ? op->name() : op->result()->name(),
           op->location()};
@@ -214,8 +212,8 @@ absl::StatusOr<Diff> diff_graphs(const Graph& a, const Graph& b, const Backend& 
                             ? *options.inputs_of_b
                             : in_model("second", inputs_for_second(a, b, backend, inputs)));
 
-  Tap ours(first, inputs, options.limits);
-  Tap theirs(second, other_inputs, options.limits);
+  Tap ours(first, inputs, options.run);
+  Tap theirs(second, other_inputs, options.run);
   const std::vector<ValuePair> candidates =
       internal::pair_values(*first.graph, *second.graph, given);
   for (const ValuePair& pair : candidates) {
@@ -231,8 +229,8 @@ absl::StatusOr<Diff> diff_graphs(const Graph& a, const Graph& b, const Backend& 
   for (const ValuePair& pair : candidates) {
     COCO_ASSIGN_OR_RETURN(const Datum expected, in_model("first", ours.take(pair.a)));
     COCO_ASSIGN_OR_RETURN(const Datum found, in_model("second", theirs.take(pair.b)));
-    Comparison comparison = make_comparison(Layer::of(pair.a->producer()), expected, found,
-                                            pair.correspondence, options);
+    ValueComparison comparison =
+        make_comparison(OpSummary::of(pair.a->producer()), expected, found, pair.encoding, options);
     // Values of different shapes only shared a name or a place.
     if (!comparison.difference.ok() && !is_certain.contains(pair.a)) continue;
     diff.layers.push_back(std::move(comparison));
@@ -243,7 +241,7 @@ absl::StatusOr<Diff> diff_graphs(const Graph& a, const Graph& b, const Backend& 
   COCO_ASSIGN_OR_RETURN(const std::vector<Datum> found,
                         in_model("second", std::move(theirs).finish()));
   diff.outputs = compare_outputs(*first.graph, *second.graph, expected, found, given, options);
-  diff.parting = internal::find_parting(*first.graph, *second.graph, pairs, diff.layers);
+  diff.divergence = internal::find_divergence(*first.graph, *second.graph, pairs, diff.layers);
   return diff;
 }
 

@@ -12,6 +12,7 @@
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/quantization_notes.h"
+#include "coco/ir/ops/integer.h"
 
 namespace coco::internal {
 namespace {
@@ -95,8 +96,8 @@ bool ends_at(const Op* op, const PlaceKey& place) {
 
 // What its integers stand for, by a note, or else by the integer op or DequantizeLinear that reads
 // them.
-std::optional<Quantization> scale_of(const Value* value) {
-  if (const std::optional<Quantization> noted = noted_quantization(value)) return noted;
+std::optional<QuantizationParams> scale_of(const Value* value) {
+  if (const std::optional<QuantizationParams> noted = noted_quantization(value)) return noted;
   const Op* reader = value->has_uses() ? (*value->uses().begin())->user() : nullptr;
   if (const auto form = reader ? IntegerForm::of(reader->any_attributes()) : std::nullopt)
     return reader->operand(0) == value ? form->scaling.input : form->scaling.other;
@@ -105,18 +106,18 @@ std::optional<Quantization> scale_of(const Value* value) {
   const Tensor* zero_point = constant_of(reader->operand(DequantizeLinear::kZeroPoint));
   if (!scale || !zero_point || scale->dtype() != DType::kF32 || scale->num_elements() != 1)
     return std::nullopt;
-  Quantization found{scale->values<float>()[0]};
+  QuantizationParams found{scale->values<float>()[0]};
   dispatch<kQuantizedTypes>(zero_point->dtype(), [&](auto zero) {
     found.zero_point = int64_t{zero_point->values<decltype(zero)>()[0]};
   });
   return found;
 }
 
-Correspondence between_values(const Value* a, const Value* b) {
-  Correspondence found = between(noted_layout(a), noted_layout(b));
+TensorEncoding between_values(const Value* a, const Value* b) {
+  TensorEncoding found = between(noted_layout(a), noted_layout(b));
   if (!kFloatTypes.contains(a->type().dtype()) || !kQuantizedTypes.contains(b->type().dtype()))
     return found;
-  const Quantization own = scale_of(b).value_or(Quantization());
+  const QuantizationParams own = scale_of(b).value_or(QuantizationParams());
   found.scale = own.scale;
   found.zero_point = own.zero_point;
   return found;
@@ -208,12 +209,12 @@ std::vector<std::optional<size_t>> match_outputs(const Graph& a, const Graph& b)
   return match_names(names_in(a), names_in(b));
 }
 
-Correspondence between(const Permutation& a, const Permutation& b) {
+TensorEncoding between(const Permutation& a, const Permutation& b) {
   if (a.rank() != b.rank() || a == b) return {};
   return {b.inverse().then(a).to_vector()};
 }
 
-Correspondence between_outputs(const Graph& a, size_t of_a, const Graph& b, size_t of_b) {
+TensorEncoding between_outputs(const Graph& a, size_t of_a, const Graph& b, size_t of_b) {
   return between(noted_output_layout(a, of_a), noted_output_layout(b, of_b));
 }
 

@@ -23,8 +23,8 @@ std::vector<ValuePair> pair_values(const Graph& a, const Graph& b,
                                    absl::Span<const ValuePair> given);
 
 // How a tensor in the layout `b` stands for the same one in the layout `a`.
-Correspondence between(const Permutation& a, const Permutation& b);
-Correspondence between_outputs(const Graph& a, size_t of_a, const Graph& b, size_t of_b);
+TensorEncoding between(const Permutation& a, const Permutation& b);
+TensorEncoding between_outputs(const Graph& a, size_t of_a, const Graph& b, size_t of_b);
 
 }  // namespace coco::internal
 

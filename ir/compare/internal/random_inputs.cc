@@ -53,7 +53,7 @@ absl::StatusOr<std::vector<Datum>> random_inputs(const Graph& graph,
       return absl::UnimplementedError(
           absl::StrCat("cannot make up ", label, ", whose type is ", input->type().to_string()));
     const absl::StatusOr<Tensor> tensor = random_tensor(type, options.other_size, engine);
-    if (!tensor.ok()) return with_context(label, tensor.status());
+    if (!tensor.ok()) return with_context(tensor.status(), label);
     inputs[input->index()] = *tensor;
   }
   return inputs;

@@ -66,45 +66,46 @@ class TransposedIndex {
   int64_t index_ = 0;
 };
 
-absl::Status check_shapes(const Tensor& expected, const Tensor& found, Sizes permutation) {
-  std::vector<int64_t> shape(found.shape().begin(), found.shape().end());
+absl::Status check_shapes(const Tensor& expected, const Tensor& actual, Sizes permutation) {
+  std::vector<int64_t> shape(actual.shape().begin(), actual.shape().end());
   if (!permutation.empty()) {
     std::vector<int64_t> axes(shape.size());
     std::iota(axes.begin(), axes.end(), 0);
     if (!std::is_permutation(axes.begin(), axes.end(), permutation.begin(), permutation.end()))
       return error("[", absl::StrJoin(permutation, ","), "] is no permutation of the axes of ",
-                   found.type().to_string());
-    for (size_t i = 0; i < shape.size(); ++i) shape[i] = found.shape()[permutation[i]];
+                   actual.type().to_string());
+    for (size_t i = 0; i < shape.size(); ++i) shape[i] = actual.shape()[permutation[i]];
   }
   if (expected.shape() == shape) return absl::OkStatus();
-  return error("found ", found.type().to_string(), ", expected ", expected.type().to_string());
+  return error("actual ", actual.type().to_string(), ", expected ", expected.type().to_string());
 }
 
-void add_pair(int64_t index, double expected, double found, TensorDifference& total) {
+void add_pair(int64_t index, double expected, double actual, TensorDifference& total) {
   if (std::isfinite(expected)) {
     total.magnitude = std::max(total.magnitude, std::abs(expected));
     total.signal += expected * expected;
   }
-  if (expected == found ? std::signbit(expected) == std::signbit(found)
-                        : std::isnan(expected) && std::isnan(found))
+  if (expected == actual ? std::signbit(expected) == std::signbit(actual)
+                         : std::isnan(expected) && std::isnan(actual))
     return;
-  const double error = std::isnan(expected - found) ? kInfinity : std::abs(expected - found);
+  const double error = std::isnan(expected - actual) ? kInfinity : std::abs(expected - actual);
   total.noise += error * error;
-  if (total.unlike++ > 0 && error <= total.largest_error) return;
+  if (total.num_different++ > 0 && error <= total.largest_error) return;
   total.largest_error = error;
-  total.index = index;
+  total.worst_index = index;
   total.expected = expected;
-  total.found = found;
+  total.actual = actual;
 }
 
 // Doubles cannot tell large 64-bit integers apart.
-void add_hidden_pairs(const Tensor& expected, const Tensor& found, TensorDifference& total) {
+void add_hidden_pairs(const Tensor& expected, const Tensor& actual, TensorDifference& total) {
   for (int64_t i = 0; i < expected.num_elements(); ++i) {
-    if (expected.bytes().substr(8 * i, 8) == found.bytes().substr(8 * i, 8) || total.unlike++ > 0)
+    if (expected.bytes().substr(8 * i, 8) == actual.bytes().substr(8 * i, 8) ||
+        total.num_different++ > 0)
       continue;
     total.largest_error = total.noise = 1;
-    total.index = i;
-    total.expected = total.found = reader_for(expected.dtype())(expected.bytes().data(), i);
+    total.worst_index = i;
+    total.expected = total.actual = reader_for(expected.dtype())(expected.bytes().data(), i);
   }
 }
 
@@ -129,47 +130,48 @@ double TensorDifference::relative_error() const {
   return largest_error == 0 ? 0 : largest_error / magnitude;
 }
 
-double TensorDifference::signal_to_noise() const {
+double TensorDifference::snr() const {
   return noise == 0 ? kInfinity : 10 * std::log10(signal / noise);
 }
 
 std::string TensorDifference::to_string() const {
-  return unlike == 0 ? ""
-                     : absl::StrFormat("element %d is %.9g, expected %.9g", index, found, expected);
+  return num_different == 0
+             ? ""
+             : absl::StrFormat("element %d is %.9g, expected %.9g", worst_index, actual, expected);
 }
 
-absl::StatusOr<TensorDifference> compare_tensors(const Tensor& expected, const Tensor& found,
-                                                 const Correspondence& correspondence) {
-  COCO_CHECK(expected && found, "compare_tensors", "a tensor is null");
-  COCO_RETURN_IF_ERROR(check_shapes(expected, found, correspondence.permutation));
+absl::StatusOr<TensorDifference> compare_tensors(const Tensor& expected, const Tensor& actual,
+                                                 const TensorEncoding& encoding) {
+  COCO_CHECK(expected && actual, "compare_tensors", "a tensor is null");
+  COCO_RETURN_IF_ERROR(check_shapes(expected, actual, encoding.permutation));
   TensorDifference total;
-  const bool is_direct = correspondence.permutation.empty() && correspondence.scale == 1 &&
-                         correspondence.zero_point == 0;
+  const bool is_direct =
+      encoding.permutation.empty() && encoding.scale == 1 && encoding.zero_point == 0;
   const ElementReader read_expected = reader_for(expected.dtype());
-  const ElementReader read_found = reader_for(found.dtype());
-  if (!read_expected || !read_found) {
-    if (is_direct && expected == found) return total;
+  const ElementReader read_actual = reader_for(actual.dtype());
+  if (!read_expected || !read_actual) {
+    if (is_direct && expected == actual) return total;
     return error("the elements of ", expected.type().to_string(), " differ");
   }
   if (expected.num_elements() == 0) return total;
 
   const char* ours = expected.bytes().data();
-  const char* theirs = found.bytes().data();
+  const char* theirs = actual.bytes().data();
   const int64_t count = expected.num_elements();
-  const bool is_alike = is_direct && expected.dtype() == found.dtype();
+  const bool is_alike = is_direct && expected.dtype() == actual.dtype();
   if (is_alike && expected.dtype() == DType::kF32) {
     for (int64_t i = 0; i < count; ++i)
       add_pair(i, element_at<float>(ours, i), element_at<float>(theirs, i), total);
     return total;
   }
-  TransposedIndex place(found.shape(), correspondence.permutation);
-  const auto zero_point = static_cast<double>(correspondence.zero_point);
+  TransposedIndex place(actual.shape(), encoding.permutation);
+  const auto zero_point = static_cast<double>(encoding.zero_point);
   for (int64_t i = 0; i < count; ++i) {
     add_pair(i, read_expected(ours, i),
-             (read_found(theirs, place.next()) - zero_point) * correspondence.scale, total);
+             (read_actual(theirs, place.next()) - zero_point) * encoding.scale, total);
   }
   const bool is_wide = expected.dtype() == DType::kI64 || expected.dtype() == DType::kU64;
-  if (is_alike && is_wide && total.unlike == 0) add_hidden_pairs(expected, found, total);
+  if (is_alike && is_wide && total.num_different == 0) add_hidden_pairs(expected, actual, total);
   return total;
 }
 

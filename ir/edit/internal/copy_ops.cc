@@ -20,7 +20,7 @@ int depth_around(const Block* block) {
   return depth;
 }
 
-absl::Status check_copyable(absl::Span<const Op* const> ops, const Mapping& mapping,
+absl::Status check_copyable(absl::Span<const Op* const> ops, const IrMapping& mapping,
                             const Block* block, const Op* position) {
   const absl::flat_hash_set<const Op*> members(ops.begin(), ops.end());
   absl::flat_hash_set<const Op*> earlier;
@@ -58,7 +58,7 @@ absl::Status check_copyable(absl::Span<const Op* const> ops, const Mapping& mapp
   return absl::OkStatus();
 }
 
-void add_copies(const Op* op, const Mapping& copies, Mapping& mapping) {
+void add_copies(const Op* op, const IrMapping& copies, IrMapping& mapping) {
   const auto add = [&](const Op* original) {
     mapping.add(original, copies[original]);
     for (const Value* result : original->results()) mapping.add(result, copies[result]);
@@ -72,7 +72,7 @@ void add_copies(const Op* op, const Mapping& copies, Mapping& mapping) {
 
 }  // namespace
 
-absl::Status copy_ops(absl::Span<const Op* const> ops, Mapping& mapping, Block* block,
+absl::Status copy_ops(absl::Span<const Op* const> ops, IrMapping& mapping, Block* block,
                       Op* position) {
   COCO_CHECK(block && (!position || position->parent() == block), "copy_ops",
              "the block is null, or does not hold the position");

@@ -29,9 +29,9 @@ absl::StatusOr<std::vector<const Value*>> find_in_body(
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Graph>> extract(const Graph& graph,
-                                               absl::Span<const std::string> inputs,
-                                               absl::Span<const std::string> outputs) {
+absl::StatusOr<std::unique_ptr<Graph>> extract_subgraph(const Graph& graph,
+                                                        absl::Span<const std::string> inputs,
+                                                        absl::Span<const std::string> outputs) {
   COCO_RETURN_IF_ERROR(verify(graph));
   if (outputs.empty()) return error("no outputs are named");
   const internal::NameIndex<const Value*> index = internal::index_values(graph);

@@ -58,8 +58,8 @@ absl::Status specialize(Op* op, const internal::Bindings& bindings,
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Graph>> join(const Graph& first, const Graph& second,
-                                            absl::Span<const Connection> connections) {
+absl::StatusOr<std::unique_ptr<Graph>> join_graphs(const Graph& first, const Graph& second,
+                                                   absl::Span<const Connection> connections) {
   COCO_RETURN_IF_ERROR(verify(first));
   COCO_RETURN_IF_ERROR(verify(second));
   std::unique_ptr<Graph> joined = first.clone();
@@ -73,9 +73,9 @@ absl::StatusOr<std::unique_ptr<Graph>> join(const Graph& first, const Graph& sec
   std::vector<bool> is_connected(first.num_outputs());
   for (const Connection& connection : connections) {
     const absl::StatusOr<Source> from = sources.find(connection.from);
-    if (!from.ok()) return with_context("in the first graph", from.status());
+    if (!from.ok()) return with_context(from.status(), "in the first graph");
     const absl::StatusOr<size_t> to = inputs.find(connection.to);
-    if (!to.ok()) return with_context("in the second graph", to.status());
+    if (!to.ok()) return with_context(to.status(), "in the second graph");
     Value* source = from->is_output ? joined->output(from->index) : joined->input(from->index);
     const Value* input = second.input(*to);
     if (copier.mapping()[input])

@@ -60,7 +60,7 @@ class Interpreter {
 
   ABSL_ATTRIBUTE_ALWAYS_INLINE absl::Status begin_run(const Code& code) {
     COCO_RETURN_IF_ERROR(check_inputs(code));
-    if (ABSL_PREDICT_FALSE(options_.max_memory != std::numeric_limits<int64_t>::max()))
+    if (ABSL_PREDICT_FALSE(options_.max_memory_bytes != std::numeric_limits<int64_t>::max()))
       start_meter();
     begin(code, code.body(), add_registers(code));
     return absl::OkStatus();

@@ -105,7 +105,7 @@ absl::StatusOr<std::vector<Datum>> run_kernel(const Kernel& kernel, const AnyAtt
   std::vector<Datum> results;
   internal::RunState state;
   const absl::Status status = internal::invoke(kernel, attributes, inputs, options, state, results);
-  if (!status.ok()) return with_context(attributes.kind().short_name(), status);
+  if (!status.ok()) return with_context(status, attributes.kind().short_name());
   return results;
 }
 

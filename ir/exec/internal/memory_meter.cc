@@ -14,7 +14,7 @@ absl::Span<const Tensor> tensors_of(const Datum& datum) {
 
 absl::Status past_limit(const RunOptions& options) {
   return absl::ResourceExhaustedError(
-      absl::StrCat("the run passed its limit of ", options.max_memory, " bytes of memory"));
+      absl::StrCat("the run passed its limit of ", options.max_memory_bytes, " bytes of memory"));
 }
 
 }  // namespace
@@ -41,9 +41,9 @@ int64_t MemoryMeter::count(absl::FunctionRef<void(Visit)> each_held) const {
 
 absl::Status MemoryMeter::reserve(int64_t bytes, const RunOptions& options, RunState& state,
                                   absl::FunctionRef<void(Visit)> each_held) const {
-  if (state.allocated + bytes > options.max_memory) state.allocated = count(each_held);
+  if (state.allocated + bytes > options.max_memory_bytes) state.allocated = count(each_held);
   state.allocated += bytes;
-  return state.allocated > options.max_memory ? past_limit(options) : absl::OkStatus();
+  return state.allocated > options.max_memory_bytes ? past_limit(options) : absl::OkStatus();
 }
 
 absl::Status MemoryMeter::run(const RunOptions& options, RunState& state,
@@ -54,7 +54,7 @@ absl::Status MemoryMeter::run(const RunOptions& options, RunState& state,
   const auto attempt = [&] {
     state.draws = draws;
     left.max_tensor_bytes =
-        std::min(options.max_tensor_bytes, options.max_memory - state.allocated);
+        std::min(options.max_tensor_bytes, options.max_memory_bytes - state.allocated);
     return step(left);
   };
   COCO_RETURN_IF_ERROR(reserve(0, options, state, each_held));

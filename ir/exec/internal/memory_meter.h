@@ -21,8 +21,8 @@ inline int64_t footprint(const std::vector<Tensor>& sequence) {
   return static_cast<int64_t>(sequence.capacity() * sizeof(Tensor));
 }
 
-// Holds a run to RunOptions::max_memory. It adds up what is allocated, and counts what is still
-// held only when that sum reaches the limit.
+// Holds a run to RunOptions::max_memory_bytes. It adds up what is allocated, and counts what is
+// still held only when that sum reaches the limit.
 class MemoryMeter {
  public:
   using Visit = absl::FunctionRef<void(const Datum&)>;

@@ -54,6 +54,15 @@ bool TypeSizes::are_congruent(const Value* a, const Value* b) const {
          type_of(a).num_elements() == type_of(b).num_elements();
 }
 
+absl::Status check_input_sizes(const Graph& graph) {
+  const TypeSizes sizes(graph);
+  for (const Value* input : graph.body()->arguments()) {
+    if (input->type().is_tensor() && !input->type().is_static())
+      COCO_RETURN_IF_ERROR(sizes.bytes_of(input).status());
+  }
+  return absl::OkStatus();
+}
+
 void check_rules(const MemoryRules& rules) {
   COCO_CHECK(rules.alignment > 0 && (rules.alignment & (rules.alignment - 1)) == 0, "MemoryRules",
              "the alignment is no power of two");

@@ -26,6 +26,10 @@ class TypeSizes {
   std::map<std::string, int64_t> defaults_;
 };
 
+// Fails, and names the flag that fixes it, if the size of a tensor among the inputs is open and has
+// no default.
+absl::Status check_input_sizes(const Graph& graph);
+
 // Stops the program if they make no sense.
 void check_rules(const MemoryRules& rules);
 

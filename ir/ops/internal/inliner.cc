@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "coco/core/internal/errors/call_trace.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/describe.h"
@@ -164,13 +165,13 @@ class Inliner {
   };
 
   bool must_stay(const Call* call) const {
-    return !options_.partitions && !call->attributes().target.empty();
+    return !options_.inline_partitions && !call->attributes().target.empty();
   }
 
   absl::Status fault(const Op* op, const absl::Status& problem) const {
     absl::Status status = error_at(op, problem);
     for (auto call = open_calls_.rbegin(); call != open_calls_.rend(); ++call) {
-      status = called_from(status, call->location);
+      status = internal::called_from(status, call->location);
     }
     return status;
   }

@@ -13,7 +13,7 @@
 #include "coco/ir/ops/image.h"
 #include "coco/ir/ops/integer.h"
 #include "coco/ir/ops/optional.h"
-#include "coco/ir/ops/quantized.h"
+#include "coco/ir/ops/qlinear.h"
 #include "coco/ir/ops/random.h"
 #include "coco/ir/ops/recurrent.h"
 #include "coco/ir/ops/sampling.h"

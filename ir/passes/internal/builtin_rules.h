@@ -12,6 +12,8 @@ namespace coco::builtin {
 absl::Status merge_common_subexpressions(Graph& graph, PassContext& context);
 
 Rule batched_transpose_rule();
+Rule sequence_at_rule();
+std::vector<Rule> transpose_rules();
 std::vector<Rule> folding_rules();
 std::vector<Rule> size_rules();
 std::vector<Rule> no_op_rules();

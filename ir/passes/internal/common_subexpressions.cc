@@ -38,7 +38,7 @@ struct Equivalence {
         hash = absl::HashOf(hash, *side);
     }
     if (op->num_results() > 0 && op->result()->has_notes()) {
-      if (const std::optional<Quantization> noted = noted_quantization(op->result()))
+      if (const std::optional<QuantizationParams> noted = noted_quantization(op->result()))
         hash = absl::HashOf(hash, noted->scale, noted->zero_point);
     }
     return absl::HashOf(hash);

@@ -60,7 +60,7 @@ std::vector<Rule> join(std::initializer_list<std::vector<Rule>> lists) {
 PassManager builtin_passes() {
   PassManager manager;
   manager.add({"inline", inline_all, {}, Contract::kExact})
-      .add({"expand", expand_all})
+      .add({"expand", expand_all, {}, Contract::kRounding})
       .add({"dce", remove_dead_code, {}, Contract::kExact})
       .add({"cse", builtin::merge_common_subexpressions, {}, Contract::kExact})
       .add(Pass::of_rules("shapes", builtin::size_rules()))
@@ -69,7 +69,8 @@ PassManager builtin_passes() {
       .add(Pass::of_rules("recognize", builtin::recognition_rules()))
       .add(Pass::of_rules("fuse", join({builtin::matrix_rules(), builtin::affine_rules(),
                                         builtin::padding_rules()})))
-      .add(Pass::of_rules("chains", join({builtin::chain_rules(),
+      .add(Pass::of_rules("chains", join({builtin::transpose_rules(),
+                                          builtin::chain_rules(),
                                           builtin::arithmetic_rules(),
                                           builtin::piece_rules(),
                                           {builtin::batched_transpose_rule()}})));

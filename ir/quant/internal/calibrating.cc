@@ -169,7 +169,7 @@ absl::StatusOr<Calibration> calibrate(Graph& graph, const Plan& plan,
 
   Calibration calibration;
   for (const ChannelGroup& group : groups) {
-    const std::vector<float>& factors = calibration.factors[group.name()] =
+    const std::vector<float>& factors = calibration.equalizing_factors[group.name()] =
         choose_factors(group, seen, options.scheme);
     apply_factors(graph, group, factors);
     for (auto& sample : floats.means) {
@@ -184,7 +184,7 @@ absl::StatusOr<Calibration> calibrate(Graph& graph, const Plan& plan,
     const std::vector<Histogram>& channels = seen.at(value);
     Histogram all;
     if (const auto* member = grouped.find(value)) {
-      const std::vector<float>& factors = calibration.factors[member->first->name()];
+      const std::vector<float>& factors = calibration.equalizing_factors[member->first->name()];
       // The readers divide a channel's errors by its factor.
       const bool weighs = options.method == RangeMethod::kLeastError;
       for (size_t i = 0; i < channels.size(); ++i)
@@ -222,7 +222,8 @@ absl::Status adopt(Graph& graph, const Plan& plan, const Calibration& calibratio
   const std::vector<ChannelGroup> groups = find_channel_groups(plan);
   std::map<std::string, int64_t> sizes;
   for (const ChannelGroup& group : groups) sizes[group.name()] = group.makers[0]->channels();
-  COCO_RETURN_IF_ERROR(check_lists("factors", calibration.factors, sizes, /*are_positive=*/true));
+  COCO_RETURN_IF_ERROR(
+      check_lists("factors", calibration.equalizing_factors, sizes, /*are_positive=*/true));
   sizes.clear();
   std::set<std::string> strangers = calibration.widened;
   for (const Unit& unit : plan.units()) {
@@ -235,8 +236,9 @@ absl::Status adopt(Graph& graph, const Plan& plan, const Calibration& calibratio
       check_lists("shifts", calibration.bias_shifts, sizes, /*are_positive=*/false));
 
   for (const ChannelGroup& group : groups) {
-    const auto factors = calibration.factors.find(group.name());
-    if (factors != calibration.factors.end()) apply_factors(graph, group, factors->second);
+    const auto factors = calibration.equalizing_factors.find(group.name());
+    if (factors != calibration.equalizing_factors.end())
+      apply_factors(graph, group, factors->second);
   }
   return absl::OkStatus();
 }
@@ -251,7 +253,7 @@ absl::Status correct_biases(const Plan& plan, const std::vector<bool>& is_kept,
   const Quantized quantized = write_quantized(plan, {calibration, is_kept, options.integer_io});
   std::vector<const Unit*> units;
   std::vector<const Value*> sums;
-  for (const Quantized::Layer& layer : quantized.layers) {
+  for (const Quantized::OpSummary& layer : quantized.layers) {
     if (!layer.unit->bias) continue;
     units.push_back(layer.unit);
     sums.push_back(layer.sum);

@@ -63,10 +63,11 @@ absl::Status parse_line(absl::string_view line, Calibration& calibration) {
   if (word == "range" && (numbers.size() != 2 || numbers[0] > numbers[1]))
     return error("a range is two numbers, and the least comes first");
   const bool is_new =
-      word == "range" ? calibration.ranges.emplace(name, ValueRange{numbers[0], numbers[1]}).second
-                      : (word == "factors" ? calibration.factors : calibration.bias_shifts)
-                            .emplace(name, numbers)
-                            .second;
+      word == "range"
+          ? calibration.ranges.emplace(name, ValueRange{numbers[0], numbers[1]}).second
+          : (word == "factors" ? calibration.equalizing_factors : calibration.bias_shifts)
+                .emplace(name, numbers)
+                .second;
   return is_new ? absl::OkStatus()
                 : error("an earlier line gives the ", word, " of \"", absl::Utf8SafeCEscape(name),
                         "\" too");
@@ -102,9 +103,9 @@ std::string Calibration::to_string() const {
   for (const auto& [name, range] : ranges) append_line(text, "range", name, {range.min, range.max});
   if (!widened.empty()) text += "\n# The layers that stay in floats.\n";
   for (const std::string& name : widened) append_line(text, "widened", name, {});
-  if (!factors.empty())
+  if (!equalizing_factors.empty())
     text += "\n# What each channel is multiplied by. The ranges count on these.\n";
-  for (const auto& [name, list] : factors) append_line(text, "factors", name, list);
+  for (const auto& [name, list] : equalizing_factors) append_line(text, "factors", name, list);
   if (!bias_shifts.empty()) text += "\n# What is added to each bias.\n";
   for (const auto& [name, list] : bias_shifts) append_line(text, "shifts", name, list);
   return text;

@@ -16,7 +16,7 @@ namespace {
 // The axis of a layer's input that it sums over, if its weight is laid out in a way that is known.
 std::optional<size_t> input_axis(const Unit& unit) {
   const Type& x = unit.op->operand(0)->type();
-  if (!unit.weights || !is_builtin(unit.op) || !x.has_rank()) return std::nullopt;
+  if (!unit.weights || !unit.op->kind().is_builtin() || !x.has_rank()) return std::nullopt;
   if (const std::optional<SlidingWindow> window = SlidingWindow::of(unit.op))
     return window->channels_last ? x.rank() - 1 : 1;
   const auto* gemm = dyn_cast<Gemm>(unit.op);
@@ -32,7 +32,7 @@ std::optional<size_t> axis_through(const Op* op, size_t operand, size_t axis) {
   if (op->kind().has(kView) && to.rank() == 2 && axis > 0 && to.shape()[1] == from.shape()[axis] &&
       product(absl::MakeSpan(from.shape()).subspan(1)) == to.shape()[1])
     return 1;
-  const bool is_pool = is_builtin(op) && SlidingWindow::is_declared_by(op->kind()) &&
+  const bool is_pool = op->kind().is_builtin() && SlidingWindow::is_declared_by(op->kind()) &&
                        !Weights::is_declared_by(op->kind());
   const bool scales =
       isa<Add, Sub, Mul>(op) ||

@@ -63,7 +63,7 @@ std::vector<std::string> find_traps(const Plan& plan, const Choices& choices) {
     const Unit& unit = plan.units()[i];
     if (choices.is_kept[i] || unit.only_moves) continue;
     const auto warn = [&](const std::string& problem) {
-      warnings.push_back(Layer::of(unit.op).to_string() + " " + problem);
+      warnings.push_back(OpSummary::of(unit.op).to_string() + " " + problem);
     };
     if (width_of(range_of(unit.result(), plan, choices.calibration)) == 0)
       warn("gives only zeros on the samples, so its range is a guess");

@@ -119,8 +119,9 @@ absl::Status measure_layers(const Plan& plan, const Choices& choices,
   std::vector<float> steps;  // It is 0 where the op dictates it.
   // What such a function as Sigmoid ignores is clipped on purpose, so it counts with its layer.
   OpMap<const Op*> first_of(plan.graph());
-  for (const Quantized::Layer& layer : quantized.layers) first_of[layer.unit->op] = layer.unit->op;
-  for (const Quantized::Layer& layer : quantized.layers) {
+  for (const Quantized::OpSummary& layer : quantized.layers)
+    first_of[layer.unit->op] = layer.unit->op;
+  for (const Quantized::OpSummary& layer : quantized.layers) {
     const Unit& unit = *layer.unit;
     // Such an op would only repeat the rounding of the layer before it.
     const bool repeats =
@@ -133,12 +134,16 @@ absl::Status measure_layers(const Plan& plan, const Choices& choices,
     }
     results[0].push_back(unit.result());
     results[1].push_back(layer.result);
-    const Quantization own = quantization_of(unit.result(), plan, choices.calibration);
+    const QuantizationParams own = quantization_of(unit.result(), plan, choices.calibration);
     const ValueRange range = range_of(own, plan.scheme().activations);
     steps.push_back(plan.fixed(unit.result()) ? 0 : own.scale);
     const float margin = (range.max - range.min) / 4;
-    layers.push_back(
-        {Layer::of(first_of[unit.op]), 0, 0, range, {}, {range.min - margin, range.max + margin}});
+    layers.push_back({OpSummary::of(first_of[unit.op]),
+                      0,
+                      0,
+                      range,
+                      {},
+                      {range.min - margin, range.max + margin}});
     is_listed.push_back(!repeats);
   }
   const size_t count = layers.size();

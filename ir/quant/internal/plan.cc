@@ -24,7 +24,7 @@ bool stays_in_range(const Op* op) {
   return op->kind().has(kKeepsValues) || is_average_pool(op) ||
          (resize && resize->attributes().mode != ResizeMode::kCubic &&
           resize->attributes().extrapolation_value == 0) ||
-         (isa<Pad>(op) && (!op->operand(Pad::kValue) || is_all(op->operand(Pad::kValue), 0)));
+         (isa<Pad>(op) && (!op->operand(Pad::kValue) || is_splat_of(op->operand(Pad::kValue), 0)));
 }
 
 bool is_clamp(const Op* op) {
@@ -37,19 +37,20 @@ bool is_clamp(const Op* op) {
 // A norm has weights too, but no integer form.
 bool is_product(const Op* op) {
   return Weights::is_declared_by(op->kind()) &&
-         (!is_builtin(op) || SlidingWindow::is_declared_by(op->kind()) ||
+         (!op->kind().is_builtin() || SlidingWindow::is_declared_by(op->kind()) ||
           isa<Gemm, MatMul, Linear>(op));
 }
 
 bool has_integer_form(const Op* op) {
   if (is_product(op) || stays_in_range(op) || is_clamp(op)) return true;
-  if (is_builtin(op)) return !isa<Resize>(op) && IntegerForm{op->any_attributes(), {}}.attributes();
+  if (op->kind().is_builtin())
+    return !isa<Resize>(op) && IntegerForm{op->any_attributes(), {}}.attributes();
   return op->kind().has(kElementwise) || SlidingWindow::is_declared_by(op->kind());
 }
 
-std::optional<Quantization> fixed_output(const Op* op, const QuantizationScheme& scheme) {
+std::optional<QuantizationParams> fixed_output(const Op* op, const QuantizationScheme& scheme) {
   if (const auto own = scheme.fixed_output ? scheme.fixed_output(op) : std::nullopt) {
-    const auto [least, most] = Scaling().range(scheme.activations);
+    const auto [least, most] = IntegerScaling().range(scheme.activations);
     COCO_CHECK(std::isnormal(own->scale) && own->scale > 0 && own->zero_point >= least &&
                    own->zero_point <= most,
                "QuantizationScheme::fixed_output",
@@ -57,8 +58,9 @@ std::optional<Quantization> fixed_output(const Op* op, const QuantizationScheme&
     return own;
   }
   if (!isa<Softmax, Sigmoid, Tanh>(op)) return std::nullopt;
-  if (scheme.activations == DType::kI16) return Quantization{0x1p-15F, 0};
-  return scheme.symmetric || isa<Tanh>(op) ? Quantization{0x1p-7F, 0} : Quantization{0x1p-8F, -128};
+  if (scheme.activations == DType::kI16) return QuantizationParams{0x1p-15F, 0};
+  return scheme.symmetric || isa<Tanh>(op) ? QuantizationParams{0x1p-7F, 0}
+                                           : QuantizationParams{0x1p-8F, -128};
 }
 
 bool is_bias_for(const Value* bias, int64_t channels) {
@@ -99,7 +101,7 @@ Unit unit_of(const Op* op, const QuantizationScheme& scheme) {
       (scheme.shares_scale ? scheme.shares_scale(op) : std::nullopt).value_or(unit.stays_in_range);
   find_weight_and_bias(unit);
   const bool takes_all = (op->kind().has(kElementwise) && !isa<Clip>(op)) ||
-                         (!unit.weights && (!is_builtin(op) || isa<Concat, MatMul>(op)));
+                         (!unit.weights && (!op->kind().is_builtin() || isa<Concat, MatMul>(op)));
   for (size_t i = 0; i < op->num_operands(); ++i) {
     if ((i == 0 || takes_all) && is_f32(op->operand(i)) &&
         (!unit.weights || i != unit.weights->weight))
@@ -134,9 +136,7 @@ std::string obstacle_to(const Op* op) {
 
 }  // namespace
 
-bool is_f32(const Value* value) {
-  return value && value->type().is_tensor() && value->type().dtype() == DType::kF32;
-}
+bool is_f32(const Value* value) { return value && value->type().dtype() == DType::kF32; }
 
 const Op* only_reader(const Value* value) {
   const Op* reader = value->has_one_use() ? (*value->uses().begin())->user() : nullptr;
@@ -150,8 +150,6 @@ const Op* function_after(const Value* value) {
              ? reader
              : nullptr;
 }
-
-bool is_builtin(const Op* op) { return absl::StartsWith(op->kind().name, "coco."); }
 
 Plan::Plan(const Graph& graph, const QuantizationScheme& scheme)
     : graph_(graph),
@@ -178,7 +176,7 @@ Plan::Plan(const Graph& graph, const QuantizationScheme& scheme)
     Unit unit = obstacle.empty() ? unit_of(op, scheme) : Unit{op};
     if (unit.data.empty()) {
       floats_.push_back(
-          {Layer::of(op), obstacle.empty() ? "it reads no f32" : std::move(obstacle)});
+          {OpSummary::of(op), obstacle.empty() ? "it reads no f32" : std::move(obstacle)});
       continue;
     }
     for (const Op* fused : {unit.bias_add, unit.activation}) {

@@ -12,6 +12,7 @@
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/lower/quantization_scheme.h"
 #include "coco/ir/quant/report.h"
+#include "coco/ir/ops/integer.h"
 
 namespace coco::quant {
 
@@ -55,7 +56,7 @@ class Plan {
   // The value whose scale it has: its origin, or the result of a Concat that only reads that.
   const Value* owner(const Value* value) const;
   // Null unless the op that gives it fixes its scale.
-  const Quantization* fixed(const Value* value) const { return fixed_.find(value); }
+  const QuantizationParams* fixed(const Value* value) const { return fixed_.find(value); }
 
  private:
   void add(Unit unit);
@@ -68,7 +69,7 @@ class Plan {
   std::vector<const Value*> calibrated_;
   ValueMap<const Value*> origins_;
   ValueMap<const Value*> owners_;
-  ValueMap<Quantization> fixed_;
+  ValueMap<QuantizationParams> fixed_;
   ValueMap<bool> is_shared_;  // It, or a value between it and its origin, has several uses.
 };
 
@@ -77,8 +78,6 @@ bool is_f32(const Value* value);
 const Op* only_reader(const Value* value);
 // The only reader, if that is a function of one number, as Sigmoid is. Otherwise null.
 const Op* function_after(const Value* value);
-// Whether the op is not a user's own.
-bool is_builtin(const Op* op);
 
 }  // namespace coco::quant
 

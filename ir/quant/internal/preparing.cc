@@ -53,7 +53,7 @@ absl::StatusOr<std::unique_ptr<Graph>> prepare(const Graph& graph, const Quantiz
   if (options.symbols)
     COCO_RETURN_IF_ERROR(
         inline_calls(*simple, *options.symbols,
-                     {nullptr, options.symbols->max_inlined_ops(), /*partitions=*/true}));
+                     {nullptr, options.symbols->max_inlined_ops(), /*inline_partitions=*/true}));
   for (const Op* op : simple->body()->ops()) {
     if (isa<QuantizeLinear>(op) || IntegerForm::is_declared_by(op->kind()))
       return error_at(op, error("the model is quantised already"));

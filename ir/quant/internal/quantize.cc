@@ -29,11 +29,11 @@ constexpr size_t kSamplesForBiases = 16;
 constexpr size_t kSamplesForRanking = 4;
 
 int64_t bytes_of_constants(const Graph& graph) {
-  absl::flat_hash_set<const void*> counted;
+  absl::flat_hash_set<std::pair<const void*, size_t>> counted;
   int64_t bytes = 0;
   walk(graph.body(), [&](const Op* op) {
     const Tensor* tensor = isa<Constant>(op) ? constant_of(op->result()) : nullptr;
-    if (tensor && counted.insert(tensor->bytes().data()).second)
+    if (tensor && counted.emplace(tensor->bytes().data(), tensor->bytes().size()).second)
       bytes += static_cast<int64_t>(tensor->bytes().size());
   });
   return bytes;
@@ -50,8 +50,8 @@ class Quantizer {
     split_samples();
     if (options_.calibration) {
       report_.calibration = *options_.calibration;
-      COCO_RETURN_IF_ERROR(with_context("the calibration does not fit the model",
-                                        adopt(graph_, plan_, report_.calibration)));
+      COCO_RETURN_IF_ERROR(with_context(adopt(graph_, plan_, report_.calibration),
+                                        "the calibration does not fit the model"));
     } else {
       if (options_.correct_biases) floats_.samples = some_of(calibrating_, kSamplesForBiases);
       COCO_ASSIGN_OR_RETURN(report_.calibration,
@@ -96,13 +96,13 @@ class Quantizer {
     for (size_t i = 0; i < reasons.size(); ++i) {
       const Unit& unit = plan_.units()[i];
       for (const Op* op : {unit.op, unit.bias_add, unit.activation}) {
-        if (op && options_.keep && options_.keep(op)) reasons[i] = "it is to be kept";
+        if (op && options_.keep_float && options_.keep_float(op)) reasons[i] = "it is to be kept";
       }
       is_kept[i] = !reasons[i].empty();
-      if (is_kept[i]) report_.kept.push_back({Layer::of(unit.op), std::move(reasons[i])});
+      if (is_kept[i]) report_.kept.push_back({OpSummary::of(unit.op), std::move(reasons[i])});
       if (is_kept[i] || report_.calibration.widened.count(unit.result()->name()) == 0) continue;
       is_kept[i] = true;
-      report_.widened.push_back(Layer::of(unit.op));
+      report_.widened.push_back(OpSummary::of(unit.op));
     }
     return is_kept;
   }
@@ -187,7 +187,7 @@ class Quantizer {
       if (is_reached) widened = std::move(fewer);
     }
     for (const size_t index : widened) {
-      report_.widened.push_back(Layer::of(plan_.units()[index].op));
+      report_.widened.push_back(OpSummary::of(plan_.units()[index].op));
       report_.calibration.widened.insert(plan_.units()[index].result()->name());
     }
     report_.is_held_out = false;

@@ -8,12 +8,18 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "coco/core/markup.h"
+#include "absl/strings/str_replace.h"
 #include "coco/ir/quant/internal/wording.h"
 #include "coco/ir/quant/report.h"
 
 namespace coco::quant {
 namespace {
+
+// UTF-8 text as it must stand in HTML or SVG, between tags or between double quotes.
+std::string escape_markup(absl::string_view text) {
+  return absl::StrReplaceAll(text,
+                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+}
 
 using LayerError = QuantizeReport::LayerError;
 

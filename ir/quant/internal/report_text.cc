@@ -28,7 +28,7 @@ std::string size_text(int64_t bytes) {
 }
 
 void add_kept(const QuantizeReport& report, size_t most_listed, std::vector<std::string>& lines) {
-  std::vector<std::pair<std::string, std::vector<const Layer*>>> groups;
+  std::vector<std::pair<std::string, std::vector<const OpSummary*>>> groups;
   for (const QuantizeReport::Kept& kept : report.kept) {
     const auto group = std::find_if(groups.begin(), groups.end(),
                                     [&](const auto& other) { return other.first == kept.reason; });
@@ -47,9 +47,9 @@ void add_kept(const QuantizeReport& report, size_t most_listed, std::vector<std:
 
 }  // namespace
 
-std::string name_of(const Layer& layer) {
+std::string name_of(const OpSummary& layer) {
   std::string whole = layer.to_string();
-  return whole.size() <= 80 ? whole : Layer{layer.kind, layer.name, {}}.to_string();
+  return whole.size() <= 80 ? whole : OpSummary{layer.kind, layer.name, {}}.to_string();
 }
 
 std::string decibels(double snr) {
@@ -65,7 +65,7 @@ std::vector<std::string> summary_lines(const QuantizeReport& report, size_t most
   add_kept(report, most_listed, lines);
   if (!report.widened.empty())
     lines.push_back(counted(report.widened.size(), "layer") + " widened to floats:");
-  for (const Layer& layer : report.widened) lines.push_back("  " + name_of(layer));
+  for (const OpSummary& layer : report.widened) lines.push_back("  " + name_of(layer));
 
   if (!report.integer_inputs.empty() || !report.integer_outputs.empty())
     lines.emplace_back("An integer q stands for (q - zero point) * scale:");
@@ -109,9 +109,9 @@ std::vector<size_t> QuantizeReport::worst_layers(size_t count) const {
   return worst;
 }
 
-std::string QuantizeReport::to_string(size_t most_layers) const {
-  std::string text = absl::StrJoin(quant::summary_lines(*this, most_layers), "\n") + "\n";
-  const std::vector<size_t> worst = worst_layers(most_layers);
+std::string QuantizeReport::to_string(size_t max_layers) const {
+  std::string text = absl::StrJoin(quant::summary_lines(*this, max_layers), "\n") + "\n";
+  const std::vector<size_t> worst = worst_layers(max_layers);
   if (!worst.empty()) text += "\nThe worst layers, by their SNR in dB:\n     own    total  layer\n";
   for (const size_t i : worst)
     absl::StrAppendFormat(&text, "%8s %8s  %s\n", quant::decibels(layers[i].own_snr),

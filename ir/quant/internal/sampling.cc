@@ -26,7 +26,7 @@ struct TapOp : OpOf<TapOp> {
 }  // namespace
 
 TappedGraph::TappedGraph(const Graph& graph, absl::Span<const Value* const> values) {
-  Mapping twins;
+  IrMapping twins;
   graph_ = graph.clone(twins);
   Builder builder(*graph_);
   for (size_t i = 0; i < values.size(); ++i) {
@@ -69,12 +69,11 @@ absl::Status for_each_sample(
       if (own.ok() || place > end) continue;
       end = place;
       const auto& describe = options.data.describe;
-      status =
-          !inputs.ok()
-              ? own
-              : with_context(absl::StrCat("sample ", samples[place],
-                                          describe ? ", from " + describe(samples[place]) : ""),
-                             own);
+      status = !inputs.ok()
+                   ? own
+                   : with_context(
+                         own, absl::StrCat("sample ", samples[place],
+                                           describe ? ", from " + describe(samples[place]) : ""));
     }
   };
   const size_t count =

@@ -17,8 +17,8 @@ float rounded_up(double scale, const QuantizationScheme& scheme) {
 
 }  // namespace
 
-Quantization quantization_for(ValueRange range, const QuantizationScheme& scheme) {
-  const auto [least, most] = Scaling().range(scheme.activations);
+QuantizationParams quantization_for(ValueRange range, const QuantizationScheme& scheme) {
+  const auto [least, most] = IntegerScaling().range(scheme.activations);
   const double min = std::min(range.min, 0.0F);
   const double max = min == 0 && range.max <= 0 ? 1 : std::max(range.max, 0.0F);
   if (scheme.symmetric || scheme.activations == DType::kI16)
@@ -27,8 +27,8 @@ Quantization quantization_for(ValueRange range, const QuantizationScheme& scheme
   return {scale, std::min<int64_t>(least + std::llround(-min / scale), most)};
 }
 
-ValueRange range_of(const Quantization& quantization, DType dtype) {
-  const auto [least, most] = Scaling().range(dtype);
+ValueRange range_of(const QuantizationParams& quantization, DType dtype) {
+  const auto [least, most] = IntegerScaling().range(dtype);
   return {static_cast<float>(least - quantization.zero_point) * quantization.scale,
           static_cast<float>(most - quantization.zero_point) * quantization.scale};
 }

@@ -12,9 +12,9 @@
 namespace coco::quant {
 
 // The least that holds the range and 0. The range is finite.
-Quantization quantization_for(ValueRange range, const QuantizationScheme& scheme);
+QuantizationParams quantization_for(ValueRange range, const QuantizationScheme& scheme);
 // What the integers of that type can stand for.
-ValueRange range_of(const Quantization& quantization, DType dtype);
+ValueRange range_of(const QuantizationParams& quantization, DType dtype);
 // Of those numbers, and 0. A NaN counts as an infinity.
 ValueRange range_of(absl::Span<const float> numbers);
 

@@ -10,7 +10,7 @@
 namespace coco::quant {
 
 // Without its location, if that is long.
-std::string name_of(const Layer& layer);
+std::string name_of(const OpSummary& layer);
 // "31.4", or "exact".
 std::string decibels(double snr);
 // Sizes, outputs, ports and what stays in floats. A line that starts with spaces is an item of the

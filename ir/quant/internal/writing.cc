@@ -60,7 +60,7 @@ class Writer {
 
  private:
   DType dtype() const { return plan_.scheme().activations; }
-  Quantization quantization(const Value* value) const {
+  QuantizationParams quantization(const Value* value) const {
     return quantization_of(value, plan_, choices_.calibration);
   }
 
@@ -85,7 +85,7 @@ class Writer {
   }
 
   // `x`, which stands for `original`, by way of integers. It is the result of a DequantizeLinear.
-  Value* rounded(const Value* original, Value* x, const Quantization& wanted) {
+  Value* rounded(const Value* original, Value* x, const QuantizationParams& wanted) {
     const bool is_own = wanted == quantization(original);
     if (Value** known = is_own ? rounded_.find(original) : nullptr) return *known;
     Value* y = nullptr;
@@ -160,7 +160,7 @@ class Writer {
     builder_.set_location(op->location());
     for (const size_t index : unit.data) {
       const Value* x = unit.op->operand(index);
-      Quantization wanted = quantization(unit.shares_scale ? unit.result() : x);
+      QuantizationParams wanted = quantization(unit.shares_scale ? unit.result() : x);
       if (isa<MatMul>(op) && constant_of(x)) {  // It is a weight in all but its shape.
         QuantizationScheme symmetric = plan_.scheme();
         symmetric.symmetric = true;
@@ -184,7 +184,7 @@ class Writer {
 
   const Plan& plan_;
   const Choices& choices_;
-  Mapping twins_;
+  IrMapping twins_;
   Quantized made_;
   Builder builder_;
   ValueMap<Value*> rounded_;  // In the value's own scale.
@@ -221,15 +221,16 @@ void make_ports_integers(Graph& graph) {
 
 ValueRange range_of(const Value* value, const Plan& plan, const Calibration& calibration) {
   value = plan.origin(value);
-  if (const Quantization* fixed = plan.fixed(value))
+  if (const QuantizationParams* fixed = plan.fixed(value))
     return range_of(*fixed, plan.scheme().activations);
   return constant_of(value) ? range_of(constant_of(value)->values<float>())
                             : calibration.ranges.at(value->name());
 }
 
-Quantization quantization_of(const Value* value, const Plan& plan, const Calibration& calibration) {
+QuantizationParams quantization_of(const Value* value, const Plan& plan,
+                                   const Calibration& calibration) {
   const Value* owner = plan.owner(value);
-  if (const Quantization* fixed = plan.fixed(owner)) return *fixed;
+  if (const QuantizationParams* fixed = plan.fixed(owner)) return *fixed;
   return quantization_for(range_of(owner, plan, calibration), plan.scheme());
 }
 

@@ -19,7 +19,8 @@ struct Choices {
 
 // That of the value's origin. For a constant, it is that of its elements.
 ValueRange range_of(const Value* value, const Plan& plan, const Calibration& calibration);
-Quantization quantization_of(const Value* value, const Plan& plan, const Calibration& calibration);
+QuantizationParams quantization_of(const Value* value, const Plan& plan,
+                                   const Calibration& calibration);
 
 struct Quantized {
   // A unit that is not kept, and its values in the new graph.

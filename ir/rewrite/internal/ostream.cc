@@ -7,10 +7,10 @@
 namespace coco {
 
 std::ostream& operator<<(std::ostream& out, Contract contract) {
-  return out << (contract == Contract::kExact      ? "exact"
-                 : contract == Contract::kRounding ? "rounding"
-                 : contract == Contract::kSteps    ? "steps"
-                                                   : "lossy");
+  return out << (contract == Contract::kExact          ? "exact"
+                 : contract == Contract::kRounding     ? "rounding"
+                 : contract == Contract::kIntegerSteps ? "integer steps"
+                                                       : "lossy");
 }
 
 std::ostream& operator<<(std::ostream& out, const PassReport& report) {

@@ -35,7 +35,7 @@ Tally total_of(const PassReport& report) {
 
 bool may_run(const Pass& pass, PassContext& context) {
   if (!pass.rules.empty()) return true;
-  if (context.leaves_out(pass.name, pass.contract)) return false;
+  if (context.leaves_out(pass.name, pass.contract.value_or(Contract::kRounding))) return false;
   if (pass.contract == Contract::kLossy && !context.options().allow_lossy) {
     context.warn("the pass " + pass.name +
                  " is left out, since it is lossy; --allow-lossy or allow_lossy lets it run");
@@ -92,7 +92,7 @@ absl::Status PassManager::run_pass(const Pass& pass, Graph& graph, PassContext& 
   const bool checks_whole = options.check && options.backend && pass.rules.empty();
   const std::unique_ptr<Graph> original = checks_whole ? graph.clone() : nullptr;
   const auto old_tallies = checks_whole ? std::optional(report.rules) : std::nullopt;
-  const size_t lossy_steps = report.lossy_steps;
+  const size_t lossy_changes = report.lossy_changes;
   const Tally before = total_of(report);
   const auto start = std::chrono::steady_clock::now();
 
@@ -109,9 +109,9 @@ absl::Status PassManager::run_pass(const Pass& pass, Graph& graph, PassContext& 
                              location_of(valid));
     }
   }
-  if (status.ok() && checks_whole && report.lossy_steps == lossy_steps)
+  if (status.ok() && checks_whole && report.lossy_changes == lossy_changes)
     recount(*old_tallies, internal::check_pass(pass, *original, graph, context), report.rules);
-  if (pass.rules.empty() && pass.contract == Contract::kLossy) ++report.lossy_steps;
+  if (pass.rules.empty() && pass.contract == Contract::kLossy) ++report.lossy_changes;
 
   const Tally after = total_of(report);
   tally.changes += after.changes - before.changes;

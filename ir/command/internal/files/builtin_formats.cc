@@ -53,19 +53,19 @@ absl::Status write_coco(Invocation& invocation, const Module& module, const std:
 
 absl::StatusOr<Module> read_onnx(Invocation& invocation, const std::string& path) {
   OnnxImportOptions options{&invocation.options().ops, invocation.unit_options()};
-  options.trust_declared_shapes = invocation.purpose() == Invocation::Purpose::kShow;
-  options.strict = invocation.purpose() == Invocation::Purpose::kVerify;
+  options.trust_declared_shapes = internal::purpose_of(invocation) == internal::Purpose::kShow;
+  options.strict = internal::purpose_of(invocation) == internal::Purpose::kVerify;
   options.warn = warning_printer(invocation, display_name(path));
   if (path != "-") return load_onnx(path, options);
   COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
   absl::StatusOr<Module> module = parse_onnx(std::move(bytes), options);
-  return module.ok() ? module : with_context(display_name(path), module.status());
+  return module.ok() ? module : with_context(module.status(), display_name(path));
 }
 
 absl::Status write_onnx(Invocation& invocation, const Module& module, const std::string& path) {
   COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::find(invocation, module));
   OnnxExportOptions options;
-  options.keep_constant_nodes = invocation.purpose() != Invocation::Purpose::kOptimize;
+  options.keep_constant_nodes = internal::purpose_of(invocation) != internal::Purpose::kOptimize;
   options.declare_inner_types = !options.keep_constant_nodes;
   options.keep_custom_composites = invocation.has("keep-composites");
   options.method = entry.name();
@@ -81,27 +81,30 @@ absl::Status write_onnx(Invocation& invocation, const Module& module, const std:
 }
 
 absl::StatusOr<Module> read_tflite(Invocation& invocation, const std::string& path) {
-  const TfliteImportOptions options{invocation.unit_options(), invocation.has("plain"),
-                                    /*strict=*/invocation.purpose() == Invocation::Purpose::kVerify,
-                                    invocation.options().custom_operators,
-                                    warning_printer(invocation, display_name(path))};
+  const TfliteImportOptions options{
+      invocation.unit_options(), invocation.has("plain"),
+      /*strict=*/internal::purpose_of(invocation) == internal::Purpose::kVerify,
+      invocation.options().tflite_custom_operators,
+      warning_printer(invocation, display_name(path))};
   if (path != "-") return load_tflite(path, options);
   COCO_ASSIGN_OR_RETURN(std::string bytes, invocation.read(path));
   absl::StatusOr<Module> module = parse_tflite(std::move(bytes), options);
-  return module.ok() ? module : with_context(display_name(path), module.status());
+  return module.ok() ? module : with_context(module.status(), display_name(path));
 }
 
 TfliteExportOptions tflite_options(Invocation& invocation, const EntryPoint& entry,
                                    const std::string& path) {
-  TfliteExportOptions options{
-      entry.name(), {}, invocation.options().custom_operators, warning_printer(invocation, path)};
+  TfliteExportOptions options{entry.name(),
+                              {},
+                              invocation.options().tflite_custom_operators,
+                              warning_printer(invocation, path)};
   PassOptions& passes = options.lowering.passes;
   passes.backend = invocation.unit_options().backend;
   passes.allow_lossy = invocation.has("allow-lossy");
   passes.check = invocation.has("check");
   passes.exact = invocation.has("exact");
   passes.boundary_keys = invocation.values("boundary");
-  for (const std::string& name : invocation.listed("skip")) {
+  for (const std::string& name : invocation.split_values("skip")) {
     if (builtin_passes().check_names("", {name}).ok()) passes.skipped.push_back(name);
   }
   return options;
@@ -134,12 +137,13 @@ absl::StatusOr<Module> read_script(Invocation& invocation, const std::string& pa
 
 absl::StatusOr<std::string> internal::tflite_bytes(Invocation& invocation, const EntryPoint& entry,
                                                    const std::string& name,
-                                                   const std::optional<TflitePlanOptions>& plan) {
+                                                   const std::optional<TflitePlanOptions>& plan,
+                                                   TfliteExportReport* report) {
   TfliteExportOptions options = tflite_options(invocation, entry, name);
   options.plan = plan;
-  if (entry.is_method()) return serialize_tflite(entry.module(), options);
+  if (entry.is_method()) return serialize_tflite(entry.module(), options, report);
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
-  return serialize_tflite(*graph, options);
+  return serialize_tflite(*graph, options, report);
 }
 
 std::vector<FileFormat> builtin_formats() {

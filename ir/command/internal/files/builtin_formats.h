@@ -12,7 +12,8 @@ namespace coco::internal {
 // What the format "tflite" would write. Its warnings call the file `name`.
 absl::StatusOr<std::string> tflite_bytes(
     Invocation& invocation, const EntryPoint& entry, const std::string& name,
-    const std::optional<TflitePlanOptions>& plan = std::nullopt);
+    const std::optional<TflitePlanOptions>& plan = std::nullopt,
+    TfliteExportReport* report = nullptr);
 
 }  // namespace coco::internal
 

@@ -42,7 +42,7 @@ absl::StatusOr<std::vector<std::string>> npy_files_in(const std::string& folder)
 absl::StatusOr<Tensor> map_npy(const std::string& path) {
   COCO_ASSIGN_OR_RETURN(SharedBytes bytes, map_file(path));
   absl::StatusOr<Tensor> tensor = parse_npy(std::move(bytes));
-  return tensor.ok() ? tensor : with_context(quote(path), tensor.status());
+  return tensor.ok() ? tensor : with_context(tensor.status(), quote(path));
 }
 
 // The bytes may lie at any alignment, and a bool's may be any number.
@@ -125,8 +125,8 @@ absl::StatusOr<SampleFiles> SampleFiles::open(const std::string& path, const std
 absl::Status SampleFiles::add(const std::string& path) {
   COCO_ASSIGN_OR_RETURN(const Tensor tensor, map_npy(path));
   File file{path, tensor.type(), {}, 1, parts_};
-  COCO_RETURN_IF_ERROR(with_context(quote(path), check_dtype(tensor.dtype())));
-  COCO_RETURN_IF_ERROR(with_context(quote(path), find_parts(file)));
+  COCO_RETURN_IF_ERROR(with_context(check_dtype(tensor.dtype()), quote(path)));
+  COCO_RETURN_IF_ERROR(with_context(find_parts(file), quote(path)));
   const bool has_no_rows = file.part_shape.size() > 1 && file.part_shape[0] == 0;
   if (file.parts == 0 || has_no_rows || (tensor.num_elements() == 0 && file.parts > 1))
     return error(quote(path), ": it holds no samples");
@@ -156,7 +156,7 @@ bool SampleFiles::fits(Sizes shape, size_t first_axis) const {
 }
 
 absl::Status SampleFiles::find_parts(File& file) {
-  const std::vector<int64_t> shape = *as_numbers(file.type.shape());
+  const std::vector<int64_t> shape = *as_static(file.type.shape());
   const Sizes rest = Sizes(shape).subspan(shape.empty() ? 0 : 1);
   file.part_shape = shape;
   if (!type_.has_rank()) return absl::OkStatus();
@@ -192,7 +192,7 @@ absl::Status SampleFiles::find_parts(File& file) {
 absl::Status SampleFiles::wrong_shape(const Type& found) const {
   const char* hint = "";
   if (type_.rank() > 2 && found.rank() + 1 >= type_.rank()) {
-    const std::vector<int64_t> shape = *as_numbers(found.shape());
+    const std::vector<int64_t> shape = *as_static(found.shape());
     std::vector<int64_t> row(shape.end() - static_cast<ptrdiff_t>(type_.rank() - 1), shape.end());
     row.insert(row.begin(), 1);
     const auto fits_as = [&](const Permutation& order) {
@@ -233,9 +233,9 @@ absl::StatusOr<Tensor> SampleFiles::read(size_t index) const {
     COCO_ASSIGN_OR_RETURN(const Tensor stored, file.tensor ? file.tensor : map_npy(file.path));
     if (stored.type() != file.type) return error(quote(file.path), ": it has changed");
     const int64_t count = std::min(end, file.first_part + file.parts) - part;
-    COCO_RETURN_IF_ERROR(with_context(quote(file.path),
-                                      convert_elements(stored, (part - file.first_part) * part_size,
-                                                       count * part_size, type_.dtype(), out)));
+    COCO_RETURN_IF_ERROR(with_context(convert_elements(stored, (part - file.first_part) * part_size,
+                                                       count * part_size, type_.dtype(), out),
+                                      quote(file.path)));
     part += count;
   }
   return sample;

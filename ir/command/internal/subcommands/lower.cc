@@ -35,7 +35,7 @@ absl::Status raise_opset(Graph& graph, Rewriting& rewriting) {
   });
   if (!own || opset == *own || has_opaque) return absl::OkStatus();
   rewriting.warn(absl::StrCat("the opset is raised to ", opset, ", which the new ops need"));
-  return onnx_target(opset)->finish(graph);
+  return onnx_target(opset)->finalize(graph);
 }
 
 // Gives each open size of an input a number, if the graph suits that, so that work can be counted.
@@ -105,7 +105,7 @@ absl::Status lower_command(Invocation& invocation) {
   if (const std::string text = invocation.value("min-ops", "1");
       !absl::SimpleAtoi(text, &partitioning.min_ops))
     return invocation.misuse("--min-ops is ", quote(text), ", expected a whole number");
-  invocation.set_purpose(Invocation::Purpose::kOptimize);
+  purpose_of(invocation) = Purpose::kOptimize;
   Rewriting rewriting(invocation, invocation.value("output"));
   COCO_ASSIGN_OR_RETURN(EntryPoint entry, rewriting.read());
   COCO_RETURN_IF_ERROR(rewriting.simplify(entry, targets));

@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
-#include "coco/ir/command/data.h"
+#include "coco/ir/command/compiling.h"
 #include "coco/ir/command/internal/subcommands/rewriting.h"
 #include "coco/ir/command/internal/subcommands/subcommands.h"
 #include "coco/ir/command/internal/subcommands/targets.h"
@@ -38,7 +38,7 @@ std::string describe_narrowing(const NarrowReport& report, const NarrowOptions& 
   std::string text =
       absl::StrCat("\n", count_of(report.narrowed, "op"), " in ", to_string(options.dtype),
                    ", with ", count_of(report.casts, "Cast"), " added\n");
-  std::vector<std::pair<std::string, std::vector<const Layer*>>> groups;
+  std::vector<std::pair<std::string, std::vector<const OpSummary*>>> groups;
   for (const NarrowReport::Kept& kept : report.kept) {
     const auto group = std::find_if(groups.begin(), groups.end(),
                                     [&](const auto& other) { return other.first == kept.reason; });
@@ -71,20 +71,20 @@ absl::StatusOr<std::unique_ptr<Graph>> narrow(Invocation& invocation, Rewriting&
   NarrowOptions options{
       dtype, {}, std::make_shared<Backend>(invocation.options().backend), &entry.module().unit()};
   COCO_ASSIGN_OR_RETURN(options.tolerance, given_tolerance(invocation));
-  COCO_ASSIGN_OR_RETURN(options.data, read_data(invocation, *graph));
+  COCO_ASSIGN_OR_RETURN(options.data, read_dataset(invocation, *graph));
   if (dtype == DType::kBF16 && !invocation.has("opset") &&
       onnx_opset(*graph).value_or(kFirstOpsetOfBrainConv) < kFirstOpsetOfBrainConv) {
     absl::StatusOr<std::unique_ptr<Graph>> raised =
         rewriting.lower(*graph, {*onnx_target(kFirstOpsetOfBrainConv)});
     if (!raised.ok())
-      return with_context("many ops need opset 22 for bf16; --opset can name another",
-                          raised.status());
+      return with_context(raised.status(),
+                          "many ops need opset 22 for bf16; --opset can name another");
     graph = *std::move(raised);
     summary = "\nThe opset is raised to 22, which many ops need for bf16.";
   }
   if (const absl::StatusOr<Target> own = onnx_target(onnx_opset(*graph).value_or(0)); own.ok())
     options.accepts = [target = *own](const Op* op) {
-      return target.accepts(op) || !target.has(op->kind());
+      return target.accepts(op) || !target.may_accept(op->kind());
     };
   NarrowReport report;
   COCO_ASSIGN_OR_RETURN(graph, narrow_floats(*graph, options, &report));
@@ -98,7 +98,7 @@ absl::Status opt_command(Invocation& invocation) {
   COCO_ASSIGN_OR_RETURN(const std::string output, model_to_write(invocation));
   COCO_ASSIGN_OR_RETURN(const DType dtype, given_float(invocation));
   COCO_ASSIGN_OR_RETURN(const std::vector<Target> targets, given_targets(invocation));
-  invocation.set_purpose(Invocation::Purpose::kOptimize);
+  purpose_of(invocation) = Purpose::kOptimize;
   Rewriting rewriting(invocation, output);
   COCO_ASSIGN_OR_RETURN(EntryPoint entry, rewriting.read());
   COCO_RETURN_IF_ERROR(rewriting.simplify(entry, targets));

@@ -48,7 +48,7 @@ absl::StatusOr<PlanRequest> PlanRequest::of(Invocation& invocation) {
                                ", expected a .tflite or an .svg");
     (extension == ".svg" ? request.pictures : request.models).push_back(path);
   }
-  for (const std::string& way : invocation.listed("without")) {
+  for (const std::string& way : invocation.split_values("without")) {
     if (way != "views" && way != "in-place" && way != "reordering")
       return invocation.misuse("--without has ", quote(way),
                                ", expected views, in-place or reordering");
@@ -57,8 +57,8 @@ absl::StatusOr<PlanRequest> PlanRequest::of(Invocation& invocation) {
     request.ways.reordering &= way != "reordering";
   }
   COCO_ASSIGN_OR_RETURN(request.budget, given_bytes(invocation, "budget"));
-  int64_t& steps = request.ways.packing.max_steps;
-  COCO_ASSIGN_OR_RETURN(steps, given_count(invocation, "max-steps", steps));
+  int64_t& steps = request.ways.packing.max_search_steps;
+  COCO_ASSIGN_OR_RETURN(steps, given_count(invocation, "search-steps", steps));
   COCO_ASSIGN_OR_RETURN(std::vector<Target> targets, given_targets(invocation));
   if (targets.size() > 1) return invocation.misuse("found several targets, expected one");
   if (!targets.empty()) request.target = std::move(targets[0]);
@@ -97,8 +97,8 @@ absl::Status plan_graph(Graph& graph, const PlanRequest& request, MemoryReport& 
 // A file that is only being planned keeps its open sizes, and its other subgraphs.
 absl::Status edit_ports(Invocation& invocation, EntryPoint& entry) {
   return entry.edit([&](Graph& graph, const SymbolTable& /*symbols*/) {
-    COCO_RETURN_IF_ERROR(bind_dims(invocation, graph));
-    return lay_out_ports(invocation, graph);
+    COCO_RETURN_IF_ERROR(apply_shape_flags(invocation, graph));
+    return apply_layout_flags(invocation, graph);
   });
 }
 
@@ -107,14 +107,14 @@ absl::Status edit_ports(Invocation& invocation, EntryPoint& entry) {
 absl::Status plan_command(Invocation& invocation) {
   COCO_ASSIGN_OR_RETURN(PlanRequest request, PlanRequest::of(invocation));
   COCO_ASSIGN_OR_RETURN(EntryPoint entry, EntryPoint::read(invocation));
-  COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> graph, fixed_graph(invocation, entry));
+  COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> graph, static_graph(invocation, entry));
   if (request.target) {
     COCO_ASSIGN_OR_RETURN(graph, simplify_and_lower(invocation, std::move(graph), *request.target));
   }
   // A file for Micro must suit it, whatever else it has been lowered to.
   if (!request.models.empty() &&
       (request.target ? request.target->name() != "tflite-micro" : !is_tflite(*graph))) {
-    request.target = tflite_micro_target(invocation.options().custom_operators);
+    request.target = tflite_micro_target(invocation.options().tflite_custom_operators);
     COCO_ASSIGN_OR_RETURN(graph, simplify_and_lower(invocation, std::move(graph), *request.target));
   }
 
@@ -132,9 +132,10 @@ absl::Status plan_command(Invocation& invocation) {
     } else {
       COCO_RETURN_IF_ERROR(edit_ports(invocation, entry));
     }
-    request.ways.report = &report;
-    COCO_ASSIGN_OR_RETURN(file,
-                          tflite_bytes(invocation, entry, invocation.operands()[0], request.ways));
+    TfliteExportReport exported;
+    COCO_ASSIGN_OR_RETURN(
+        file, tflite_bytes(invocation, entry, invocation.operands()[0], request.ways, &exported));
+    report = std::move(exported.memory);
   }
 
   invocation.console().out << report.to_string();

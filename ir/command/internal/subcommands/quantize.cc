@@ -16,7 +16,7 @@
 #include "absl/strings/strip.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"
-#include "coco/ir/command/data.h"
+#include "coco/ir/command/compiling.h"
 #include "coco/ir/command/entry_point.h"
 #include "coco/ir/command/internal/subcommands/rewriting.h"
 #include "coco/ir/command/internal/subcommands/subcommands.h"
@@ -29,7 +29,7 @@ namespace coco::internal {
 namespace {
 
 absl::Status read_scheme(Invocation& invocation, QuantizationScheme& scheme) {
-  for (const std::string& word : invocation.listed("scheme")) {
+  for (const std::string& word : invocation.split_values("scheme")) {
     if (word == "per-tensor") {
       scheme.per_channel = false;
     } else if (word == "symmetric") {
@@ -64,7 +64,7 @@ absl::Status read_method(Invocation& invocation, QuantizeOptions& options) {
        options.percentile <= 50 || options.percentile > 100))
     return invocation.misuse(
         "--percentile is above 50 and at most 100, and for --calibrate percentile alone");
-  for (const std::string& step : invocation.listed("without")) {
+  for (const std::string& step : invocation.split_values("without")) {
     if (step != "equalizing" && step != "bias-correction")
       return invocation.misuse("--without has ", quote(step),
                                ", expected equalizing or bias-correction");
@@ -85,7 +85,7 @@ absl::StatusOr<QuantizeOptions> given_options(Invocation& invocation,
         "found no --data, expected real inputs to calibrate on, or else --ranges");
   if (targets.size() > 1) return invocation.misuse("--target names several, expected one");
   QuantizeOptions options;
-  if (!targets.empty()) options.scheme = targets[0].scheme();
+  if (!targets.empty()) options.scheme = targets[0].quantization_scheme();
   COCO_RETURN_IF_ERROR(read_scheme(invocation, options.scheme));
   COCO_RETURN_IF_ERROR(read_method(invocation, options));
   if (invocation.has("min-snr")) {
@@ -109,7 +109,7 @@ absl::StatusOr<QuantizeOptions> given_options(Invocation& invocation,
 }
 
 bool matches_layer(const std::string& pattern, const Op* op) {
-  const Layer layer = Layer::of(op);
+  const OpSummary layer = OpSummary::of(op);
   for (const std::string& name :
        {layer.kind, std::string(absl::StripPrefix(layer.kind, "ChannelsLast")), layer.name,
         op->result()->name(), layer.location.to_string()}) {
@@ -149,13 +149,13 @@ absl::Status quantize_command(Invocation& invocation) {
   COCO_RETURN_IF_ERROR(check_reports(invocation, output));
   COCO_ASSIGN_OR_RETURN(std::vector<Target> targets, given_targets(invocation));
   COCO_ASSIGN_OR_RETURN(QuantizeOptions options, given_options(invocation, targets));
-  invocation.set_purpose(Invocation::Purpose::kOptimize);
+  purpose_of(invocation) = Purpose::kOptimize;
   Rewriting rewriting(invocation, output);
   COCO_ASSIGN_OR_RETURN(EntryPoint entry, rewriting.read());
   COCO_ASSIGN_OR_RETURN(std::shared_ptr<Graph> graph, rewriting.flatten(entry));
-  COCO_RETURN_IF_ERROR(bind_dims(invocation, *graph));
-  COCO_RETURN_IF_ERROR(lay_out_ports(invocation, *graph));
-  COCO_ASSIGN_OR_RETURN(options.data, read_data(invocation, *graph));
+  COCO_RETURN_IF_ERROR(apply_shape_flags(invocation, *graph));
+  COCO_RETURN_IF_ERROR(apply_layout_flags(invocation, *graph));
+  COCO_ASSIGN_OR_RETURN(options.data, read_dataset(invocation, *graph));
 
   std::string summary;
   const std::optional<int64_t> opset = opset_for(invocation, *graph, options.scheme, output);
@@ -165,14 +165,14 @@ absl::Status quantize_command(Invocation& invocation) {
     if (opset != onnx_opset(*graph)) {
       // Calibration takes long, so what stands in the way is found first.
       const absl::Status status = lower(*graph, targets, {{options.backend}}).status();
-      COCO_RETURN_IF_ERROR(with_context(absl::StrCat("the scheme needs opset ", *opset), status));
+      COCO_RETURN_IF_ERROR(with_context(status, absl::StrCat("the scheme needs opset ", *opset)));
       summary = absl::StrCat("The opset is raised to ", *opset, ", which the scheme needs.\n");
     }
   }
 
   const std::vector<std::string> patterns = invocation.values("keep");
   std::vector<bool> has_matched(patterns.size());
-  options.keep = [&](const Op* op) {
+  options.keep_float = [&](const Op* op) {
     bool is_kept = false;
     for (size_t i = 0; i < patterns.size(); ++i) {
       if (matches_layer(patterns[i], op)) has_matched[i] = is_kept = true;

@@ -4,12 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_format.h"
 #include "coco/core/internal/text/quoting.h"
-#include "coco/ir/compare/internal/effort.h"
-#include "coco/ir/compare/tolerance.h"
+#include "coco/ir/command/internal/subcommands/whole_check.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/printer.h"
 #include "coco/ir/lower/lower.h"
@@ -29,62 +26,6 @@ std::string check_summary(const PassReport& report) {
   }
   return absl::StrCat(count_of(changes, "change"), ": ", checked, " checked, ", changes - checked,
                       " not checked; ", report.mismatches.size(), " more undone\n");
-}
-
-double coarsest_rounding(const Graph& graph) {
-  double coarsest = rounding_tolerance(DType::kF64);
-  walk(graph.body(), [&](const Op* op) {
-    if (isa<Constant>(op)) return;
-    for (const Value* result : op->results())
-      coarsest = std::max(coarsest, rounding_tolerance(result->type().dtype()));
-  });
-  return coarsest;
-}
-
-// Says how far the outputs have moved, or why that is not known. Fails if they differ, unless lossy
-// steps were taken, or integers were rounded otherwise.
-absl::StatusOr<std::string> check_whole_model(const absl::StatusOr<FlatModel>& before,
-                                              const EntryPoint& entry,
-                                              const CommandOptions& options,
-                                              const PassReport& report) {
-  const auto not_compared = [](absl::string_view reason) {
-    return absl::StrCat("whole model: not compared: ", reason, "\n");
-  };
-  const auto failure = [](absl::string_view details) {
-    return error("optimising changed the model's results, so nothing was written:\n", details);
-  };
-  if (!before.ok()) return not_compared(before.status().message());
-  COCO_ASSIGN_OR_RETURN(const FlatModel after, FlatModel::of(entry, options));
-  if (after.graph->num_inputs() != before->graph->num_inputs() ||
-      after.graph->num_outputs() < before->graph->num_outputs())
-    return not_compared("a pass changed its inputs or removed outputs");
-  if (!is_small_enough_to_check(*before->graph) || !is_small_enough_to_check(*after.graph))
-    return not_compared("it would take too long; diff has no such limit");
-
-  DiffOptions how;
-  how.limits = {/*max_tensor_bytes=*/int64_t{1} << 30, /*max_steps=*/10'000'000};
-  // What computes in a narrower type than it did is held to that type's rounding.
-  if (const double narrowed = coarsest_rounding(*after.graph);
-      narrowed > coarsest_rounding(*before->graph))
-    how.tolerance = narrowed;
-  const auto result = diff_models(*before, after, options.backend, RandomInputOptions(), how);
-  if (!result.ok()) return not_compared(result.status().message());
-  const Diff& diff = result->diff;
-  if (!diff.agrees()) {
-    if (report.lossy_steps > 0)
-      return "whole model: the outputs differ, as --allow-lossy permits:\n" + diff.to_string();
-    if (report.integer_roundings > 0)
-      return "whole model: the outputs differ, as integers are rounded otherwise:\n" +
-             diff.to_string();
-    if (!diff.parting || !diff.parting->only_magnifies)
-      return failure(absl::StripTrailingAsciiWhitespace(diff.to_string()));
-    return not_compared(diff.layers[diff.parting->layer].layer.to_string() +
-                        " magnifies a difference of rounding; try diff on real inputs");
-  }
-  double worst = 0;
-  for (const Comparison& output : diff.outputs)
-    worst = std::max(worst, output.difference->relative_error());
-  return absl::StrFormat("whole model: the outputs agree, with a relative error of %.2g\n", worst);
 }
 
 // Saves each reproducer beside the output, and fails if there are any.
@@ -126,7 +67,7 @@ absl::StatusOr<EntryPoint> Rewriting::read() {
   const bool lowers = invocation_.has("target") || invocation_.has("opset");
   const absl::Status names = invocation_.options().passes.check_names(
       invocation_.value("passes", "default"),
-      lowers ? std::vector<std::string>() : invocation_.listed("skip"));
+      lowers ? std::vector<std::string>() : invocation_.split_values("skip"));
   if (absl::IsNotFound(names)) return invocation_.misuse(names.message());
   COCO_ASSIGN_OR_RETURN(EntryPoint entry, EntryPoint::read(invocation_));
   if (invocation_.has("check")) original_ = FlatModel::of(entry, invocation_.options());
@@ -170,7 +111,7 @@ absl::StatusOr<PassReport> Rewriting::run_passes(Graph& graph, const SymbolTable
   const PassManager& passes = invocation_.options().passes;
   PassOptions options = pass_options();
   options.symbols = &symbols;
-  for (const std::string& name : invocation_.listed("skip")) {
+  for (const std::string& name : invocation_.split_values("skip")) {
     if (passes.check_names("", {name}).ok()) options.skipped.push_back(name);
   }
   for (const Pass& pass : passes.passes()) {
@@ -197,17 +138,17 @@ absl::StatusOr<PassReport> Rewriting::run_passes(Graph& graph, const SymbolTable
 }
 
 absl::Status Rewriting::simplify(EntryPoint& entry, absl::Span<const Target> targets) {
-  has_table_ = true;
+  has_counts_ = true;
   bool has_branches = false;
   const auto attempt = [&](bool folds) {
     return entry.edit([&](Graph& graph, const SymbolTable& symbols) -> absl::Status {
-      COCO_RETURN_IF_ERROR(bind_dims(invocation_, graph));
+      COCO_RETURN_IF_ERROR(apply_shape_flags(invocation_, graph));
       walk(graph.body(), [&](const Op* op) { has_branches |= isa<If>(op); });
-      table_ = OpTable();
-      table_.count(graph, OpTable::kBefore);
-      COCO_RETURN_IF_ERROR(lay_out_ports(invocation_, graph));
+      counts_ = OpCounts();
+      counts_.count(graph, OpCounts::kBefore);
+      COCO_RETURN_IF_ERROR(apply_layout_flags(invocation_, graph));
       COCO_ASSIGN_OR_RETURN(report_, run_passes(graph, symbols, targets, folds));
-      table_.count(graph, OpTable::kAfter);
+      counts_.count(graph, OpCounts::kAfter);
       return absl::OkStatus();
     });
   };
@@ -234,7 +175,7 @@ absl::StatusOr<std::unique_ptr<Graph>> Rewriting::flatten(const EntryPoint& entr
 absl::StatusOr<std::unique_ptr<Graph>> Rewriting::lower(const Graph& graph,
                                                         absl::Span<const Target> targets) {
   LowerOptions options{pass_options()};
-  for (const std::string& name : invocation_.listed("skip")) {
+  for (const std::string& name : invocation_.split_values("skip")) {
     // A pass that only the command has is no concern of lowering's.
     const bool is_own = invocation_.options().passes.check_names("", {name}).ok() &&
                         !builtin_passes().check_names("", {name}).ok();
@@ -254,8 +195,8 @@ void Rewriting::add(const PassReport& report) {
   report_.mismatches.insert(report_.mismatches.end(), report.mismatches.begin(),
                             report.mismatches.end());
   report_.warnings.insert(report_.warnings.end(), report.warnings.begin(), report.warnings.end());
-  report_.lossy_steps += report.lossy_steps;
-  report_.integer_roundings += report.integer_roundings;
+  report_.lossy_changes += report.lossy_changes;
+  report_.integer_step_changes += report.integer_step_changes;
 }
 
 void Rewriting::print_warnings() const {
@@ -269,8 +210,8 @@ absl::Status Rewriting::finish(const EntryPoint& result, const Graph* flat,
       const std::string whole,
       checks ? check_whole_model(original_, result, invocation_.options(), report_) : "");
   if (!output_.empty()) COCO_RETURN_IF_ERROR(invocation_.write_model(result.module(), output_));
-  if (flat) table_.recount(*flat);
-  if (has_table_) out() << table_.to_string();
+  if (flat) counts_.recount(*flat);
+  if (has_counts_) out() << counts_.to_string();
   out() << more;
   if (invocation_.has("stats")) out() << '\n' << report_;
   if (checks) out() << check_summary(report_) << whole;

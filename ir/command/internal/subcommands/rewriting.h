@@ -11,7 +11,7 @@
 
 #include "coco/ir/command/entry_point.h"
 #include "coco/ir/command/internal/model_diff.h"
-#include "coco/ir/command/internal/subcommands/op_table.h"
+#include "coco/ir/command/internal/subcommands/op_counts.h"
 #include "coco/ir/lower/target.h"
 
 namespace coco::internal {
@@ -78,8 +78,8 @@ class Rewriting {
   const std::string output_;
   Progress progress_;
   absl::StatusOr<FlatModel> original_;  // With --check.
-  OpTable table_;
-  bool has_table_ = false;
+  OpCounts counts_;
+  bool has_counts_ = false;
   PassReport report_;
   size_t checks_ = 0;
   std::set<std::string> metadata_keys_;  // Of ops, with those that passes inline.

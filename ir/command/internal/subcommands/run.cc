@@ -74,36 +74,23 @@ std::string summary(const StackValue& value) {
   return text;
 }
 
-// Writes all before any replaces an earlier one, so that a full disk changes nothing.
-absl::Status replace_together(const std::filesystem::path& folder,
-                              absl::Span<const Output> outputs) {
-  std::vector<std::unique_ptr<FileWriter>> files;
+absl::Status write_outputs(const std::string& folder, absl::Span<const Output> outputs) {
+  std::vector<const Output*> tensors;
+  std::vector<std::string> names;
   for (const Output& output : outputs) {
-    const Tensor tensor = tensor_of(output.value);
-    if (!tensor) continue;
-    COCO_ASSIGN_OR_RETURN(auto file, FileWriter::open(folder / (output.name + ".npy")));
-    const absl::Status status =
-        write_npy(tensor, [&](absl::string_view bytes) { return file->write(bytes); });
-    if (!status.ok()) return with_context(output.name, status);
-    files.push_back(std::move(file));
+    if (!tensor_of(output.value)) continue;
+    tensors.push_back(&output);
+    names.push_back(output.name + ".npy");
   }
-  for (const std::unique_ptr<FileWriter>& file : files) COCO_RETURN_IF_ERROR(file->commit());
-  return absl::OkStatus();
-}
-
-absl::Status write_outputs(const std::filesystem::path& folder, absl::Span<const Output> outputs) {
-  COCO_RETURN_IF_ERROR(make_folder(folder));
-  // Each file is open until it is committed, and a process can have only so many.
-  constexpr size_t kMostOpen = 200;
-  for (size_t i = 0; i < outputs.size(); i += kMostOpen) {
-    COCO_RETURN_IF_ERROR(replace_together(folder, outputs.subspan(i, kMostOpen)));
-  }
-  return absl::OkStatus();
+  return write_files(folder, names, [&](size_t i, FileWriter& file) {
+    const auto write = [&](absl::string_view bytes) { return file.write(bytes); };
+    return with_context(write_npy(tensor_of(tensors[i]->value), write), tensors[i]->name);
+  });
 }
 
 // A model that is not trusted may declare inputs of any size.
 absl::Status check_random_inputs(const FunctionSchema& schema, const RandomInputOptions& random,
-                                 int64_t max_memory) {
+                                 int64_t max_memory_bytes) {
   double bytes = 0;
   for (const Argument& argument : schema.arguments) {
     const Type type = argument.type.graph_type().substitute([&](absl::string_view symbol) {
@@ -116,19 +103,19 @@ absl::Status check_random_inputs(const FunctionSchema& schema, const RandomInput
       own *= static_cast<double>(size.is_static() ? size.value() : random.other_size);
     bytes += own;
   }
-  if (bytes <= static_cast<double>(max_memory)) return absl::OkStatus();
+  if (bytes <= static_cast<double>(max_memory_bytes)) return absl::OkStatus();
   return absl::ResourceExhaustedError(
-      absl::StrCat("random inputs would pass the limit of ", max_memory, " bytes of memory"));
+      absl::StrCat("random inputs would pass the limit of ", max_memory_bytes, " bytes of memory"));
 }
 
 absl::StatusOr<GivenInputs> inputs_to_run(Invocation& invocation, const EntryPoint& entry,
-                                          FunctionSchema schema, int64_t max_memory) {
+                                          FunctionSchema schema, int64_t max_memory_bytes) {
   const auto files = absl::MakeSpan(invocation.operands()).subspan(1);
   if (!files.empty()) return read_inputs(invocation, schema, files);
   COCO_ASSIGN_OR_RETURN(RandomInputOptions options, random_options(invocation, schema));
   options.sizes.merge(entry.default_sizes());
   if (invocation.has("max-memory"))
-    COCO_RETURN_IF_ERROR(check_random_inputs(schema, options, max_memory));
+    COCO_RETURN_IF_ERROR(check_random_inputs(schema, options, max_memory_bytes));
   return make_up_inputs(schema, options);
 }
 
@@ -137,13 +124,13 @@ absl::StatusOr<GivenInputs> inputs_to_run(Invocation& invocation, const EntryPoi
 absl::Status run_model_command(Invocation& invocation) {
   if (invocation.value("output") == "-") return invocation.misuse("-o must name a folder");
   RunOptions options;
-  COCO_ASSIGN_OR_RETURN(options.max_memory, given_bytes(invocation, "max-memory"));
+  COCO_ASSIGN_OR_RETURN(options.max_memory_bytes, given_bytes(invocation, "max-memory"));
   COCO_ASSIGN_OR_RETURN(options.max_steps, given_count(invocation, "max-steps"));
   COCO_ASSIGN_OR_RETURN(options.seed, given_seed(invocation));
   COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::read(invocation));
   COCO_ASSIGN_OR_RETURN(const FunctionSchema schema, entry.schema());
   COCO_ASSIGN_OR_RETURN(const GivenInputs given,
-                        inputs_to_run(invocation, entry, schema, options.max_memory));
+                        inputs_to_run(invocation, entry, schema, options.max_memory_bytes));
   Stack inputs;
   for (const auto& input : given)
     inputs.push_back(input ? *input : *schema.arguments[inputs.size()].default_value);

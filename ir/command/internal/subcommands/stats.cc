@@ -105,10 +105,10 @@ std::string stats_of(const Graph& graph) {
 }  // namespace
 
 absl::Status stats_command(Invocation& invocation) {
-  invocation.set_purpose(Invocation::Purpose::kShow);
+  purpose_of(invocation) = Purpose::kShow;
   COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::read(invocation));
   COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
-  COCO_RETURN_IF_ERROR(bind_dims(invocation, *graph));
+  COCO_RETURN_IF_ERROR(apply_shape_flags(invocation, *graph));
   return invocation.write_output(stats_of(*graph));
 }
 

@@ -1,69 +1,9 @@
 #include "coco/ir/command/internal/subcommands/subcommands.h"
 
-#include <cstdint>
 #include <limits>
 #include <string>
 
-#include "coco/ir/command/entry_point.h"
-#include "coco/ir/command/internal/subcommands/rewriting.h"
-#include "coco/ir/command/internal/subcommands/targets.h"
-#include "coco/ir/text/graphviz.h"
-#include "coco/ir/text/module_text.h"
-
 namespace coco::internal {
-namespace {
-
-absl::Status print_command(Invocation& invocation) {
-  const std::string path = invocation.value("output", "-");
-  if (path != "-" && invocation.has("full")) {
-    return invocation.misuse("--full is for standard output: a file always keeps every element");
-  }
-  if (path == "-" && !invocation.has("full")) invocation.set_purpose(Invocation::Purpose::kShow);
-  COCO_ASSIGN_OR_RETURN(const Module module, invocation.read_model(invocation.operands()[0]));
-  if (path != "-") return invocation.write_model(module, path);
-  PrintOptions options;
-  options.notes = invocation.has("notes") || invocation.has("full");
-  if (invocation.has("full")) options.max_elements = std::numeric_limits<int64_t>::max();
-  COCO_ASSIGN_OR_RETURN(const std::string text, print_module(module, options));
-  return invocation.write_output(text);
-}
-
-// Reading a model defines its functions, and defining one verifies it.
-absl::Status verify_command(Invocation& invocation) {
-  invocation.set_purpose(Invocation::Purpose::kVerify);
-  return invocation.read_model(invocation.operands()[0]).status();
-}
-
-absl::Status convert_command(Invocation& invocation) {
-  COCO_ASSIGN_OR_RETURN(const std::string output, model_to_write(invocation));
-  COCO_ASSIGN_OR_RETURN(const std::vector<Target> targets, given_targets(invocation));
-  if (!invocation.has("dim") && !invocation.has("input-shape") && !invocation.has("inputs") &&
-      !invocation.has("outputs") && !invocation.has("channels-last") && targets.empty()) {
-    COCO_ASSIGN_OR_RETURN(const Module module, invocation.read_model(invocation.operands()[0]));
-    return invocation.write_model(module, output);
-  }
-  COCO_ASSIGN_OR_RETURN(EntryPoint entry, EntryPoint::read(invocation));
-  COCO_RETURN_IF_ERROR(entry.edit([&](Graph& graph, const SymbolTable& /*symbols*/) {
-    COCO_RETURN_IF_ERROR(bind_dims(invocation, graph));
-    return lay_out_ports(invocation, graph);
-  }));
-  if (targets.empty()) return invocation.write_model(entry.module(), output);
-  Rewriting rewriting(invocation, output);
-  COCO_ASSIGN_OR_RETURN(std::shared_ptr<const Graph> graph, rewriting.flatten(entry));
-  COCO_ASSIGN_OR_RETURN(graph, rewriting.lower(*graph, targets));
-  COCO_ASSIGN_OR_RETURN(entry, entry.with_graph(invocation, graph));
-  return rewriting.finish(entry, nullptr);
-}
-
-absl::Status dot_command(Invocation& invocation) {
-  invocation.set_purpose(Invocation::Purpose::kShow);
-  COCO_ASSIGN_OR_RETURN(const EntryPoint entry, EntryPoint::read(invocation));
-  COCO_ASSIGN_OR_RETURN(const auto graph, entry.flat_graph());
-  COCO_RETURN_IF_ERROR(bind_dims(invocation, *graph));
-  return invocation.write_output(to_dot(*graph));
-}
-
-}  // namespace
 
 absl::StatusOr<std::string> model_to_write(Invocation& invocation) {
   const bool has_operand = invocation.operands().size() > 1;
@@ -175,7 +115,7 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
         {"target", "NAME", "lower it to that target first, and keep to its rules"},
         allow_lossy,
         {"without", "WAYS", "leave out any of views,in-place,reordering"},
-        {"max-steps", "COUNT", "how long to search for a smaller arena (default 400M)"}},
+        {"search-steps", "COUNT", "how long to search for a smaller arena (default 400M)"}},
        internal::plan_command,
        1,
        2},

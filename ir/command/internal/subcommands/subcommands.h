@@ -13,7 +13,10 @@ namespace coco::internal {
 absl::StatusOr<std::string> model_to_write(Invocation& invocation);
 absl::StatusOr<std::optional<double>> given_tolerance(Invocation& invocation);
 
-// The subcommands that have files of their own.
+absl::Status print_command(Invocation& invocation);
+absl::Status verify_command(Invocation& invocation);
+absl::Status dot_command(Invocation& invocation);
+absl::Status convert_command(Invocation& invocation);
 absl::Status stats_command(Invocation& invocation);
 absl::Status opt_command(Invocation& invocation);
 absl::Status lower_command(Invocation& invocation);

@@ -35,8 +35,9 @@ absl::StatusOr<Target> find_target(Invocation& invocation, const std::string& na
                                   [&](const Target& target) { return target.name() == name; });
   if (found != own.rend()) return *found;
   if (name == "cpu") return backend_target(invocation.options().backend);
-  if (name == "tflite") return tflite_target(invocation.options().custom_operators);
-  if (name == "tflite-micro") return tflite_micro_target(invocation.options().custom_operators);
+  if (name == "tflite") return tflite_target(invocation.options().tflite_custom_operators);
+  if (name == "tflite-micro")
+    return tflite_micro_target(invocation.options().tflite_custom_operators);
   if (absl::string_view rest = name; absl::ConsumePrefix(&rest, "onnx:"))
     return opset_target(invocation, rest);
   std::string names;
@@ -53,7 +54,7 @@ absl::StatusOr<std::vector<Target>> given_targets(Invocation& invocation) {
     COCO_ASSIGN_OR_RETURN(Target target, opset_target(invocation, invocation.value("opset")));
     return std::vector{std::move(target)};
   }
-  for (const std::string& name : invocation.listed("target")) {
+  for (const std::string& name : invocation.split_values("target")) {
     COCO_ASSIGN_OR_RETURN(Target target, find_target(invocation, name));
     targets.push_back(std::move(target));
   }

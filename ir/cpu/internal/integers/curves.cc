@@ -22,7 +22,8 @@ int64_t in_16_bits(int64_t x) { return std::clamp<int64_t>(x, -32768, 32767); }
 
 Curve byte_sigmoid(float scale, bool is_tanh) {
   constexpr int kBits = 4;
-  const Multiplier to_fixed = Multiplier::of(std::ldexp(double{scale}, 31 - kBits));
+  const FixedPointMultiplier to_fixed =
+      FixedPointMultiplier::of(std::ldexp(double{scale}, 31 - kBits));
   return [=](int64_t x) -> int64_t {
     if (std::abs(x) >= fixed::reach_of(to_fixed, kBits))
       return x > 0 ? 256 : x < 0 || is_tanh ? -256 : 0;
@@ -73,11 +74,11 @@ Curve short_sigmoid(float scale, bool is_tanh) {
 }
 
 // x * (x + 3) / 6 in 16 bits, where the second factor saturates at 0 and 1.
-Curve byte_hard_swish(const Scaling& scaling) {
+Curve byte_hard_swish(const IntegerScaling& scaling) {
   const float fine = scaling.input.scale / 128;
-  const Multiplier to_output = Multiplier::of(fine / scaling.output.scale);
-  const Multiplier to_gate = Multiplier::of(fine / (3.0F / 32768));
-  const auto times = [](int64_t x, const Multiplier& factor) {
+  const FixedPointMultiplier to_output = FixedPointMultiplier::of(fine / scaling.output.scale);
+  const FixedPointMultiplier to_gate = FixedPointMultiplier::of(fine / (3.0F / 32768));
+  const auto times = [](int64_t x, const FixedPointMultiplier& factor) {
     return in_16_bits((x * fixed::high_half(factor) + (1 << 14)) >> 15);
   };
   const auto scaled = [](int64_t x, int exponent) {
@@ -92,14 +93,14 @@ Curve byte_hard_swish(const Scaling& scaling) {
   };
 }
 
-Curve byte_rsqrt(const Scaling& scaling) {
+Curve byte_rsqrt(const IntegerScaling& scaling) {
   constexpr int kFraction = 20;
-  Multiplier to_output =
-      Multiplier::of(1.0 / (std::sqrt(scaling.input.scale) * scaling.output.scale));
+  FixedPointMultiplier to_output =
+      FixedPointMultiplier::of(1.0 / (std::sqrt(scaling.input.scale) * scaling.output.scale));
   to_output.exponent -= kFraction;
   return [=](int64_t x) -> int64_t {
     if (x <= 0) return 256;
-    Multiplier root = fixed::inverse_root(static_cast<int32_t>(x));
+    FixedPointMultiplier root = fixed::inverse_root(static_cast<int32_t>(x));
     root.exponent += kFraction;
     return to_output.round_twice(root.round_twice(1));
   };
@@ -107,7 +108,7 @@ Curve byte_rsqrt(const Scaling& scaling) {
 
 Curve curve_of(const IntegerForm& form, DType dtype) {
   const AnyAttributes& op = form.float_op;
-  const Scaling& scaling = form.scaling;
+  const IntegerScaling& scaling = form.scaling;
   const float from = scaling.input.scale;
   const float to = scaling.output.scale;
   if (op.get<HardSwish>()) return byte_hard_swish(scaling);
@@ -116,8 +117,8 @@ Curve curve_of(const IntegerForm& form, DType dtype) {
     return (dtype == DType::kI16 ? short_sigmoid : byte_sigmoid)(from, op.get<Tanh>() != nullptr);
   const auto* leaky = op.get<LeakyReLU>();
   const float slope = leaky ? leaky->alpha : op.get<Identity>() ? 1.0F : 0.0F;
-  return [above = Multiplier::of(double{from} / to),
-          below = Multiplier::of(double{from} * slope / to), rounding = scaling.rounding](
+  return [above = FixedPointMultiplier::of(double{from} / to),
+          below = FixedPointMultiplier::of(double{from} * slope / to), rounding = scaling.rounding](
              int64_t x) { return rescale(x, x >= 0 ? above : below, rounding); };
 }
 
@@ -149,7 +150,7 @@ class ShortTable {
 void short_softmax(float scale, std::vector<int64_t>& row) {
   static const ShortTable exp([](float x) { return std::exp(x); }, -10, 0);
   static const ShortTable reciprocal([](float x) { return 1 / (1 + x); }, 0, 1);
-  const Multiplier to_table = Multiplier::of(scale / (10.0 / 65535));
+  const FixedPointMultiplier to_table = FixedPointMultiplier::of(scale / (10.0 / 65535));
   int64_t sum = 0;
   for (int64_t& x : row) sum += x = exp(to_table.round_twice(x) + 32767);
   const int bits = 63 - __builtin_clzll(sum);

@@ -51,14 +51,14 @@ int64_t shift_rounding(int64_t x, int bits) {
 
 int32_t times(int32_t a, int32_t b) { return saturated((int64_t{a} * b + (1 << 30)) >> 31); }
 
-int64_t round_wide(const Multiplier& factor, int64_t x) {
+int64_t round_wide(const FixedPointMultiplier& factor, int64_t x) {
   constexpr int64_t kWidest = int64_t{1} << 47;
   const int bits = std::clamp(15 - factor.exponent, 1, 62);
   return (std::clamp(x, -kWidest, kWidest) * high_half(factor) + (int64_t{1} << (bits - 1))) >>
          bits;
 }
 
-int64_t reach_of(const Multiplier& factor, int integer_bits) {
+int64_t reach_of(const FixedPointMultiplier& factor, int integer_bits) {
   return static_cast<int64_t>(
       std::ldexp((1 << integer_bits) - 1, 31 - integer_bits - std::max(factor.exponent, 0)));
 }
@@ -88,7 +88,7 @@ int32_t one_minus_over_one_plus(int32_t x) {
 }
 
 // Five of Newton's steps in Q3, on x times the power of 4 that brings it to 2^27 at least.
-Multiplier inverse_root(int32_t x) {
+FixedPointMultiplier inverse_root(int32_t x) {
   if (x <= 1) return {kAlmostOne, 0};
   int exponent = -11;
   for (; x >= 1 << 29; x /= 4) --exponent;
@@ -100,7 +100,8 @@ Multiplier inverse_root(int32_t x) {
     root = shift_left(int64_t{times(number(1.5, 3), root)} - times(half, cube), 3);
   }
   root = times(root, number(std::sqrt(0.5)));
-  return exponent > 0 ? Multiplier{shift_left(root, exponent), 0} : Multiplier{root, exponent};
+  return exponent > 0 ? FixedPointMultiplier{shift_left(root, exponent), 0}
+                      : FixedPointMultiplier{root, exponent};
 }
 
 }  // namespace coco::internal::fixed

@@ -16,13 +16,13 @@ int64_t shift_rounding(int64_t x, int bits);
 // The product of two numbers in Q0, with halves going up.
 int32_t times(int32_t a, int32_t b);
 
-inline int32_t high_half(const Multiplier& factor) {
+inline int32_t high_half(const FixedPointMultiplier& factor) {
   return factor.mantissa < 0x7fff0000 ? (factor.mantissa + 0x8000) >> 16 : 0x7fff;
 }
 // x times the factor, for sums of 64 bits: with only the high half of the mantissa.
-int64_t round_wide(const Multiplier& factor, int64_t x);
+int64_t round_wide(const FixedPointMultiplier& factor, int64_t x);
 // The greatest number of steps that `factor` leaves within that many integer bits.
-int64_t reach_of(const Multiplier& factor, int integer_bits);
+int64_t reach_of(const FixedPointMultiplier& factor, int integer_bits);
 
 // In Q0, of x <= 0 with that many integer bits, which are at most 5.
 int32_t exp_of_negative(int32_t x, int integer_bits);
@@ -30,7 +30,7 @@ int32_t exp_of_negative(int32_t x, int integer_bits);
 int32_t one_over_one_plus(int32_t x);
 int32_t one_minus_over_one_plus(int32_t x);
 // 1 / sqrt(x) for a whole number.
-Multiplier inverse_root(int32_t x);
+FixedPointMultiplier inverse_root(int32_t x);
 
 }  // namespace coco::internal::fixed
 

@@ -20,9 +20,9 @@ absl::StatusOr<Tensor> run_centered(const KernelContext& context, const IntegerF
     if (!context.has(i)) continue;
     inputs[i] = context.input(i);
     if (!form.scales_operand(i)) continue;
-    const Quantization own = i == 0   ? form.scaling.input
-                             : i == 1 ? form.scaling.other
-                                      : Quantization();
+    const QuantizationParams own = i == 0   ? form.scaling.input
+                                   : i == 1 ? form.scaling.other
+                                            : QuantizationParams();
     COCO_ASSIGN_OR_RETURN(inputs[i], less_zero_point(context, context.input(i), own.zero_point,
                                                      is_real ? own.scale : 1));
   }
@@ -31,7 +31,7 @@ absl::StatusOr<Tensor> run_centered(const KernelContext& context, const IntegerF
 
 int64_t as_integer(double sum) { return static_cast<int64_t>(std::clamp(sum, -0x1p62, 0x1p62)); }
 
-absl::Status quantize_floats(KernelContext& context, const Scaling& scaling) {
+absl::Status quantize_floats(KernelContext& context, const IntegerScaling& scaling) {
   const float* x = context.input(0).values<float>().data();
   return set_steps(context, scaling, [&](int64_t i) {
     return round_float(x[i] / scaling.output.scale, scaling.rounding);
@@ -69,7 +69,7 @@ absl::Status integer_by_floats(KernelContext& context, IntegerForm form) {
 }
 
 // Sets each result to steps(a, b), for operands that have had their zero points taken off.
-absl::Status map_pairs(KernelContext& context, const Scaling& scaling,
+absl::Status map_pairs(KernelContext& context, const IntegerScaling& scaling,
                        absl::FunctionRef<int64_t(int64_t, int64_t)> steps) {
   const auto shape = context.result_shape();
   Workspace arrays(context);
@@ -91,7 +91,7 @@ absl::Status map_pairs(KernelContext& context, const Scaling& scaling,
 
 absl::Status integer_sum(KernelContext& context, const IntegerForm& form) {
   const SumMultipliers by = SumMultipliers::of(form, context.input(0).dtype());
-  const Rounding rounding = form.scaling.rounding;
+  const IntegerRounding rounding = form.scaling.rounding;
   const bool squares = form.float_op.get<SquaredDifference>() != nullptr;
   const int sign = form.float_op.get<Add>() ? 1 : -1;
   return map_pairs(context, form.scaling, [&](int64_t a, int64_t b) {
@@ -102,9 +102,9 @@ absl::Status integer_sum(KernelContext& context, const IntegerForm& form) {
 }
 
 absl::Status integer_mul(KernelContext& context, const IntegerForm& form) {
-  const Scaling& scaling = form.scaling;
-  const Multiplier product = product_multipliers(scaling)[0];
-  const Multiplier alone = ratio_multiplier(scaling);
+  const IntegerScaling& scaling = form.scaling;
+  const FixedPointMultiplier product = product_multipliers(scaling)[0];
+  const FixedPointMultiplier alone = ratio_multiplier(scaling);
   const bool is_prelu = form.float_op.get<PReLU>() != nullptr;
   return map_pairs(context, scaling, [&](int64_t a, int64_t b) {
     return is_prelu && a >= 0 ? rescale(a, alone, scaling.rounding)
@@ -113,14 +113,14 @@ absl::Status integer_mul(KernelContext& context, const IntegerForm& form) {
 }
 
 absl::Status integer_reduction(KernelContext& context, IntegerForm form) {
-  const Scaling& scaling = form.scaling;
+  const IntegerScaling& scaling = form.scaling;
   const auto* mean = form.float_op.get<ReduceMean>();
   const int64_t count = mean ? context.input(0).num_elements() /
                                    std::max<int64_t>(num_elements(context.result_shape()), 1)
                              : 1;
   if (mean) form.float_op = AnyAttributes::of<ReduceSum>(*mean);
   COCO_ASSIGN_OR_RETURN(const Tensor sums, run_centered(context, form, /*is_real=*/false));
-  const Multiplier factor = ratio_multiplier(scaling, count);
+  const FixedPointMultiplier factor = ratio_multiplier(scaling, count);
   const double* sum = sums.values<double>().data();
   return set_steps(context, scaling, [&](int64_t i) {
     return rescale(as_integer(sum[i]), factor, scaling.rounding);
@@ -136,7 +136,7 @@ absl::Status integer_blend(KernelContext& context, const IntegerForm& form) {
   const int64_t zero_point = form.scaling.output.zero_point;
   return set_steps(context, form.scaling, [&](int64_t i) -> int64_t {
     if (std::isnan(y[i])) return 0;
-    if (form.scaling.rounding == Rounding::kToEven) return as_integer(std::nearbyint(y[i]));
+    if (form.scaling.rounding == IntegerRounding::kToEven) return as_integer(std::nearbyint(y[i]));
     const double stored = y[i] + static_cast<double>(zero_point);
     return as_integer(std::round(stored + std::copysign(kBelowAnyFraction, stored))) - zero_point;
   });
@@ -227,16 +227,16 @@ absl::Status integer_bilinear(KernelContext& context, const IntegerForm& form) {
 
 absl::Status integer_product(KernelContext& context, const IntegerForm& form) {
   constexpr size_t kBias = 2;
-  const Scaling& scaling = form.scaling;
+  const IntegerScaling& scaling = form.scaling;
   const DType from = context.input(0).dtype();
   const bool is_wide =
       from == DType::kI16 && (!context.has(kBias) || context.input(kBias).dtype() == DType::kI64);
   COCO_ASSIGN_OR_RETURN(const Tensor sums, run_centered(context, form, /*is_real=*/false));
   const double* sum = sums.values<double>().data();
   if (is_fixed_point(scaling.rounding)) {
-    const std::vector<Multiplier> factors = product_multipliers(scaling);
+    const std::vector<FixedPointMultiplier> factors = product_multipliers(scaling);
     return set_steps(context, scaling, [&](int64_t i) {
-      const Multiplier& factor = factors[i % factors.size()];
+      const FixedPointMultiplier& factor = factors[i % factors.size()];
       return is_wide ? fixed::round_wide(factor, as_integer(sum[i]))
                      : rescale(as_integer(sum[i]), factor, scaling.rounding);
     });
@@ -257,7 +257,7 @@ absl::Status integer_kernel(KernelContext& context, const IntegerForm& form) {
   if (context.input(0).dtype() == DType::kF32) return quantize_floats(context, form.scaling);
   if (op.get<Resize>() && is_bilinear(context, *op.get<Resize>())) {
     if (is_fixed) return integer_bilinear<FixedPosition, int64_t>(context, form);
-    if (form.scaling.rounding == Rounding::kAwayFromZero)
+    if (form.scaling.rounding == IntegerRounding::kAwayFromZero)
       return integer_bilinear<FloatPosition, float>(context, form);
   }
   if (op.get<Resize>() || SlidingWindow::is_declared_by(op.kind()))

@@ -24,12 +24,12 @@ absl::StatusOr<Tensor> permuted(const Tensor& x, const Permutation& order) {
 
 }  // namespace
 
-int64_t round_float(float x, Rounding rounding) {
-  const float whole = rounding == Rounding::kToEven ? std::nearbyint(x) : std::round(x);
+int64_t round_float(float x, IntegerRounding rounding) {
+  const float whole = rounding == IntegerRounding::kToEven ? std::nearbyint(x) : std::round(x);
   return std::isnan(x) ? 0 : static_cast<int64_t>(std::clamp(whole, -0x1p40F, 0x1p40F));
 }
 
-absl::Status set_steps(KernelContext& context, const Scaling& scaling,
+absl::Status set_steps(KernelContext& context, const IntegerScaling& scaling,
                        absl::FunctionRef<int64_t(int64_t index)> steps) {
   const DType dtype = context.result_type().dtype();
   const std::pair<int64_t, int64_t> range = scaling.range(dtype);

@@ -12,26 +12,26 @@
 
 namespace coco::internal {
 
-inline bool is_fixed_point(Rounding rounding) {
-  return rounding == Rounding::kTwice || rounding == Rounding::kOnce;
+inline bool is_fixed_point(IntegerRounding rounding) {
+  return rounding == IntegerRounding::kTwice || rounding == IntegerRounding::kOnce;
 }
 
 // Halves go as `rounding` says, and a NaN gives 0.
-int64_t round_float(float x, Rounding rounding);
+int64_t round_float(float x, IntegerRounding rounding);
 
 // x times the factor, for a rounding in fixed point.
-inline int64_t rescale(int64_t x, const Multiplier& factor, Rounding rounding) {
-  return rounding == Rounding::kTwice ? factor.round_twice(x) : factor.round_once(x);
+inline int64_t rescale(int64_t x, const FixedPointMultiplier& factor, IntegerRounding rounding) {
+  return rounding == IntegerRounding::kTwice ? factor.round_twice(x) : factor.round_once(x);
 }
 
 // The same in f32, for the other roundings.
-inline int64_t rescale(int64_t x, double factor, Rounding rounding) {
+inline int64_t rescale(int64_t x, double factor, IntegerRounding rounding) {
   const auto narrow = static_cast<float>(std::clamp(factor, -0x1p100, 0x1p100));
   return round_float(static_cast<float>(x) * narrow, rounding);
 }
 
 // Sets each element of the result to steps(index) plus the zero point, within the op's range.
-absl::Status set_steps(KernelContext& context, const Scaling& scaling,
+absl::Status set_steps(KernelContext& context, const IntegerScaling& scaling,
                        absl::FunctionRef<int64_t(int64_t index)> steps);
 
 // (x - zero_point) * scale, in f64. That holds every sum of products of integers exactly, so the

@@ -1,9 +1,10 @@
 // ONNX's QLinear ops, on the arithmetic of the integer ops.
+#include "coco/ir/ops/qlinear.h"
+
 #include "coco/ir/cpu/internal/cpu_kernel.h"
 #include "coco/ir/cpu/internal/integers/rescaling.h"
 #include "coco/ir/cpu/internal/loops/strides.h"
 #include "coco/ir/ops/internal/operands/parameter_operands.h"
-#include "coco/ir/ops/quantized.h"
 
 namespace coco::internal {
 namespace {
@@ -45,15 +46,15 @@ absl::Status qlinear(KernelContext& context, const AnyAttributes& float_op, size
     factor = static_cast<float>(number(Op::kInputScale) * factor) / number(Op::kScale);
   std::vector<int64_t> steps(sums.num_elements());
   const double* sum = sums.values<double>().data();
-  for_each_run(sums.shape(), {broadcast_strides(scales.shape(), sums.rank())},
-               [&](const StridedRun& run) {
-                 for (int64_t i = 0; i < run.length; ++i) {
-                   steps[run.position + i] =
-                       rescale(static_cast<int64_t>(sum[run.position + i]),
-                               factors[run.offsets[0] + i * run.steps[0]], Rounding::kToEven);
-                 }
-               });
-  Scaling scaling;
+  for_each_run(
+      sums.shape(), {broadcast_strides(scales.shape(), sums.rank())}, [&](const StridedRun& run) {
+        for (int64_t i = 0; i < run.length; ++i) {
+          steps[run.position + i] =
+              rescale(static_cast<int64_t>(sum[run.position + i]),
+                      factors[run.offsets[0] + i * run.steps[0]], IntegerRounding::kToEven);
+        }
+      });
+  IntegerScaling scaling;
   scaling.output.zero_point = static_cast<int64_t>(number(Op::kZeroPoint));
   return set_steps(context, scaling, [&](int64_t i) { return steps[i]; });
 }

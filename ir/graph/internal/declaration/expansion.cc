@@ -42,7 +42,7 @@ absl::Status expand(Op* op) {
       op->kind().mechanics.expand(builder, operands, *internal::Access::record(op));
   if (builder.status().ok()) builder.fail(check_replacements(op, values));
   if (!builder.status().ok())
-    return error_at(op, with_context("in its definition", builder.status()));
+    return error_at(op, with_context(builder.status(), "in its definition"));
   std::move(undo).Cancel();
 
   for (Op* made = op->prev(); made != before && op->has_notes(); made = made->prev()) {

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "coco/core/internal/text/name_list.h"
 
 namespace coco {
+
+bool OpKind::is_builtin() const { return absl::StartsWith(name, "coco."); }
 
 absl::string_view OpKind::short_name() const { return absl::StripPrefix(name, "coco."); }
 

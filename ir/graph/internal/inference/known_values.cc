@@ -20,7 +20,7 @@ std::optional<Shape> ask_context(const Op* op, Ask ask) {
 
 }  // namespace
 
-bool is_all(const Value* value, double number) {
+bool is_splat_of(const Value* value, double number) {
   const Tensor* tensor = constant_of(value);
   bool all = false;
   if (!tensor) return all;
@@ -54,7 +54,7 @@ std::optional<Shape> result_integers(const Op* op) {
   return dims;
 }
 
-std::optional<std::vector<int64_t>> as_numbers(const std::optional<Shape>& dims) {
+std::optional<std::vector<int64_t>> as_static(const std::optional<Shape>& dims) {
   if (!dims || !std::all_of(dims->begin(), dims->end(), std::mem_fn(&Dim::is_static)))
     return std::nullopt;
   std::vector<int64_t> numbers;
@@ -63,11 +63,11 @@ std::optional<std::vector<int64_t>> as_numbers(const std::optional<Shape>& dims)
 }
 
 std::optional<bool> known_condition(const Op* op, size_t index) {
-  const std::optional<std::vector<int64_t>> numbers = as_numbers(operand_integers(op, index));
+  const std::optional<std::vector<int64_t>> numbers = as_static(operand_integers(op, index));
   if (numbers && numbers->size() == 1) return numbers->front() != 0;
   const Tensor* tensor = constant_of(op->operand(index));
   if (!tensor || tensor->num_elements() != 1) return std::nullopt;
-  return !is_all(op->operand(index), 0);
+  return !is_splat_of(op->operand(index), 0);
 }
 
 }  // namespace coco

@@ -21,6 +21,15 @@ Type refine(const Type& type, const Type& other) {
   return Type(dtype, std::move(shape));
 }
 
+Type common_type(DType dtype, const Type& a, const Type& b) {
+  if (!a.has_rank() || !b.has_rank() || a.rank() != b.rank()) return Type::unranked(dtype);
+  Shape shape = a.shape();
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != b.shape()[axis]) shape[axis] = Dim();
+  }
+  return Type(dtype, std::move(shape));
+}
+
 absl::Status refine_types(Op* op, SignatureCache& cache) {
   absl::InlinedVector<const InternedType*, 2> before;
   for (const Value* result : op->results()) before.push_back(Access::type(result));

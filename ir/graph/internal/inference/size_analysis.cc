@@ -148,9 +148,9 @@ class SizeAnalysis::Walk {
   std::vector<std::pair<Shape, size_t>> hidden_;       // What it had before, for leaving a block.
 };
 
-SizeAnalysis::SizeAnalysis(const Graph& graph, bool sizes_fit_i32)
+SizeAnalysis::SizeAnalysis(const Graph& graph, const SizeAnalysisOptions& options)
     : ops_(graph.manager()), facts_(graph) {
-  Walk(*this, graph, sizes_fit_i32).visit(graph.body());
+  Walk(*this, graph, options.sizes_fit_i32).visit(graph.body());
 }
 
 const Type& SizeAnalysis::type(const Value* value) const {
@@ -163,7 +163,7 @@ const Shape* SizeAnalysis::integers(const Value* value) const {
   return facts && facts->integers ? &*facts->integers : nullptr;
 }
 
-const Value* SizeAnalysis::twin(const Value* value) const {
+const Value* SizeAnalysis::earlier_equal(const Value* value) const {
   const Facts* facts = facts_.find(value);
   return facts ? ops_.get(holders_[facts->twin]) : nullptr;
 }

@@ -27,7 +27,8 @@ class Verifier {
   template <class... Pieces>
   [[gnu::cold]] void report(const Op* op, const Pieces&... pieces) {
     const std::string message = absl::StrCat(pieces...);
-    faults_.push_back(op ? fault_at(op, message) : Diagnostic{{}, message});
+    faults_.push_back(op ? Diagnostic{op->location(), absl::StrCat(describe(op), ": ", message)}
+                         : Diagnostic{{}, message});
   }
 
   [[gnu::cold]] void check_interface() {

@@ -48,14 +48,9 @@ std::string describe_with_location(const Op* op) {
   return absl::StrCat(describe(op), location.is_known() ? " at " : "", location.to_string());
 }
 
-Diagnostic fault_at(const Op* op, absl::string_view problem) {
-  COCO_CHECK(op, "fault_at", "the op is null");
-  return {op->location(), absl::StrCat(describe(op), ": ", problem)};
-}
-
 absl::Status error_at(const Op* op, const absl::Status& problem) {
   COCO_CHECK(op, "error_at", "the op is null");
-  return error_at(op->location(), with_context(describe(op), problem));
+  return error_at(op->location(), with_context(problem, describe(op)));
 }
 
 }  // namespace coco

@@ -23,12 +23,12 @@ class Copier {
   void redirect(const Value* from, Value* to) { mapping_.add(from, to); }
   // The same, and gives `to` the type and the notes of `from`.
   void adopt(const Value* from, Value* to);
-  const Mapping& mapping() const { return mapping_; }
+  const IrMapping& mapping() const { return mapping_; }
 
  private:
   OpManager& target_;
   std::function<Value*(const Value*)> outside_;
-  Mapping mapping_;
+  IrMapping mapping_;
 };
 
 }  // namespace coco::internal

@@ -11,12 +11,12 @@ using internal::Access;
 
 namespace {
 
-void map_op(const Op* from, Op* to, Mapping& mapping) {
+void map_op(const Op* from, Op* to, IrMapping& mapping) {
   mapping.add(from, to);
   for (size_t i = 0; i < from->num_results(); ++i) mapping.add(from->result(i), to->result(i));
 }
 
-void map_block(const Block* from, Block* to, Mapping& mapping) {
+void map_block(const Block* from, Block* to, IrMapping& mapping) {
   for (size_t i = 0; i < from->num_arguments(); ++i)
     mapping.add(from->argument(i), to->argument(i));
   Op* twin = to->front();
@@ -51,12 +51,12 @@ void Graph::set_input_default(size_t index, Tensor value) {
 
 std::unique_ptr<Graph> Graph::clone() const { return make_copy(nullptr); }
 
-std::unique_ptr<Graph> Graph::clone(Mapping& mapping) const {
+std::unique_ptr<Graph> Graph::clone(IrMapping& mapping) const {
   mapping = {};
   return make_copy(&mapping);
 }
 
-std::unique_ptr<Graph> Graph::make_copy(Mapping* mapping) const {
+std::unique_ptr<Graph> Graph::make_copy(IrMapping* mapping) const {
   auto copy = std::make_unique<Graph>(name_);
   copy->metadata_ = metadata_;
   internal::Cloner cloner(ops_, copy->ops_);

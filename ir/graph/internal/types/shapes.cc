@@ -7,19 +7,18 @@
 
 namespace coco {
 
-bool same_shape(const Type& a, const Type& b) {
+bool certainly_same_shape(const Type& a, const Type& b) {
   return a.has_rank() && b.has_rank() &&
          std::equal(a.shape().begin(), a.shape().end(), b.shape().begin(), b.shape().end(),
                     certainly_equal);
 }
 
-bool stretches_to(const Type& other, const Type& type) {
-  if (!other.has_rank()) return false;
-  if (other.rank() == 0) return true;
-  return type.has_rank() && other.rank() <= type.rank() &&
-         std::equal(
-             other.shape().rbegin(), other.shape().rend(), type.shape().rbegin(),
-             [](const Dim& from, const Dim& to) { return from == 1 || certainly_equal(from, to); });
+bool broadcasts_to(const Type& from, const Type& to) {
+  if (!from.has_rank()) return false;
+  if (from.rank() == 0) return true;
+  return to.has_rank() && from.rank() <= to.rank() &&
+         std::equal(from.shape().rbegin(), from.shape().rend(), to.shape().rbegin(),
+                    [](const Dim& a, const Dim& b) { return a == 1 || certainly_equal(a, b); });
 }
 
 absl::StatusOr<Axes> resolve_axes(absl::string_view name, Sizes listed, size_t rank) {

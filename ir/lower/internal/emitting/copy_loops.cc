@@ -6,11 +6,12 @@
 
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
+#include "coco/ir/graph/permutation.h"
 #include "coco/ir/lower/internal/emitting/nests.h"
-#include "coco/ir/lower/internal/shared/transposes.h"
 #include "coco/ir/lower/limit.h"
-#include "coco/ir/lower/loops.h"
+#include "coco/ir/lower/loop_nest.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/ops/movement.h"
 #include "coco/ir/rewrite/numbers.h"
 
 namespace coco {
@@ -184,7 +185,7 @@ absl::StatusOr<std::vector<LoopNest>> unmerged_copy_loops(const Op* op) {
   LoopNest nest = nest_over(op->result(), op->result(), op->operand(0));
   Integers& strides = nest.operands[0].strides;
   if (const auto* transpose = dyn_cast<Transpose>(op))
-    strides = permutation_of(transpose).apply(strides);
+    strides = transpose->permutation()->apply(strides);
   if (op->kind().has(kView)) strides = nest.result.strides;
   return std::vector{std::move(nest)};
 }

@@ -9,7 +9,7 @@
 
 namespace coco::lowering {
 
-Integers sizes_of(const Value* value) { return *as_numbers(value->type().shape()); }
+Integers sizes_of(const Value* value) { return *as_static(value->type().shape()); }
 
 Access dense_access(const Value* value, const Integers& sizes) {
   Access access{value, 0, Integers(sizes.size())};
@@ -55,7 +55,7 @@ LoopNest merged(LoopNest nest) {
 
 absl::StatusOr<Integers> parameter(const Op* op, size_t index, Integers otherwise) {
   if (!op->operand(index)) return otherwise;
-  if (std::optional<Integers> numbers = as_numbers(operand_integers(op, index)))
+  if (std::optional<Integers> numbers = as_static(operand_integers(op, index)))
     return *std::move(numbers);
   return error("its operand ", op->kind().operand_name(index), " is not a constant");
 }

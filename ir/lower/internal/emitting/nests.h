@@ -5,8 +5,8 @@
 #include <cstddef>
 
 #include "coco/ir/graph/shapes.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
-#include "coco/ir/lower/loops.h"
+#include "coco/ir/lower/internal/shared/building.h"
+#include "coco/ir/lower/loop_nest.h"
 
 namespace coco::lowering {
 

@@ -16,7 +16,8 @@ constexpr size_t kBiasOperand = 2;
 
 // A bias in steps of the input's scale times the weight's. Null unless it is a constant, or a
 // DequantizeLinear of one, that fits.
-Tensor integer_bias(const Value* bias, const Scaling& scaling, bool is_wide, Rewriter& rewriter) {
+Tensor integer_bias(const Value* bias, const IntegerScaling& scaling, bool is_wide,
+                    Rewriter& rewriter) {
   const auto* dequantize =
       constant_of(bias) ? nullptr : rewriter.shared_producer<DequantizeLinear>(bias);
   const std::optional<LinearScales> own = dequantize ? LinearScales::of(dequantize) : std::nullopt;
@@ -77,24 +78,24 @@ class Fusion {
   }
 
   // Null if there is no such op.
-  const Value* build(const Quantization& output, DType dtype) {
-    const std::optional<Quantization> forced = forced_output();
+  const Value* build(const QuantizationParams& output, DType dtype) {
+    const std::optional<QuantizationParams> forced = forced_output();
     if (!forced) return apply(output, dtype);
     // Steps that are coarser than those of the output would show in it, so they get 16 bits.
     if ((forced->scale > 1.1F * output.scale || is_long_softmax()) &&
         operands_[0]->type().dtype() != DType::kI16) {
-      const Quantization finer{form_.scaling.input.scale / 128, 0};
+      const QuantizationParams finer{form_.scaling.input.scale / 128, 0};
       operands_[0] =
           rescaled(rewriter_, operands_[0], form_.scaling.input, finer, DType::kI16, rounding_);
       form_.scaling.input = finer;
     }
-    const Quantization own = *forced_output();
+    const QuantizationParams own = *forced_output();
     const Value* y = apply(own, operands_[0]->type().dtype());
     return y ? rescaled(rewriter_, y, own, output, dtype, rounding_) : nullptr;
   }
 
   // Schemes that allow a weight a zero point have it all in u8.
-  const Value* build_unsigned(Quantization output, DType dtype) {
+  const Value* build_unsigned(QuantizationParams output, DType dtype) {
     const auto is_byte = [&](size_t i) { return operands_[i]->type().dtype() == DType::kI8; };
     if (!has_weight() || dtype != DType::kI8 || !is_byte(0) || !is_byte(1) ||
         form_.scaling.other.zero_point == 0)
@@ -119,20 +120,21 @@ class Fusion {
   }
 
   // That of an op which cannot choose its own.
-  std::optional<Quantization> forced_output() const {
+  std::optional<QuantizationParams> forced_output() const {
     const DType dtype = operands_[0]->type().dtype();
     if (isa<ChannelsLast<AvgPool2D>, ChannelsLast<MaxPool2D>, Resize>(op_))
       return form_.scaling.input;
-    const Rounding rounding = rounding_(form_.float_op, dtype);
+    const IntegerRounding rounding = rounding_(form_.float_op, dtype);
     if (!isa<Softmax, Sigmoid, Tanh>(op_) ||
-        (rounding != Rounding::kTwice && rounding != Rounding::kOnce))
+        (rounding != IntegerRounding::kTwice && rounding != IntegerRounding::kOnce))
       return std::nullopt;
-    if (dtype == DType::kI16) return Quantization{0x1p-15F, 0};
-    const int64_t least = Scaling().range(dtype).first;
-    return isa<Tanh>(op_) ? Quantization{0x1p-7F, least + 128} : Quantization{0x1p-8F, least};
+    if (dtype == DType::kI16) return QuantizationParams{0x1p-15F, 0};
+    const int64_t least = IntegerScaling().range(dtype).first;
+    return isa<Tanh>(op_) ? QuantizationParams{0x1p-7F, least + 128}
+                          : QuantizationParams{0x1p-8F, least};
   }
 
-  const Value* apply(const Quantization& output, DType dtype) {
+  const Value* apply(const QuantizationParams& output, DType dtype) {
     const DType from = operands_[0]->type().dtype();
     form_.scaling.output = output;
     form_.scaling.output_dtype = dtype == from ? DType::kUnknown : dtype;
@@ -167,9 +169,10 @@ bool reads_at_exact_positions(const Resize* op) {
 //     => IntegerAdd(a, b)
 bool make_integer_op(const Rescale* quantizer, Rewriter& rewriter, const RoundingChoice& rounding,
                      bool is_unsigned) {
-  const Scaling& scaling = quantizer->attributes().scaling;
+  const IntegerScaling& scaling = quantizer->attributes().scaling;
   const DType dtype = quantizer->result()->type().dtype();
-  if (!is_quantizer(quantizer) || scaling.range(dtype) != Scaling().range(dtype)) return false;
+  if (!is_quantizer(quantizer) || scaling.range(dtype) != IntegerScaling().range(dtype))
+    return false;
   const Value* y = nullptr;
   if (const auto* dequantize = rewriter.shared_producer<DequantizeLinear>(quantizer->operand(0))) {
     const std::optional<LinearScales> scales = LinearScales::of(dequantize);
@@ -196,7 +199,7 @@ bool fuse_integer_clamp(const Op* clamp, Rewriter& rewriter) {
   const Op* op = rewriter.producer_if(clamp->operand(0), IntegerForm::is_declared_by);
   if (!op) return false;
   IntegerForm form = *IntegerForm::of(op->any_attributes());
-  Scaling& scaling = form.scaling;
+  IntegerScaling& scaling = form.scaling;
   const auto real =
       static_cast<float>((to_doubles(*bound)[0] - static_cast<double>(scaling.output.zero_point)) *
                          scaling.output.scale);
@@ -216,7 +219,8 @@ std::vector<Rule> fusing_rules(const RoundingChoice& rounding) {
     };
   };
   std::vector<Rule> rules = step_rules("integer-op", is_rescale, maker(false));
-  rules.push_back(Rule::of_kinds("unsigned-integer-op", Contract::kSteps, is_rescale, maker(true)));
+  rules.push_back(
+      Rule::of_kinds("unsigned-integer-op", Contract::kIntegerSteps, is_rescale, maker(true)));
   rules.push_back(
       Rule::of_any<Max, Min>("fuse-integer-clamp", Contract::kExact, fuse_integer_clamp));
   return rules;

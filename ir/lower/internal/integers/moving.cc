@@ -70,7 +70,7 @@ bool dequantize_later(const Op* op, Rewriter& rewriter) {
   std::vector<const Value*> operands(op->operands().begin(), op->operands().end());
   if (isa<Pad>(op)) {
     if (!kQuantizedTypes.contains(dtype) ||
-        (operands[Pad::kValue] && !is_all(operands[Pad::kValue], 0)))
+        (operands[Pad::kValue] && !is_splat_of(operands[Pad::kValue], 0)))
       return rewriter.decline("it pads with another value than 0");
     operands[Pad::kValue] = integer_constant(rewriter, scales->first.zero_point, dtype);
   }
@@ -128,9 +128,9 @@ bool clamp_integers(const Rescale* quantizer, Rewriter& rewriter) {
   const Op* clamp =
       is_quantizer(quantizer) ? rewriter.any_producer<ReLU, Clip>(quantizer->operand(0)) : nullptr;
   if (!clamp) return false;
-  const Scaling& scaling = quantizer->attributes().scaling;
+  const IntegerScaling& scaling = quantizer->attributes().scaling;
   const DType dtype = quantizer->result()->type().dtype();
-  const auto [least, most] = Scaling().range(dtype);
+  const auto [least, most] = IntegerScaling().range(dtype);
   const Value* y = rewriter.apply<Rescale>({clamp->operand(0)}, quantizer->attributes());
   for (const size_t side : {Clip::kMin, Clip::kMax}) {
     if (isa<ReLU>(clamp) ? side == Clip::kMax : !clamp->operand(side)) continue;
@@ -138,7 +138,7 @@ bool clamp_integers(const Rescale* quantizer, Rewriter& rewriter) {
     if (!isa<ReLU>(clamp) && (!bound || std::isnan(bound->values<float>()[0]))) return false;
     const float steps = bound ? bound->values<float>()[0] / scaling.output.scale : 0;
     const double whole =
-        scaling.rounding == Rounding::kToEven ? std::nearbyint(steps) : std::round(steps);
+        scaling.rounding == IntegerRounding::kToEven ? std::nearbyint(steps) : std::round(steps);
     const std::pair<int64_t, int64_t> own = scaling.range(dtype);
     const auto limit = static_cast<int64_t>(
         std::clamp(whole + static_cast<double>(scaling.output.zero_point),
@@ -153,11 +153,12 @@ bool clamp_integers(const Rescale* quantizer, Rewriter& rewriter) {
 
 // Whether it only turns i8 into u8, or the other way round.
 bool only_changes_sign(const Rescale* op) {
-  const Scaling& scaling = op->attributes().scaling;
+  const IntegerScaling& scaling = op->attributes().scaling;
   const DType from = op->operand(0)->type().dtype();
   const DType to = op->result()->type().dtype();
   return bit_width(from) == 8 && bit_width(to) == 8 && from != to &&
-         scaling.input.scale == scaling.output.scale && scaling.range(to) == Scaling().range(to) &&
+         scaling.input.scale == scaling.output.scale &&
+         scaling.range(to) == IntegerScaling().range(to) &&
          scaling.output.zero_point - scaling.input.zero_point == (to == DType::kU8 ? 128 : -128);
 }
 

@@ -26,9 +26,9 @@ std::optional<LinearScales> LinearScales::of(const Op* op) {
   const double zero_point = zero_points ? to_doubles(*constant_of(zero_points)).at(0) : 0;
   const auto is_positive = [](float scale) { return std::isnormal(scale) && scale > 0; };
   if (!std::all_of(values.begin(), values.end(), is_positive) ||
-      (zero_points && !is_all(zero_points, zero_point)))
+      (zero_points && !is_splat_of(zero_points, zero_point)))
     return std::nullopt;
-  const Quantization first{values[0], static_cast<int64_t>(zero_point)};
+  const QuantizationParams first{values[0], static_cast<int64_t>(zero_point)};
   if (values.size() == 1) return LinearScales{first, {}, 0};
   if (!real.has_rank()) return std::nullopt;
   return LinearScales{
@@ -43,18 +43,18 @@ const Value* integer_constant(Rewriter& rewriter, int64_t value, DType dtype) {
   return rewriter.constant(std::move(tensor));
 }
 
-const Value* rescaled(Rewriter& rewriter, const Value* x, const Quantization& from,
-                      const Quantization& to, DType dtype, const RoundingChoice& rounding) {
+const Value* rescaled(Rewriter& rewriter, const Value* x, const QuantizationParams& from,
+                      const QuantizationParams& to, DType dtype, const RoundingChoice& rounding) {
   if (from == to && dtype == x->type().dtype()) return x;
-  Scaling scaling{from, {}, {}, to, dtype};
+  IntegerScaling scaling{from, {}, {}, to, dtype};
   scaling.rounding = rounding(AnyAttributes(kind_of<Identity>()), x->type().dtype());
   return rewriter.apply<Rescale>({x}, {{}, scaling});
 }
 
-const Value* with_other_sign(Rewriter& rewriter, const Value* x, Quantization& quantization,
+const Value* with_other_sign(Rewriter& rewriter, const Value* x, QuantizationParams& quantization,
                              const RoundingChoice& rounding) {
   const bool is_signed = x->type().dtype() == DType::kI8;
-  const Quantization old = quantization;
+  const QuantizationParams old = quantization;
   quantization.zero_point += is_signed ? 128 : -128;
   return rescaled(rewriter, x, old, quantization, is_signed ? DType::kU8 : DType::kI8, rounding);
 }
@@ -68,9 +68,9 @@ std::vector<Rule> step_rules(const std::string& name,
       return (op->result()->type().dtype() == DType::kI16) == is_short && rewrite(op, rewriter);
     };
   };
-  Rule wide = Rule::of_kinds(name + "-16", Contract::kSteps, admits, for_width(true));
-  wide.steps = kStepsOf16Bits;
-  return {Rule::of_kinds(name, Contract::kSteps, admits, for_width(false)), std::move(wide)};
+  Rule wide = Rule::of_kinds(name + "-16", Contract::kIntegerSteps, admits, for_width(true));
+  wide.max_integer_steps = kStepsOf16Bits;
+  return {Rule::of_kinds(name, Contract::kIntegerSteps, admits, for_width(false)), std::move(wide)};
 }
 
 }  // namespace coco::lowering

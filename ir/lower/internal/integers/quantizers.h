@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "coco/ir/lower/integers.h"
+#include "coco/ir/lower/integer_rules.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/rewrite/rewriter.h"
 
@@ -25,7 +25,7 @@ struct LinearScales {
   // with positive scales and one zero point.
   static std::optional<LinearScales> of(const Op* op);
 
-  Quantization first;
+  QuantizationParams first;
   Tensor channel_scales;  // Null if there is one scale.
   size_t axis;            // Theirs.
 };
@@ -33,15 +33,15 @@ struct LinearScales {
 // A scalar of that type, which is one of kQuantizedTypes.
 const Value* integer_constant(Rewriter& rewriter, int64_t value, DType dtype);
 
-const Value* rescaled(Rewriter& rewriter, const Value* x, const Quantization& from,
-                      const Quantization& to, DType dtype, const RoundingChoice& rounding);
+const Value* rescaled(Rewriter& rewriter, const Value* x, const QuantizationParams& from,
+                      const QuantizationParams& to, DType dtype, const RoundingChoice& rounding);
 
 // The same numbers in the other type of 8 bits, which `quantization` is then changed to describe.
-const Value* with_other_sign(Rewriter& rewriter, const Value* x, Quantization& quantization,
+const Value* with_other_sign(Rewriter& rewriter, const Value* x, QuantizationParams& quantization,
                              const RoundingChoice& rounding);
 
-// Two rules with Contract::kSteps: one that is within a step, for ops on 8 bits, and one for those
-// on 16, whose tables are coarser than their steps.
+// Two rules with Contract::kIntegerSteps: one that is within a step, for ops on 8 bits, and one for
+// those on 16, whose tables are coarser than their steps.
 std::vector<Rule> step_rules(const std::string& name,
                              const std::function<bool(const OpKind&)>& admits,
                              const std::function<bool(const Op*, Rewriter&)>& rewrite);

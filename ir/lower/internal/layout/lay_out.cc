@@ -108,7 +108,7 @@ class BlockLayout {
     const Shape& shape = x->type().shape();
     if (moves_data(order, shape)) return make<Transpose>({x}, {order.to_vector()});
     const Shape wanted = order.apply(shape);
-    if (const auto spelled = spell_shape(x->type(), wanted))
+    if (const auto spelled = reshape_operand_for(x->type(), wanted))
       return make<Reshape>({x, integers(*spelled)});
     const auto axes_of_one = [&](const Shape& sizes) {
       std::vector<int64_t> axes;
@@ -288,8 +288,8 @@ class BlockLayout {
   // `weight` is [K, O], or [O, K] if it is transposed, where K runs over `shape` without its batch.
   Value* reordered_weight(Value* weight, bool is_transposed, const Shape& shape,
                           const Permutation& order) {
-    const std::vector<int64_t> whole = *as_numbers(weight->type().shape());
-    std::vector<int64_t> parted = *as_numbers(Shape(shape.begin() + 1, shape.end()));
+    const std::vector<int64_t> whole = *as_static(weight->type().shape());
+    std::vector<int64_t> parted = *as_static(Shape(shape.begin() + 1, shape.end()));
     std::vector<int64_t> axes = order.to_vector();
     parted.insert(is_transposed ? parted.begin() : parted.end(), whole[is_transposed ? 0 : 1]);
     if (!is_transposed) {

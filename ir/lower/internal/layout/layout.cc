@@ -49,7 +49,8 @@ absl::Status move_output(Graph& graph, size_t index) {
 }  // namespace
 
 Pass channels_last_pass() {
-  return {"channels-last", [](Graph& graph, PassContext& context) {
+  return {"channels-last",
+          [](Graph& graph, PassContext& context) {
             const auto& accepts = context.options().accepts;
             lowering::lay_out(
                 graph, context, /*moves_channels=*/[](const Op* /*op*/) { return true; },
@@ -57,11 +58,14 @@ Pass channels_last_pass() {
                   return !accepts || accepts(twin) || !accepts(op);
                 });
             return absl::OkStatus();
-          }};
+          },
+          {},
+          Contract::kRounding};
 }
 
 Pass channels_first_pass() {
-  return {"channels-first", [](Graph& graph, PassContext& context) {
+  return {"channels-first",
+          [](Graph& graph, PassContext& context) {
             COCO_RETURN_IF_ERROR(expand_composites(graph, [&](const Op* op) {
               const bool is_last = with_channels_first(op->any_attributes()).has_value();
               context.tally("channels-first").changes += is_last ? 1 : 0;
@@ -71,16 +75,18 @@ Pass channels_first_pass() {
                 graph, context, /*moves_channels=*/[](const Op* /*op*/) { return false; },
                 /*allows=*/[](const Op* /*op*/, const Op* /*twin*/) { return true; });
             return absl::OkStatus();
-          }};
+          },
+          {},
+          Contract::kRounding};
 }
 
 absl::Status move_channels_last(Graph& graph, absl::string_view name) {
   const std::string quoted = absl::StrCat("\"", absl::Utf8SafeCEscape(name), "\"");
   if (const Value* input = graph.find_input(name))
-    return with_context("input " + quoted, move_input(graph, input->index()));
+    return with_context(move_input(graph, input->index()), "input " + quoted);
   for (size_t i = 0; i < graph.num_outputs(); ++i) {
     if (graph.output_name(i) == name)
-      return with_context("output " + quoted, move_output(graph, i));
+      return with_context(move_output(graph, i), "output " + quoted);
   }
   return absl::NotFoundError("there is no input or output " + quoted);
 }

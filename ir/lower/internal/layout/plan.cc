@@ -139,7 +139,7 @@ class Planner {
     const View view =
         add_port(plan_.nodes.emplace_back(Node{op, role}), op->operand(0), 0, 0, false).view;
     if (role == Role::kTranspose)
-      views_[op->result()] = {view.source, view.order.then(permutation_of(cast<Transpose>(op)))};
+      views_[op->result()] = {view.source, view.order.then(*cast<Transpose>(op)->permutation())};
     plan_.nodes.back().ports.push_back({view_of(op->result()), 0, 0, /*is_result=*/true});
   }
 

@@ -12,12 +12,13 @@
 #include "coco/ir/graph/default_sizes.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/notes.h"
+#include "coco/ir/graph/permutation.h"
 #include "coco/ir/lower/internal/layout/lay_out.h"
 #include "coco/ir/lower/internal/legalizer/obstacles.h"
 #include "coco/ir/lower/internal/legalizer/router.h"
-#include "coco/ir/lower/internal/shared/transposes.h"
 #include "coco/ir/ops/channels_last.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/reshape.h"
 #include "coco/ir/passes/passes.h"
 
@@ -34,7 +35,7 @@ bool is_glue(const Op* op) {
 
 bool transposes_channels(const Op* op) {
   if (!isa<Transpose>(op) || !op->operand(0)->type().has_rank()) return false;
-  const Permutation order = permutation_of(cast<Transpose>(op));
+  const Permutation order = *cast<Transpose>(op)->permutation();
   const Permutation to_last = Permutation::channels_last(order.rank());
   return order == to_last || order == to_last.inverse();
 }
@@ -94,7 +95,7 @@ class Lowering {
   }
 
   bool may_cancel(const Op* op, const Target& target) const {
-    return (isa<Reshape>(op) && target.has(op->kind())) ||
+    return (isa<Reshape>(op) && target.may_accept(op->kind())) ||
            (target.prefers_channels_last() && transposes_channels(op));
   }
 
@@ -109,7 +110,7 @@ class Lowering {
       const Type type(x->type().dtype(),
                       Permutation::channels_last(x->type().rank()).apply(x->type().shape()));
       const Tensor* tensor = constant_of(x);
-      moved = tensor ? builder.constant(*tensor->reshape(*as_numbers(type.shape())))
+      moved = tensor ? builder.constant(*tensor->reshape(*as_static(type.shape())))
                      : alone.add_input("", type);
     }
     const size_t preference =
@@ -134,7 +135,8 @@ class Lowering {
 
   bool may_tidy_into(const Op* op) const {
     const Target& target = targets_[*tidies_for_];
-    return target.accepts(op) || (is_root_refused_ && isa<Reshape>(op) && target.has(op->kind()));
+    return target.accepts(op) ||
+           (is_root_refused_ && isa<Reshape>(op) && target.may_accept(op->kind()));
   }
 
   absl::Status tidy(Graph& graph, PassContext& context) {
@@ -168,7 +170,7 @@ class Lowering {
   absl::Status legalize(Graph& graph, PassContext& context) {
     Router router(graph, context, budget_);
     COCO_RETURN_IF_ERROR(legalize_block(graph.body(), router));
-    context.report().lossy_steps += std::exchange(unpinned_, 0);
+    context.report().lossy_changes += std::exchange(unpinned_, 0);
     if (round_ != Round::kLast) round_ = round_ == Round::kLayers ? Round::kAll : Round::kLast;
     return absl::OkStatus();
   }
@@ -205,7 +207,7 @@ class Lowering {
             op->has_notes() ? find_metadata(op->metadata(), kPinnedKey) : nullptr) {
       if (!options_.allow_lossy && is_last) {
         obstacles_.push_back(
-            {Layer::of(op),
+            {OpSummary::of(op),
              absl::StrCat(targets_[forced.value_or(targets_.size() - 1)].check(op).message(),
                           ", and it is pinned, since ", *pin,
                           "; --allow-lossy or allow_lossy lets it be lowered"),
@@ -243,7 +245,7 @@ class Lowering {
       for (const std::string& attempt : tried) obstacle.tried.push_back(whose + attempt);
     }
     if (is_last) {
-      obstacle.layer = Layer::of(op);
+      obstacle.layer = OpSummary::of(op);
       obstacles_.push_back(std::move(obstacle));
     }
     return false;
@@ -295,10 +297,10 @@ absl::StatusOr<std::unique_ptr<Graph>> lower(const Graph& graph, absl::Span<cons
       text += "\n\nAn input has open sizes, which --dim, --input-shape or bind_symbols can fix.";
     return with_location(absl::FailedPreconditionError(text), report->obstacles[0].layer.location);
   }
-  if (report->passes.integer_roundings > 0)
+  if (report->passes.integer_step_changes > 0)
     report->passes.warnings.emplace_back(
         "the target rounds quantised integers in its own way, so the result is not bit-exact");
-  for (const Target& target : targets) COCO_RETURN_IF_ERROR(target.finish(*copy));
+  for (const Target& target : targets) COCO_RETURN_IF_ERROR(target.finalize(*copy));
   return copy;
 }
 

@@ -4,12 +4,13 @@
 #include <utility>
 
 #include "absl/hash/hash.h"
-#include "coco/ir/compare/diff.h"
+#include "coco/ir/compare/op_summary.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/internal/inference/refinement.h"
 #include "coco/ir/graph/layout_notes.h"
-#include "coco/ir/lower/internal/shared/transposes.h"
+#include "coco/ir/graph/permutation.h"
+#include "coco/ir/ops/movement.h"
 
 namespace coco::lowering {
 namespace {
@@ -49,7 +50,7 @@ void note_layouts(const Op* root, Op* replacements) {
     Value* value = replacements->operand(result->index());
     while (value && isa<Transpose>(value->producer()) && value->type().has_rank() &&
            value->type().rank() == layout.rank()) {
-      layout = layout.then(permutation_of(cast<Transpose>(value->producer())).inverse());
+      layout = layout.then(cast<Transpose>(value->producer())->permutation()->inverse());
       value = value->producer()->operand(0);
       if (!value->producer() || value->has_notes() || value->producer()->has_notes()) break;
       note_layout(value, layout);
@@ -91,8 +92,8 @@ bool Router::route(Op* op, const Goal& goal, std::vector<std::string>* tried) {
     Tally& tally = context_.tally(step.rule->name);
     ++tally.changes;
     tally.checked += step.is_checked ? 1 : 0;
-    if (step.rule->contract == Contract::kLossy) ++context_.report().lossy_steps;
-    if (step.rule->contract == Contract::kSteps) ++context_.report().integer_roundings;
+    if (step.rule->contract == Contract::kLossy) ++context_.report().lossy_changes;
+    if (step.rule->contract == Contract::kIntegerSteps) ++context_.report().integer_step_changes;
   }
   steps_.clear();
   for (size_t i = 0; tried && !is_done && i < failures_.size(); ++i) {
@@ -232,8 +233,8 @@ Router::Outcome Router::lower_new_op(Op* op, int depth) {
   }
   outcome = search(op, depth);
   if (outcome != Outcome::kDone && is_explaining_root())
-    blocker_ =
-        absl::StrCat("it needs ", Layer::of(op).kind, ", but ", goal_->target.check(op).message());
+    blocker_ = absl::StrCat("it needs ", OpSummary::of(op).kind, ", but ",
+                            goal_->target.check(op).message());
   return outcome;
 }
 

@@ -74,7 +74,7 @@ absl::Span<const RuleTable::Entry> RuleTable::rules_for(const OpKind& kind,
     const Rule& rule = rules_[i];
     if (!internal::is_for(rule, kind) || context.leaves_out(rule.name, rule.contract)) continue;
     // A lower rank was no hope for a kind that the target lacks.
-    const bool is_idle = i >= first_of_ranks_ && i < end_of_ranks_ && !target_.has(kind);
+    const bool is_idle = i >= first_of_ranks_ && i < end_of_ranks_ && !target_.may_accept(kind);
     found->second.push_back({&rule, i >= reducing_ && !is_idle});
   }
   return found->second;

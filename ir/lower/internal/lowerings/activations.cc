@@ -6,7 +6,7 @@
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/ops/builtin_ops.h"
 
 namespace coco::lowering {
@@ -34,9 +34,9 @@ bool relu_as_clip(const ReLU* op, Rewriter& rewriter) {
 //        Min(x, 0)
 //     => -ReLU(-x)
 bool bound_as_relu(const Op* op, Rewriter& rewriter) {
-  if (op->num_operands() != 2 || !is_all(op->operand(1), 0) ||
+  if (op->num_operands() != 2 || !is_splat_of(op->operand(1), 0) ||
       !kFloatTypes.contains(op->result()->type().dtype()) ||
-      !stretches_to(op->operand(1)->type(), op->operand(0)->type()))
+      !broadcasts_to(op->operand(1)->type(), op->operand(0)->type()))
     return false;
   const double sign = isa<Max>(op) ? 1 : -1;
   const Value* y = rewriter.apply<ReLU>({times(rewriter, op->operand(0), sign)});

@@ -5,7 +5,7 @@
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/lower/internal/shared/named_axes.h"
 #include "coco/ir/ops/builtin_ops.h"
 
@@ -62,10 +62,10 @@ bool div_as_mul(const Div* op, Rewriter& rewriter) {
 //     => x * x * x
 bool pow_as_mul(const Pow* op, Rewriter& rewriter) {
   const Value* x = op->operand(0);
-  if (!has_floats(op, rewriter) || !stretches_to(op->operand(1)->type(), x->type())) return false;
-  if (is_all(op->operand(1), 0.5)) return rewriter.replace_with(rewriter.apply<Sqrt>({x}));
-  const bool is_cube = is_all(op->operand(1), 3);
-  if (!is_cube && !is_all(op->operand(1), 2))
+  if (!has_floats(op, rewriter) || !broadcasts_to(op->operand(1)->type(), x->type())) return false;
+  if (is_splat_of(op->operand(1), 0.5)) return rewriter.replace_with(rewriter.apply<Sqrt>({x}));
+  const bool is_cube = is_splat_of(op->operand(1), 3);
+  if (!is_cube && !is_splat_of(op->operand(1), 2))
     return rewriter.decline("its exponent is not 0.5, 2 or 3");
   const Value* square = rewriter.apply<Mul>({x, x});
   return rewriter.replace_with(is_cube ? rewriter.apply<Mul>({square, x}) : square);

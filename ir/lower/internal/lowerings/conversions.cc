@@ -6,7 +6,7 @@
 
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/lower/internal/shared/retyping.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/rewrite/numbers.h"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/ops/builtin_ops.h"
 
 namespace coco::lowering {

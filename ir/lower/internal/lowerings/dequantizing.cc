@@ -2,8 +2,8 @@
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/lower/internal/integers/quantizers.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
-#include "coco/ir/ops/quantized.h"
+#include "coco/ir/lower/internal/shared/building.h"
+#include "coco/ir/ops/qlinear.h"
 #include "coco/ir/rewrite/building.h"
 
 namespace coco::lowering {
@@ -79,7 +79,7 @@ std::vector<Rule> dequantizing_rules() {
   std::vector<Rule> rules =
       step_rules("integer-as-floats", IntegerForm::is_declared_by, integer_as_floats);
   rules.push_back(Rule::of_any<QLinearConv1D, QLinearConv2D, QLinearConv3D, QLinearMatMul>(
-      "qlinear-as-floats", Contract::kSteps, qlinear_as_floats));
+      "qlinear-as-floats", Contract::kIntegerSteps, qlinear_as_floats));
   rules.push_back(
       Rule::of("dequantize-as-arithmetic", Contract::kRounding, dequantize_as_arithmetic));
   return rules;

@@ -8,7 +8,7 @@
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/ops/builtin_ops.h"
 
 namespace coco::lowering {
@@ -16,7 +16,7 @@ namespace {
 
 const Value* shape_of(Rewriter& rewriter, const Value* x) {
   const std::optional<Integers> sizes =
-      x->type().has_rank() ? as_numbers(x->type().shape()) : std::nullopt;
+      x->type().has_rank() ? as_static(x->type().shape()) : std::nullopt;
   return sizes ? integers_constant(rewriter, *sizes) : rewriter.apply<ShapeOf>({x});
 }
 
@@ -117,7 +117,7 @@ const Value* for_all_axes(Rewriter& rewriter, const Value* lists, const Axes& ax
 //     => Pad(x, [0,1, 0,2])
 bool pad_all_axes(const Pad* op, Rewriter& rewriter) {
   if (!op->operand(Pad::kAxes) || !has_ranks(op, rewriter)) return false;
-  const std::optional<Integers> listed = as_numbers(operand_integers(op, Pad::kAxes));
+  const std::optional<Integers> listed = as_static(operand_integers(op, Pad::kAxes));
   if (!listed) return rewriter.decline("its axes are not known");
   const size_t rank = op->result()->type().rank();
   const Value* pads =
@@ -184,9 +184,9 @@ bool explicit_broadcast(const Op* op, Rewriter& rewriter) {
   if (op->num_operands() < 2 || isa<Clip>(op) || !has_ranks(op, rewriter)) return false;
   const Type& type = op->result()->type();
   std::vector<const Value*> operands = operands_of(op);
-  const auto is_whole = [&](const Value* x) { return x && same_shape(x->type(), type); };
+  const auto is_whole = [&](const Value* x) { return x && certainly_same_shape(x->type(), type); };
   const auto whole = std::find_if(operands.begin(), operands.end(), is_whole);
-  const std::optional<Integers> sizes = as_numbers(type.shape());
+  const std::optional<Integers> sizes = as_static(type.shape());
   if (!sizes && whole == operands.end())
     return rewriter.decline("no operand has its shape, and that is not fixed");
   const Value* shape = nullptr;

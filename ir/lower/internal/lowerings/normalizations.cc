@@ -5,7 +5,7 @@
 
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/ops/builtin_ops.h"
 
 namespace coco::lowering {

@@ -6,7 +6,7 @@
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/lower/internal/shared/named_axes.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/ops/channels_last.h"
@@ -48,7 +48,7 @@ std::vector<double> divisor_ratios(const SlidingWindow& window, Sizes image, Siz
 
 std::optional<Integers> spatial_sizes(const Value* image) {
   if (!image->type().has_rank() || image->type().rank() < 3) return std::nullopt;
-  return as_numbers(Shape(image->type().shape().begin() + 2, image->type().shape().end()));
+  return as_static(Shape(image->type().shape().begin() + 2, image->type().shape().end()));
 }
 
 // other-divisor, each way:
@@ -57,7 +57,7 @@ std::optional<Integers> spatial_sizes(const Value* image) {
 bool other_divisor(const Op* op, Rewriter& rewriter) {
   const std::optional<SlidingWindow> window = SlidingWindow::of(op);
   if (!window || window->padding.empty()) return rewriter.decline("its padding is not explicit");
-  const bool counts_padding = window->filler.has_value();
+  const bool counts_padding = window->pad_value.has_value();
   const AnyAttributes other = *op->any_attributes().with(
       {{"divisor", counts_padding ? "padding_excluded" : "padding_included"}});
   const Value* y = rewriter.create(other, {op->operand(0)})->result();

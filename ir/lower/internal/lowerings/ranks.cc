@@ -2,12 +2,13 @@
 #include <algorithm>
 #include <vector>
 
+#include "coco/ir/graph/permutation.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/lower/internal/shared/named_axes.h"
-#include "coco/ir/lower/internal/shared/transposes.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/ops/movement.h"
 #include "coco/ir/rewrite/numbers.h"
 
 namespace coco::lowering {
@@ -74,7 +75,7 @@ bool merge_axes(const Op* op, Rewriter& rewriter) {
   const Value* source = op->operand(0);
   for (size_t i = 0; i < operands.size(); ++i) {
     if (axes->in_operands[i] == first_axes(axes->rank) &&
-        same_shape(operands[i]->type(), op->result()->type()))
+        certainly_same_shape(operands[i]->type(), op->result()->type()))
       source = operands[i];
     if (!has_axis(axes->in_operands[i], axis + 1)) continue;
     operands[i] =
@@ -129,7 +130,7 @@ bool merge_transposed_axes(const Transpose* op, Rewriter& rewriter) {
   if (!has_ranks(op, rewriter)) return false;
   const Value* x = op->operand(0);
   Shape shape = x->type().shape();
-  Integers order = permutation_of(op).to_vector();
+  Integers order = op->permutation()->to_vector();
   for (size_t place = order.size(); place-- > 0 && order.size() > 1;) {
     const int64_t axis = order[place];
     if (shape[axis] != 1 && (place == 0 || order[place - 1] != axis - 1)) continue;
@@ -153,7 +154,7 @@ bool merge_transposed_axes(const Transpose* op, Rewriter& rewriter) {
 //     => Transpose(Transpose(x, perm=[0,3,1,2,4]), perm=[0,1,2,4,3])
 bool transpose_in_steps(const Transpose* op, Rewriter& rewriter) {
   if (!has_ranks(op, rewriter) || op->result()->type().rank() <= 4) return false;
-  const Permutation wanted = permutation_of(op);
+  const Permutation wanted = *op->permutation();
   Integers present = axes_between(0, wanted.rank());
   const Value* y = op->operand(0);
   for (size_t place = 0; place < wanted.rank(); ++place) {

@@ -7,7 +7,7 @@
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/ops/recurrent.h"
 
@@ -20,14 +20,14 @@ bool never_stops_early(const Loop* op) {
   const Value* next = op->block(0)->output(0);
   while (isa<Identity>(next->producer())) next = next->producer()->operand(0);
   return known_condition(op, Loop::kCondition) == true &&
-         (next == op->block(0)->argument(Loop::kCondition) || is_all(next, 1));
+         (next == op->block(0)->argument(Loop::kCondition) || is_splat_of(next, 1));
 }
 
 // unroll-loop:
 //        Loop(2, _, x) { a => f(a) }
 //     => f(f(x))
 bool unroll_loop(const Loop* op, Rewriter& rewriter, UnrollBudget& budget) {
-  const std::optional<Integers> count = as_numbers(operand_integers(op, Loop::kTripCount));
+  const std::optional<Integers> count = as_static(operand_integers(op, Loop::kTripCount));
   if (!count || count->size() != 1) return rewriter.decline("its count is not fixed");
   if (!never_stops_early(op)) return rewriter.decline("it may stop early");
   const Block* body = op->block(0);
@@ -223,7 +223,7 @@ bool may_unroll(const Op* op, Rewriter& rewriter) {
   if (!shape[0].is_static() || shape[0] == 0 || shape[0].value() > Split::kMaxOutputs)
     return rewriter.decline("its number of steps is not fixed, or is too large");
   const Value* lengths = op->operand(LSTM::kLengths);
-  if (lengths && !is_all(lengths, static_cast<double>(shape[0].value())))
+  if (lengths && !is_splat_of(lengths, static_cast<double>(shape[0].value())))
     return rewriter.decline("its sequences may be shorter than its input");
   const Shape& state = op->result(1)->type().shape();
   return always_at_most((state[1].is_static() ? state[1] : 1) * state[2], int64_t{1} << 24) ||

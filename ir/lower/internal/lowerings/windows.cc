@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/ops/channels_last.h"
 
@@ -42,8 +42,7 @@ bool replace_with_changed(const Op* op, Rewriter& rewriter, const NamedAttribute
 bool explicit_padding(const Op* op, Rewriter& rewriter) {
   const std::optional<SlidingWindow> window = SlidingWindow::of(op);
   const AnyAttributes attributes = op->any_attributes();
-  if (!window || !window->padding.empty() || !absl::StartsWith(op->kind().name, "coco.") ||
-      !has_ranks(op, rewriter))
+  if (!window || !window->padding.empty() || !op->kind().is_builtin() || !has_ranks(op, rewriter))
     return false;
   const bool is_upper = attributes.find("auto_pad") == "same_upper";
   const Value* image = window->is_transposed ? op->result() : op->operand(0);
@@ -102,12 +101,12 @@ bool split_padding(const Op* op, Rewriter& rewriter) {
   if (!window || window->padding_attribute.empty() || window->is_transposed) return false;
   const Integers none(window->padding.size());
   if (window->padding == none || !has_ranks(op, rewriter)) return false;
-  if (!window->filler) return rewriter.decline("its padding stands for no value");
+  if (!window->pad_value) return rewriter.decline("its padding stands for no value");
   if (window->ceil_mode) return rewriter.decline("it has ceil_mode");
   const Sizes padding = window->padding;
   const size_t rank = window->size.size();
   const Value* input = padded(rewriter, op->operand(0), window->channels_last ? 1 : 2,
-                              padding.first(rank), padding.last(rank), *window->filler);
+                              padding.first(rank), padding.last(rank), *window->pad_value);
   return replace_with_changed(op, rewriter, {{window->padding_attribute, list_of(none)}}, input);
 }
 

@@ -185,7 +185,7 @@ void decide_precisions(const Graph& graph, std::vector<Choice>& choices) {
 
 absl::StatusOr<Narrowed> apply_precisions(const Graph& graph, const std::vector<Choice>& choices,
                                           DType dtype) {
-  Mapping mapping;
+  IrMapping mapping;
   Narrowed narrowed{graph.clone(mapping)};
   Caster caster(*narrowed.graph, dtype);
   for (const Choice& choice : choices) {

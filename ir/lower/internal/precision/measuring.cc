@@ -15,6 +15,7 @@
 #include "coco/ir/graph/reads.h"
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/ops/inliner.h"
+#include "coco/ir/compare/diff.h"
 
 namespace coco::lowering {
 namespace {
@@ -32,9 +33,8 @@ std::optional<size_t> choice_named(absl::string_view name) {
 
 absl::Status on_sample(const Dataset& data, size_t index, const absl::Status& status) {
   if (status.ok()) return status;
-  return with_context(
-      absl::StrCat("sample ", index, data.describe ? ", from " + data.describe(index) : ""),
-      status);
+  return with_context(status, absl::StrCat("sample ", index,
+                                           data.describe ? ", from " + data.describe(index) : ""));
 }
 
 // Runs every sample, and shows `watcher` each op, and `see_inputs` the inputs.
@@ -44,7 +44,7 @@ absl::Status run_samples(const Graph& graph, const NarrowOptions& options, const
   if (options.symbols)
     COCO_RETURN_IF_ERROR(
         inline_calls(*flat, *options.symbols,
-                     {nullptr, options.symbols->max_inlined_ops(), /*partitions=*/true}));
+                     {nullptr, options.symbols->max_inlined_ops(), /*inline_partitions=*/true}));
   COCO_ASSIGN_OR_RETURN(const std::shared_ptr<const Code> code,
                         Code::compile(*flat, *options.backend));
   RunOptions watched;
@@ -62,7 +62,7 @@ absl::Status run_samples(const Graph& graph, const NarrowOptions& options, const
 
 Gauge::Gauge(const Graph& graph, const std::vector<Choice>& choices, const NarrowOptions& options)
     : original_(graph), options_(options) {
-  Mapping mapping;
+  IrMapping mapping;
   graph_ = graph.clone(mapping);
   for (const Choice& choice : choices) {
     Op* op = mapping[choice.op];
@@ -124,7 +124,7 @@ absl::StatusOr<Gauge::Errors> Gauge::measure(const std::vector<Choice>& choices)
   how.symbols_of_a = how.symbols_of_b = options_.symbols;
 
   constexpr double kLargest = std::numeric_limits<float>::max();
-  const auto error_of = [&](const Comparison& comparison) {
+  const auto error_of = [&](const ValueComparison& comparison) {
     return comparison.difference.ok() ? std::min(comparison.difference->relative_error(), kLargest)
                                       : kLargest;
   };
@@ -135,13 +135,13 @@ absl::StatusOr<Gauge::Errors> Gauge::measure(const std::vector<Choice>& choices)
     const absl::StatusOr<Diff> diff =
         diff_graphs(*graph_, *narrowed.graph, *options_.backend, inputs, how);
     COCO_RETURN_IF_ERROR(on_sample(options_.data, index, diff.status()));
-    for (const Comparison& layer : diff->layers) {
+    for (const ValueComparison& layer : diff->layers) {
       if (const auto choice = choice_named(layer.layer.name))
         after[*choice] = std::max(after[*choice], error_of(layer));
     }
-    for (const Comparison& output : diff->outputs) {
+    for (const ValueComparison& output : diff->outputs) {
       if (output.tolerance == 0 && output.difference.ok()) {
-        errors.changed_elements += output.difference->unlike;
+        errors.changed_elements += output.difference->num_different;
       } else {
         errors.of_outputs = std::max(errors.of_outputs, error_of(output));
       }

@@ -111,10 +111,10 @@ absl::StatusOr<std::unique_ptr<Graph>> narrow_floats(const Graph& graph,
   const bool has_data = options.data.size > 0;
   COCO_CHECK(options.dtype == DType::kF16 || options.dtype == DType::kBF16, "narrow_floats",
              "the type is not f16 or bf16");
-  COCO_CHECK(!has_data || (options.data.sample && options.backend), "narrow_floats",
-             "there is data, but no function for it or no backend");
+  COCO_CHECK(!has_data || options.data.sample, "narrow_floats", "the data has no function");
   COCO_CHECK(options.tolerance.value_or(0) >= 0, "narrow_floats",
              "the tolerance is below 0, or is NaN");
+  if (has_data && !options.backend) return error("there is no backend to compute with");
   COCO_RETURN_IF_ERROR(verify(graph));
   NarrowReport own;
   if (!report) report = &own;
@@ -134,9 +134,9 @@ absl::StatusOr<std::unique_ptr<Graph>> narrow_floats(const Graph& graph,
     if (choice.is_narrow) {
       ++report->narrowed;
     } else {
-      report->kept.push_back({Layer::of(choice.op), choice.reason.empty()
-                                                        ? "narrowing it would only add Casts"
-                                                        : choice.reason});
+      report->kept.push_back({OpSummary::of(choice.op), choice.reason.empty()
+                                                            ? "narrowing it would only add Casts"
+                                                            : choice.reason});
     }
   }
   COCO_RETURN_IF_ERROR(verify(*narrowed.graph));

@@ -13,7 +13,8 @@ namespace {
 bool treats_axes_alike(const Op* op, const AxisMap& map) {
   const size_t rank = op->result()->type().rank();
   for (size_t i = 0; i < op->num_operands(); ++i) {
-    if (!op->operand(i) || same_shape(op->operand(i)->type(), Type(DType::kUnknown, {}))) continue;
+    if (!op->operand(i) || certainly_same_shape(op->operand(i)->type(), Type(DType::kUnknown, {})))
+      continue;
     if (map.operands[i].size() != rank) return false;
     for (size_t axis = 0; axis < rank; ++axis) {
       if (!map.operands[i][axis].is_parallel || map.operands[i][axis].result_axis != axis)
@@ -71,7 +72,7 @@ std::optional<NamedAxes> NamedAxes::of(const Op* op) {
     return std::nullopt;
   NamedAxes axes{map->naming.value_or(AxisMap::Naming()), 0, 0, 0, {}};
   const std::optional<size_t> listed = axes.naming.operand;
-  if (listed && op->operand(*listed) && !as_numbers(operand_integers(op, *listed)))
+  if (listed && op->operand(*listed) && !as_static(operand_integers(op, *listed)))
     return std::nullopt;
   for (const size_t index : axes.naming.per_axis_operands) {
     if (op->operand(index) && !op->operand(index)->type().num_elements().is_static())
@@ -113,7 +114,7 @@ NamedAxes::Renamed NamedAxes::rename(const Op* op,
 
   const Value* listed = op->operand(*naming.operand);
   std::vector<int64_t> axes;
-  if (listed) axes = *as_numbers(operand_integers(op, *naming.operand));
+  if (listed) axes = *as_static(operand_integers(op, *naming.operand));
   for (size_t axis = 0; !listed && axis < rank; ++axis) {
     if (has_axis(worked, axis)) axes.push_back(static_cast<int64_t>(axis));
   }

@@ -10,8 +10,8 @@
 #include "coco/ir/ops/bit_cast.h"
 #include "coco/ir/ops/bitwise.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/ops/qlinear.h"
 #include "coco/ir/ops/quantization.h"
-#include "coco/ir/ops/quantized.h"
 
 namespace coco::lowering {
 namespace {

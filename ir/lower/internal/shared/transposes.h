@@ -3,20 +3,11 @@
 #define COCO_IR_LOWER_INTERNAL_SHARED_TRANSPOSES_H_
 
 #include <algorithm>
-#include <vector>
 
 #include "coco/ir/graph/permutation.h"
 #include "coco/ir/ops/movement.h"
 
 namespace coco::lowering {
-
-// Its operand has a rank.
-inline Permutation permutation_of(const Transpose* op) {
-  if (!op->attributes().perm.empty()) return *Permutation::of(op->attributes().perm);
-  const std::vector<int64_t> axes =
-      Permutation::identity(op->operand(0)->type().rank()).to_vector();
-  return *Permutation::of(std::vector(axes.rbegin(), axes.rend()));
-}
 
 // The axes in that order, but for those of size 1, whose places make no difference to the elements.
 inline absl::InlinedVector<uint8_t, 16> long_axes(const Permutation& order, const Shape& shape) {

@@ -15,7 +15,7 @@ namespace {
 
 // Holds each result and each present operand to `check`.
 template <class Check>
-Limit on_values(Check check) {
+OpLimit on_values(Check check) {
   return [check](const Op* op) {
     for (const Value* value : op->operands()) {
       if (value) COCO_RETURN_IF_ERROR(check(value));
@@ -26,7 +26,7 @@ Limit on_values(Check check) {
 }
 
 template <class Check>
-Limit on_window(Check check) {
+OpLimit on_window(Check check) {
   return [check](const Op* op) {
     if (!SlidingWindow::is_declared_by(op->kind())) return absl::OkStatus();
     const std::optional<SlidingWindow> window = SlidingWindow::of(op);
@@ -42,7 +42,7 @@ absl::Status check_at_most(absl::string_view what, Sizes amounts, int64_t most) 
 
 }  // namespace
 
-Limit dtypes(DTypeSet allowed) {
+OpLimit dtypes(DTypeSet allowed) {
   return on_values([allowed](const Value* value) {
     const DType dtype = value->type().dtype();
     if (allowed.contains(dtype) || constant_of(value)) return absl::OkStatus();
@@ -53,7 +53,7 @@ Limit dtypes(DTypeSet allowed) {
   });
 }
 
-Limit max_rank(size_t rank) {
+OpLimit max_rank(size_t rank) {
   return on_values([rank](const Value* value) {
     const Type& type = value->type();
     if (!type.has_rank()) return error("a rank is not known, expected at most ", rank);
@@ -62,19 +62,19 @@ Limit max_rank(size_t rank) {
   });
 }
 
-Limit static_shapes() {
+OpLimit static_shapes() {
   return on_values([](const Value* value) {
     return value->type().is_static() ? absl::OkStatus() : error("its shapes are not all fixed");
   });
 }
 
-Limit no_broadcast() {
+OpLimit no_broadcast() {
   return [](const Op* op) {
     if (!op->kind().has(kElementwise) || op->num_operands() < 2) return absl::OkStatus();
     const Value* first = nullptr;
     for (const Value* value : op->operands()) {
       if (!value || (constant_of(value) && value->type().num_elements() == 1)) continue;
-      if (first && value != first && !same_shape(value->type(), first->type()))
+      if (first && value != first && !certainly_same_shape(value->type(), first->type()))
         return error("it may broadcast an operand");
       first = value;
     }
@@ -86,7 +86,7 @@ Limit no_broadcast() {
   };
 }
 
-Limit constant_operand(size_t index) {
+OpLimit constant_operand(size_t index) {
   return [index](const Op* op) {
     if (index >= op->num_operands() || !op->operand(index) || constant_of(op->operand(index)))
       return absl::OkStatus();
@@ -94,7 +94,7 @@ Limit constant_operand(size_t index) {
   };
 }
 
-Limit attribute(std::string name, Attribute value) {
+OpLimit attribute(std::string name, Attribute value) {
   return [name = std::move(name), value = std::move(value)](const Op* op) {
     const std::optional<Attribute> found = op->any_attributes().find(name);
     if (!found) return error("it has no attribute ", name);
@@ -106,7 +106,7 @@ Limit attribute(std::string name, Attribute value) {
   };
 }
 
-Limit max_window(int64_t size) {
+OpLimit max_window(int64_t size) {
   return on_window([size](const SlidingWindow& window) {
     const auto fits = [&](const Dim& dim) { return always_at_most(dim, size); };
     if (std::all_of(window.size.begin(), window.size.end(), fits)) return absl::OkStatus();
@@ -114,18 +114,18 @@ Limit max_window(int64_t size) {
   });
 }
 
-Limit max_stride(int64_t stride) {
+OpLimit max_stride(int64_t stride) {
   return on_window(
       [=](const SlidingWindow& window) { return check_at_most("stride", window.stride, stride); });
 }
 
-Limit max_dilation(int64_t dilation) {
+OpLimit max_dilation(int64_t dilation) {
   return on_window([=](const SlidingWindow& window) {
     return check_at_most("dilation", window.dilation, dilation);
   });
 }
 
-Limit max_padding(int64_t padding) {
+OpLimit max_padding(int64_t padding) {
   return on_window([=](const SlidingWindow& window) {
     if (window.padding.empty()) return error("it works its padding out from its input");
     if (window.ceil_mode) return error("it has ceil_mode, which pads");

@@ -11,13 +11,13 @@
 namespace coco {
 namespace {
 
-absl::Status check_limits(const std::vector<Limit>& limits, const Op* op) {
-  for (const Limit& limit : limits) COCO_RETURN_IF_ERROR(limit(op));
+absl::Status check_limits(const std::vector<OpLimit>& limits, const Op* op) {
+  for (const OpLimit& limit : limits) COCO_RETURN_IF_ERROR(limit(op));
   return absl::OkStatus();
 }
 
-std::vector<Limit> none_empty(const char* call, std::vector<Limit> limits) {
-  for (const Limit& limit : limits) COCO_CHECK(limit, call, "a limit is empty");
+std::vector<OpLimit> none_empty(const char* call, std::vector<OpLimit> limits) {
+  for (const OpLimit& limit : limits) COCO_CHECK(limit, call, "a limit is empty");
   return limits;
 }
 
@@ -27,18 +27,19 @@ Target::Target(std::string name) : name_(std::move(name)) {
   COCO_CHECK(!name_.empty(), "Target", "the name is empty");
 }
 
-Target& Target::accept(const OpKind& kind, std::vector<Limit> limits) {
+Target& Target::accept(const OpKind& kind, std::vector<OpLimit> limits) {
   by_kind_[kind.identity()].push_back(none_empty("Target::accept", std::move(limits)));
   return *this;
 }
 
-Target& Target::accept_kinds(std::function<bool(const OpKind&)> admits, std::vector<Limit> limits) {
+Target& Target::accept_kinds(std::function<bool(const OpKind&)> admits,
+                             std::vector<OpLimit> limits) {
   COCO_CHECK(admits, "Target::accept_kinds", "the function is empty");
   by_test_.emplace_back(std::move(admits), none_empty("Target::accept_kinds", std::move(limits)));
   return *this;
 }
 
-Target& Target::require(Limit limit) {
+Target& Target::require(OpLimit limit) {
   COCO_CHECK(limit, "Target::require", "the limit is empty");
   required_.push_back(std::move(limit));
   return *this;
@@ -56,10 +57,10 @@ Target& Target::add_fusion(Rule rule) {
   return *this;
 }
 
-Target& Target::convert(DType from, DType to) {
+Target& Target::add_dtype_fallback(DType from, DType to) {
   const auto are_both = [&](DTypeSet set) { return set.contains(from) && set.contains(to); };
-  COCO_CHECK(from != to && (are_both(kFloatTypes) || are_both(kIntegerTypes)), "Target::convert",
-             "expected two types of floats, or two of integers");
+  COCO_CHECK(from != to && (are_both(kFloatTypes) || are_both(kIntegerTypes)),
+             "Target::add_dtype_fallback", "expected two types of floats, or two of integers");
   return add_lowering(lowering::conversion_rule(from, to));
 }
 
@@ -68,13 +69,13 @@ Target& Target::prefer_channels_last() {
   return *this;
 }
 
-Target& Target::add_finish(std::function<absl::Status(Graph&)> finish) {
-  COCO_CHECK(finish, "Target::add_finish", "the function is empty");
-  finishes_.push_back(std::move(finish));
+Target& Target::add_finalizer(std::function<absl::Status(Graph&)> finalizer) {
+  COCO_CHECK(finalizer, "Target::add_finalizer", "the function is empty");
+  finalizers_.push_back(std::move(finalizer));
   return *this;
 }
 
-bool Target::has(const OpKind& kind) const {
+bool Target::may_accept(const OpKind& kind) const {
   return by_kind_.contains(kind.identity()) || kind == kind_of<Constant>() ||
          std::any_of(by_test_.begin(), by_test_.end(),
                      [&](const auto& row) { return row.first(kind); });
@@ -83,7 +84,7 @@ bool Target::has(const OpKind& kind) const {
 absl::Status Target::check(const Op* op) const {
   COCO_CHECK(op, "Target::check", "the op is null");
   if (isa<Constant>(op)) return absl::OkStatus();
-  if (!has(op->kind())) {
+  if (!may_accept(op->kind())) {
     const std::string* reason =
         isa<Opaque>(op) ? find_metadata(op->metadata(), Opaque::kReasonKey) : nullptr;
     return reason ? error("it is opaque, since ", *reason) : error("the target has no such op");
@@ -107,8 +108,8 @@ absl::Status Target::check(const Op* op) const {
   return error(reasons);
 }
 
-absl::Status Target::finish(Graph& graph) const {
-  for (const auto& step : finishes_) COCO_RETURN_IF_ERROR(step(graph));
+absl::Status Target::finalize(Graph& graph) const {
+  for (const auto& step : finalizers_) COCO_RETURN_IF_ERROR(step(graph));
   return absl::OkStatus();
 }
 

@@ -13,7 +13,7 @@ class FreeList {
  public:
   explicit FreeList(int64_t start) { add(start, kMaxBytes); }
 
-  int64_t allocate(const Buffer& buffer) {
+  int64_t allocate(const BufferRequest& buffer) {
     auto gap = by_size_.lower_bound({buffer.size, 0});
     if (align_up(gap->second, buffer.alignment) + buffer.size > gap->second + gap->first)
       gap = by_size_.lower_bound({buffer.size + buffer.alignment - 1, 0});
@@ -52,16 +52,16 @@ class FreeList {
 }  // namespace
 
 std::vector<int64_t> best_fit(const Sections& sections) {
-  const std::vector<Buffer>& buffers = sections.buffers;
+  const std::vector<BufferRequest>& buffers = sections.buffers;
   std::vector<int64_t> offsets(buffers.size());
   int64_t above_fixed = 0;
-  for (const Buffer& buffer : buffers) {
+  for (const BufferRequest& buffer : buffers) {
     if (buffer.fixed_offset)
       above_fixed = std::max(above_fixed, *buffer.fixed_offset + buffer.size);
   }
   FreeList gaps(above_fixed);
   for (const auto& [time, is_start, index] : sections.events) {
-    const Buffer& buffer = buffers[index];
+    const BufferRequest& buffer = buffers[index];
     if (is_start)
       offsets[index] = buffer.fixed_offset ? *buffer.fixed_offset : gaps.allocate(buffer);
     if (!is_start && !buffer.fixed_offset)

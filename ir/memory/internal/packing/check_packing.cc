@@ -7,13 +7,13 @@
 #include "coco/core/status.h"
 #include "coco/ir/memory/packing.h"
 
-absl::Status coco::check_packing(absl::Span<const Buffer> buffers, const Packing& packing) {
+absl::Status coco::check_packing(absl::Span<const BufferRequest> buffers, const Packing& packing) {
   const std::vector<int64_t>& offsets = packing.offsets;
   if (offsets.size() != buffers.size())
     return error("there are ", offsets.size(), " offsets, expected ", buffers.size());
   std::vector<std::tuple<int64_t, bool, size_t>> events;  // At one time, ends come first.
   for (size_t i = 0; i < buffers.size(); ++i) {
-    const Buffer& buffer = buffers[i];
+    const BufferRequest& buffer = buffers[i];
     const auto misplaced = [&](const auto&... expected) {
       return error("buffer ", i, " is at ", offsets[i], ", expected ", expected...);
     };

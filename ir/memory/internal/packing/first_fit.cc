@@ -43,14 +43,14 @@ class Occupancy {
     nodes_.resize(2 * leaves_);
   }
 
-  void take(const Buffer& buffer, int64_t offset) {
+  void take(const BufferRequest& buffer, int64_t offset) {
     for_each_node(buffer, [&](Node& node, bool is_inside) {
       (is_inside ? node.throughout : node.starting).add(offset, offset + buffer.size);
     });
   }
 
   // Nothing once it has run out of steps.
-  std::optional<int64_t> lowest_gap(const Buffer& buffer, int64_t& steps_left) {
+  std::optional<int64_t> lowest_gap(const BufferRequest& buffer, int64_t& steps_left) {
     taken_.clear();
     for_each_node(buffer, [&](const Node& node, bool is_inside) {
       taken_.push_back(is_inside ? &node.starting : &node.throughout);
@@ -75,7 +75,7 @@ class Occupancy {
 
   // Visits the nodes that make up the buffer's life, and then those that hold its start.
   template <class Visit>
-  void for_each_node(const Buffer& buffer, Visit visit) {
+  void for_each_node(const BufferRequest& buffer, Visit visit) {
     const size_t first = leaves_ + buffer.start;
     for (size_t left = first, right = leaves_ + buffer.end; left < right; left /= 2, right /= 2) {
       if (left % 2 == 1) visit(nodes_[left++], true);
@@ -92,7 +92,7 @@ class Occupancy {
 }  // namespace
 
 std::optional<std::vector<int64_t>> first_fit(const Sections& sections) {
-  const std::vector<Buffer>& buffers = sections.buffers;
+  const std::vector<BufferRequest>& buffers = sections.buffers;
   const auto rank = [&](size_t i) {
     return std::tuple(!buffers[i].fixed_offset, -buffers[i].size, buffers[i].start, i);
   };
@@ -104,7 +104,7 @@ std::optional<std::vector<int64_t>> first_fit(const Sections& sections) {
   Occupancy occupancy(sections.size());
   std::vector<int64_t> offsets(buffers.size());
   for (const size_t i : order) {
-    const Buffer& buffer = buffers[i];
+    const BufferRequest& buffer = buffers[i];
     const std::optional<int64_t> offset =
         buffer.fixed_offset ? buffer.fixed_offset : occupancy.lowest_gap(buffer, steps_left);
     if (!offset) return std::nullopt;

@@ -14,7 +14,7 @@ namespace coco {
 namespace memory {
 namespace {
 
-absl::Status check_buffer(const Buffer& buffer) {
+absl::Status check_buffer(const BufferRequest& buffer) {
   if (buffer.size < 0) return error("its size is ", buffer.size, ", expected 0 or more");
   if (buffer.end < buffer.start)
     return error("it ends at ", buffer.end, ", before its start at ", buffer.start);
@@ -27,11 +27,11 @@ absl::Status check_buffer(const Buffer& buffer) {
   return absl::OkStatus();
 }
 
-absl::Status check_buffers(absl::Span<const Buffer> buffers) {
+absl::Status check_buffers(absl::Span<const BufferRequest> buffers) {
   int64_t room = kMaxBytes - 1;
   for (size_t i = 0; i < buffers.size(); ++i) {
     if (const absl::Status status = check_buffer(buffers[i]); !status.ok())
-      return with_context(absl::StrCat("buffer ", i), status);
+      return with_context(status, absl::StrCat("buffer ", i));
     for (const int64_t bytes :
          {buffers[i].size, buffers[i].alignment, buffers[i].fixed_offset.value_or(0)}) {
       if (bytes > room) return error("the buffers add up to 2^62 bytes or more");
@@ -41,7 +41,7 @@ absl::Status check_buffers(absl::Span<const Buffer> buffers) {
   return absl::OkStatus();
 }
 
-int64_t top_of(absl::Span<const Buffer> buffers, absl::Span<const int64_t> offsets) {
+int64_t top_of(absl::Span<const BufferRequest> buffers, absl::Span<const int64_t> offsets) {
   int64_t top = 0;
   for (size_t i = 0; i < buffers.size(); ++i) top = std::max(top, offsets[i] + buffers[i].size);
   return top;
@@ -68,12 +68,12 @@ void improve(const Sections& sections, int64_t goal, int64_t max_steps,
   int64_t best = top_of(sections.buffers, offsets);
   int64_t lengths = 0;
   int64_t unit = 0;  // It divides every size that a packing can have.
-  for (const Buffer& buffer : sections.buffers) {
+  for (const BufferRequest& buffer : sections.buffers) {
     lengths += buffer.end - buffer.start;
     unit = std::gcd(unit, std::gcd(buffer.size, buffer.fixed_offset.value_or(0)));
   }
   if (lengths > max_steps / 64) return;  // Not even one run would end.
-  for (const Buffer& buffer : sections.buffers) {
+  for (const BufferRequest& buffer : sections.buffers) {
     if (unit % buffer.alignment != 0) unit = std::gcd(unit, buffer.alignment);
   }
   goal -= goal % unit;
@@ -96,13 +96,14 @@ void improve(const Sections& sections, int64_t goal, int64_t max_steps,
 }  // namespace
 }  // namespace memory
 
-absl::StatusOr<Packing> pack_buffers(absl::Span<const Buffer> buffers, const PackOptions& options) {
+absl::StatusOr<Packing> pack_buffers(absl::Span<const BufferRequest> buffers,
+                                     const PackOptions& options) {
   COCO_RETURN_IF_ERROR(memory::check_buffers(buffers));
   Packing packing;
-  std::vector<Buffer> live;
+  std::vector<BufferRequest> live;
   std::vector<size_t> indices;
   for (size_t i = 0; i < buffers.size(); ++i) {
-    const Buffer& buffer = buffers[i];
+    const BufferRequest& buffer = buffers[i];
     packing.offsets.push_back(buffer.fixed_offset.value_or(0));
     if (buffer.size == 0 || buffer.start == buffer.end) continue;
     live.push_back(buffer);
@@ -122,7 +123,7 @@ absl::StatusOr<Packing> pack_buffers(absl::Span<const Buffer> buffers, const Pac
   COCO_RETURN_IF_ERROR(adopt(offsets));  // Fixed buffers may collide.
   const int64_t goal = std::max(options.enough_bytes, packing.lower_bound);
   if (packing.arena_bytes <= goal) return packing;
-  memory::improve(sections, goal, options.max_steps, offsets);
+  memory::improve(sections, goal, options.max_search_steps, offsets);
   COCO_RETURN_IF_ERROR(adopt(offsets));
   return packing;
 }

@@ -120,7 +120,7 @@ Search::Choice Search::choice_at(int64_t section) {
 
 bool Search::try_next(Choice& choice) {
   const auto traits = [&](size_t i) {
-    const Buffer& buffer = buffers_[choice.candidates[i]];
+    const BufferRequest& buffer = buffers_[choice.candidates[i]];
     return std::tie(buffer.size, buffer.start, buffer.end, buffer.alignment, buffer.fixed_offset);
   };
   const auto has_tried_twin = [&](size_t i) {
@@ -140,7 +140,7 @@ bool Search::try_next(Choice& choice) {
 }
 
 bool Search::place(size_t buffer) {
-  const Buffer& own = buffers_[buffer];
+  const BufferRequest& own = buffers_[buffer];
   offsets_[buffer] = lowest_[buffer];
   set(lowest_[buffer], kMaxBytes);
   stale_.include(own.start, own.end);
@@ -162,7 +162,7 @@ bool Search::lift_off_floor(const Choice& choice) {
   int64_t height = kMaxBytes;
   for (int64_t section = reach.start; section < reach.end; ++section) {
     for (const size_t other : live_in(section)) {
-      const Buffer& own = buffers_[other];
+      const BufferRequest& own = buffers_[other];
       if (lowest_[other] > floor || own.start > choice.section || own.end <= choice.section)
         height = std::min(height, lowest_[other] + own.size);
     }
@@ -174,7 +174,7 @@ bool Search::lift_off_floor(const Choice& choice) {
 
 bool Search::lift(size_t buffer, int64_t height) {
   if (lowest_[buffer] >= height) return true;
-  const Buffer& own = buffers_[buffer];
+  const BufferRequest& own = buffers_[buffer];
   set(lowest_[buffer], align_up(height, own.alignment));
   stale_.include(own.start, own.end);
   return (!own.fixed_offset && lowest_[buffer] + own.size <= capacity_) || fail_at(own.start);

@@ -74,7 +74,7 @@ class Search {
     trail_.emplace_back(&variable, std::exchange(variable, value));
   }
 
-  const std::vector<Buffer>& buffers_;
+  const std::vector<BufferRequest>& buffers_;
   std::vector<std::vector<size_t>> live_;  // For each section.
   int64_t steps_left_;
   int64_t capacity_ = 0;

@@ -5,7 +5,7 @@
 
 namespace coco::memory {
 
-Sections::Sections(std::vector<Buffer> timed) : buffers(std::move(timed)) {
+Sections::Sections(std::vector<BufferRequest> timed) : buffers(std::move(timed)) {
   events.reserve(2 * buffers.size());
   for (size_t i = 0; i < buffers.size(); ++i) {
     events.emplace_back(buffers[i].start, /*is_start=*/true, i);
@@ -18,7 +18,7 @@ Sections::Sections(std::vector<Buffer> timed) : buffers(std::move(timed)) {
   bool is_open = false;
   for (const auto& [time, is_start, index] : events) {
     if (std::exchange(is_open, is_start) && !is_start) loads.push_back(load);
-    Buffer& buffer = buffers[index];
+    BufferRequest& buffer = buffers[index];
     (is_start ? buffer.start : buffer.end) = static_cast<int64_t>(loads.size());
     load += is_start ? buffer.size : -buffer.size;
   }

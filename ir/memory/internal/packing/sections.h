@@ -20,12 +20,12 @@ inline int64_t align_up(int64_t bytes, int64_t alignment) {
 
 struct Sections {
   // The buffers are well formed, and none is empty in size or in time.
-  explicit Sections(std::vector<Buffer> timed);
+  explicit Sections(std::vector<BufferRequest> timed);
 
   size_t size() const { return loads.size(); }
 
-  std::vector<Buffer> buffers;  // Their times are now indices of sections.
-  std::vector<int64_t> loads;   // The bytes that are live in each.
+  std::vector<BufferRequest> buffers;  // Their times are now indices of sections.
+  std::vector<int64_t> loads;          // The bytes that are live in each.
   // A time, whether it is a start, and a buffer. They are sorted, so at one time ends come first.
   std::vector<std::tuple<int64_t, bool, size_t>> events;
 };

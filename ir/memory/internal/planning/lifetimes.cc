@@ -43,7 +43,7 @@ class LifetimeAnalysis {
   absl::Status assign(const Value* value, size_t storage, Scope& scope) {
     found_.values.emplace_back(value, scope[value] = storage);
     const std::optional<int64_t> offset = fixed_offset(value);
-    Buffer& buffer = found_.storages[storage].buffer;
+    BufferRequest& buffer = found_.storages[storage].buffer;
     if (offset && (*offset < 0 || *offset >= kMaxBytes || *offset % buffer.alignment != 0))
       return error(describe(value), " is fixed at ", *offset, ", expected a multiple of ",
                    buffer.alignment, " from 0 up to 2^62");

@@ -19,7 +19,7 @@ namespace coco::memory {
 // The bytes of a value and its views, or of an op's scratch.
 struct Storage {
   const Value* value;  // The first that it holds, or null.
-  Buffer buffer;
+  BufferRequest buffer;
   bool is_kept = false;  // To the end of its block.
 };
 

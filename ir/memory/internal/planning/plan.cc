@@ -23,11 +23,11 @@ struct SharedBuffers {
     const std::vector<Storage>& storages = lifetimes.storages;
     buffer_of.reserve(storages.size());
     for (size_t i = 0; i < storages.size(); ++i) {
-      const Buffer& own = storages[i].buffer;
+      const BufferRequest& own = storages[i].buffer;
       const Step& step = lifetimes.steps[own.start];
       const auto* dead =
           std::find_if(step.overwritable.begin(), step.overwritable.end(), [&](size_t operand) {
-            const Buffer& other = storages[operand].buffer;
+            const BufferRequest& other = storages[operand].buffer;
             return other.end == own.start + 1 && !other.fixed_offset;
           });
       if (dead == step.overwritable.end() || step.result != i || own.fixed_offset) {
@@ -40,7 +40,7 @@ struct SharedBuffers {
     }
   }
 
-  std::vector<Buffer> buffers;
+  std::vector<BufferRequest> buffers;
   std::vector<size_t> buffer_of;  // For each storage.
 };
 
@@ -48,7 +48,7 @@ struct SharedBuffers {
 absl::Status check_fixed_offsets(const Lifetimes& lifetimes) {
   std::map<int64_t, const Storage*> by_offset;
   for (const Storage& storage : lifetimes.storages) {
-    const Buffer& own = storage.buffer;
+    const BufferRequest& own = storage.buffer;
     if (!own.fixed_offset || own.size == 0) continue;
     auto above = by_offset.lower_bound(*own.fixed_offset + own.size);
     while (above != by_offset.begin()) {
@@ -132,15 +132,6 @@ void MemoryPlan::place_scratch(const Op* op, const Placement& placement) {
   memory::add_to(scratch_, op, "MemoryPlan::place_scratch") = placement;
 }
 
-absl::Status check_input_sizes(const Graph& graph) {
-  const memory::TypeSizes sizes(graph);
-  for (const Value* input : graph.body()->arguments()) {
-    if (input->type().is_tensor() && !input->type().is_static())
-      COCO_RETURN_IF_ERROR(sizes.bytes_of(input).status());
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<MemoryPlan> plan_memory(const Graph& graph, const PlanOptions& options,
                                        MemoryReport* report) {
   COCO_ASSIGN_OR_RETURN(const auto lifetimes,
@@ -153,7 +144,7 @@ absl::StatusOr<MemoryPlan> plan_memory(const Graph& graph, const PlanOptions& op
   plan.arena_bytes = packing.arena_bytes;
   plan.lower_bound = packing.lower_bound;
   const auto placement_of = [&](size_t storage) {
-    const Buffer& own = lifetimes.storages[storage].buffer;
+    const BufferRequest& own = lifetimes.storages[storage].buffer;
     return Placement{packing.offsets[shared.buffer_of[storage]], own.size, own.start, own.end};
   };
   for (const auto& [value, storage] : lifetimes.values) plan.place(value, placement_of(storage));

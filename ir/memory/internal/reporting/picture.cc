@@ -6,13 +6,19 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "coco/core/markup.h"
+#include "absl/strings/str_replace.h"
 #include "coco/ir/memory/internal/reporting/wording.h"
 #include "coco/ir/memory/report.h"
 
 namespace coco {
 namespace memory {
 namespace {
+
+// UTF-8 text as it must stand in HTML or SVG, between tags or between double quotes.
+std::string escape_markup(absl::string_view text) {
+  return absl::StrReplaceAll(text,
+                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+}
 
 constexpr char kHead[] =
     R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1000 560" font-family="sans-serif" font-size="12">

@@ -32,7 +32,7 @@ class BuiltinFunction::Body final : public internal::Runnable {
     COCO_RETURN_IF_ERROR(
         internal::check_arguments(name, whole.arguments, absl::MakeSpan(arguments)));
     absl::StatusOr<StackValue> result = builtin(arguments);
-    if (!result.ok()) return with_context(name, result.status());
+    if (!result.ok()) return with_context(result.status(), name);
     stack.resize(stack.size() - count);
     stack.push_back(*std::move(result));
     return absl::OkStatus();

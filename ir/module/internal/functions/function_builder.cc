@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "coco/core/diagnostic.h"
+#include "coco/core/internal/errors/call_trace.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/module/internal/units/unit.h"
@@ -47,7 +48,7 @@ FunctionBuilder::FunctionBuilder(GraphFunction& function, std::shared_ptr<Graph>
 absl::StatusOr<std::shared_ptr<const Definition>> FunctionBuilder::build(
     GraphFunction& function, const GraphFunction::Source& source) {
   const auto placed = [&](const absl::Status& status) {
-    return error_at(function.location(), with_context(function.qualname().str(), status));
+    return error_at(function.location(), with_context(status, function.qualname().str()));
   };
   const auto finish = [&](std::shared_ptr<const Graph> graph,
                           std::vector<NamedParameter> parameters) {
@@ -96,7 +97,7 @@ absl::Status FunctionBuilder::refuse(const absl::Status& status) {
 
 absl::Status FunctionBuilder::refuse_here(const absl::Status& problem) {
   return refuse(location().is_known() ? error_at(location(), problem)
-                                      : with_context(function_.qualname().str(), problem));
+                                      : with_context(problem, function_.qualname().str()));
 }
 
 Value* FunctionBuilder::get_or_add_parameter(absl::string_view path) {
@@ -154,7 +155,7 @@ absl::StatusOr<std::shared_ptr<const Definition>> FunctionBuilder::definition_of
   if (definition.ok()) return definition;
   // A callee that has not failed was never started: the fault is this call's.
   if (callee.state() != GraphFunction::State::kFailed) return refuse_here(definition.status());
-  return refuse(called_from(definition.status(), location(), function_.qualname().str()));
+  return refuse(internal::called_from(definition.status(), location(), function_.qualname().str()));
 }
 
 FunctionBuilder::Results FunctionBuilder::emit(Function& callee, const std::string& module_path,

@@ -74,7 +74,7 @@ absl::Status GraphFunction::set_schema(FunctionSchema schema) {
   const internal::Unit::Lock lock(*unit_);
   COCO_ASSIGN_OR_RETURN(const auto current, definition());
   const auto next = Definition::make(current->graph, std::move(schema), current->parameters);
-  if (!next.ok()) return with_context(qualname().str(), next.status());
+  if (!next.ok()) return with_context(next.status(), qualname().str());
   std::shared_ptr<const internal::Runnable> compiled = published_.runnable;
   if (compiled) compiled = make_runnable(qualname().str(), *next, compiled->callee().code);
   publish({State::kDefined, absl::OkStatus(), *next, std::move(compiled)});
@@ -94,7 +94,7 @@ absl::Status GraphFunction::update(absl::FunctionRef<absl::Status(Graph&)> edit)
   COCO_RETURN_IF_ERROR(internal::check_signature(internal::signature_of(name, *current->graph),
                                                  internal::signature_of(name, *copy)));
   const auto next = Definition::make(copy, current->schema, current->parameters);
-  if (!next.ok()) return with_context(name, next.status());
+  if (!next.ok()) return with_context(next.status(), name);
   COCO_RETURN_IF_ERROR(unit_->check_new_calls(*this, **next));
   publish({State::kDefined, absl::OkStatus(), *next, nullptr});
   unit_->forget_code_of_callers(name);

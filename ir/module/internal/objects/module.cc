@@ -155,7 +155,7 @@ absl::StatusOr<Method> Module::method(absl::string_view path) const {
 absl::Status Module::set_parameter(absl::string_view path, Tensor value) const {
   COCO_ASSIGN_OR_RETURN(const Parameter found, parameter(path));
   const absl::Status status = found.set(std::move(value));
-  return status.ok() ? status : with_context(path, status);
+  return status.ok() ? status : with_context(status, path);
 }
 
 std::vector<NamedModule> Module::named_modules(Reach reach) const {

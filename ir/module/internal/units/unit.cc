@@ -66,7 +66,7 @@ absl::StatusOr<Unit::FunctionPtr> Unit::make_function(Declaration&& d, bool is_m
     return error_at(d.location, error("a function needs a name"));
   if (d.schema) {
     const absl::Status status = d.schema->validate();
-    if (!status.ok()) return error_at(d.location, with_context(d.name, status));
+    if (!status.ok()) return error_at(d.location, with_context(status, d.name));
   }
 
   Function::Header header{std::move(d.name), std::move(d.doc_string), std::move(d.location),
@@ -208,7 +208,7 @@ absl::StatusOr<Unit::FunctionPtr> Unit::replace(Declaration declaration) {
       status =
           error("the new ", signature.callee, " reads other parameters than those passed here");
     }
-    if (!status.ok()) return with_context(caller->qualname().str(), error_at(call, status));
+    if (!status.ok()) return with_context(error_at(call, status), caller->qualname().str());
   }
   if (const GraphFunction* graph_function = as_graph_function(function.get())) {
     COCO_RETURN_IF_ERROR(check_new_calls(*function, *graph_function->published_.definition));

@@ -6,6 +6,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
+#include "coco/core/internal/errors/call_trace.h"
 #include "coco/core/located_status.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/module/function_builder.h"

@@ -26,6 +26,7 @@
 #include "coco/ir/onnx/internal/proto/types.h"
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/control_flow.h"
+#include "coco/ir/ops/internal/operands/parameter_operands.h"
 #include "coco/ir/ops/scan.h"
 
 namespace coco::internal::onnx {
@@ -64,14 +65,10 @@ absl::Status declare(Output& list, uint32_t field, absl::string_view name, const
 
 // Null unless it has integers or bools that doubles hold exactly.
 Tensor as_exact_doubles(const Tensor& tensor) {
-  static constexpr DTypeSet kWholeTypes = kIntegerTypes | DTypeSet{DType::kBool};
-  std::vector<double> numbers;
-  const bool is_whole = dispatch<kWholeTypes>(tensor.dtype(), [&](auto zero) {
-    for (const auto element : tensor.values<decltype(zero)>())
-      numbers.push_back(static_cast<double>(element));
-  });
+  if (!kIntegerTypes.contains(tensor.dtype()) && tensor.dtype() != DType::kBool) return {};
+  const std::vector<double> numbers = numbers_in(tensor);
   const auto is_exact = [](double number) { return std::abs(number) < 0x1p53; };
-  return is_whole && std::all_of(numbers.begin(), numbers.end(), is_exact)
+  return std::all_of(numbers.begin(), numbers.end(), is_exact)
              ? Tensor::of<double>(tensor.shape(), numbers)
              : Tensor();
 }
@@ -377,7 +374,7 @@ class GraphExporter {
       node.take("num_scan_inputs");
       node.attributes.emplace_back("num_scan_inputs", scan->attributes().num_scan_inputs);
       node.attributes.emplace_back("body", graph_marker());
-    } else if (!absl::StartsWith(op->kind().name, "coco.")) {
+    } else if (!op->kind().is_builtin()) {
       type = split_name(op->kind().name, {});
       for (auto& attribute : op->any_attributes().list()) {
         if (!attribute.second.is_none()) node.attributes.push_back(std::move(attribute));

@@ -38,7 +38,7 @@ constexpr int64_t kUsualOpset = 21;
 constexpr int64_t kFirstIrWithFunctions = 8;
 constexpr int64_t kFirstIrWithNodeMetadata = 10;  // Also with that of the values in a function.
 
-const Op* find_op(const Graph& graph, absl::FunctionRef<bool(const Op*)> matches) {
+const Op* first_op_if(const Graph& graph, absl::FunctionRef<bool(const Op*)> matches) {
   const Op* found = nullptr;
   walk(graph.body(), [&](const Op* op) {
     if (!found && matches(op)) found = op;
@@ -86,7 +86,7 @@ class ModelExporter {
     }
     for (const Callee& callee : callees_) {
       const absl::Status status = add_function(callee);
-      if (!status.ok()) return with_context("in function " + quote(callee.name), status);
+      if (!status.ok()) return with_context(status, "in function " + quote(callee.name));
     }
     COCO_ASSIGN_OR_RETURN(ExportedGraph main, export_expanded(graph_, Role::kMainGraph, opset_));
     main.fields.add_bytes(InGraph::kName, graph_.name().empty() ? "main" : graph_.name());
@@ -149,9 +149,9 @@ class ModelExporter {
   }
 
   const Op* find_anywhere(absl::FunctionRef<bool(const Op*)> matches) const {
-    const Op* found = find_op(graph_, matches);
+    const Op* found = first_op_if(graph_, matches);
     for (size_t i = 0; !found && i < callees_.size(); ++i)
-      found = find_op(*callees_[i].graph, matches);
+      found = first_op_if(*callees_[i].graph, matches);
     return found;
   }
 
@@ -229,18 +229,17 @@ class ModelExporter {
     const absl::Status refusal = error("it is opaque, so its meaning is known only in opset ", own);
     if (opaque) return error_at(opaque, refusal);
     return find_metadata(graph_.metadata(), kKeptFunctionKey)
-               ? with_context("a local function", refusal)
+               ? with_context(refusal, "a local function")
                : absl::OkStatus();
   }
 
   absl::StatusOr<ExportedGraph> export_expanded(const Graph& graph, Role role,
                                                 int64_t opset) const {
     const auto is_lacking = [&](const Op* op) {
-      const bool is_kept =
-          options_.keep_custom_composites && !absl::StartsWith(op->kind().name, "coco.");
+      const bool is_kept = options_.keep_custom_composites && !op->kind().is_builtin();
       return op->kind().is_composite() && !is_kept && !fits_onnx_opset(op, opset);
     };
-    if (!find_op(graph, is_lacking)) return export_graph(graph, role, opset, context_);
+    if (!first_op_if(graph, is_lacking)) return export_graph(graph, role, opset, context_);
     const std::unique_ptr<Graph> copy = graph.clone();
     size_t integer_ops = 0;
     COCO_RETURN_IF_ERROR(expand_composites(*copy, [&](const Op* op) {

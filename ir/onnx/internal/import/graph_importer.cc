@@ -58,7 +58,7 @@ absl::Status note_declared_shape(absl::string_view type_proto, const Type& actua
 }
 
 absl::Status about(absl::string_view what, absl::string_view name, const absl::Status& status) {
-  return status.ok() ? status : with_context(absl::StrCat(what, " ", quote(name)), status);
+  return status.ok() ? status : with_context(status, absl::StrCat(what, " ", quote(name)));
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ absl::Status GraphImporter::locate(absl::Status problem) const {
   for (auto scope = scopes_.rbegin(); !problem.ok() && scope != scopes_.rend(); ++scope) {
     if (scope->next_node == scope->outline->nodes.size()) continue;
     const NodeOutline& node = scope->outline->nodes[scope->next_node];
-    problem = with_context(node.describe(), problem);
+    problem = with_context(problem, node.describe());
     if (!node.name.empty() && !location_of(problem).is_known())
       problem = with_location(problem, Location(node.name));
   }

@@ -36,7 +36,7 @@ absl::StatusOr<Tensor> import_tensor(const internal::SharedBytes& file, const st
 absl::StatusOr<Module> load_onnx(const std::string& path, const OnnxImportOptions& options) {
   COCO_ASSIGN_OR_RETURN(const internal::SharedBytes file, internal::map_file(path));
   absl::StatusOr<Module> module = import(file, path, options);
-  return module.ok() ? module : with_context(path, module.status());
+  return module.ok() ? module : with_context(module.status(), path);
 }
 
 absl::StatusOr<Module> parse_onnx(std::string bytes, const OnnxImportOptions& options) {
@@ -47,7 +47,7 @@ absl::StatusOr<Module> parse_onnx(std::string bytes, const OnnxImportOptions& op
 absl::StatusOr<Tensor> load_onnx_tensor(const std::string& path) {
   COCO_ASSIGN_OR_RETURN(const internal::SharedBytes file, internal::map_file(path));
   absl::StatusOr<Tensor> tensor = import_tensor(file, path);
-  return tensor.ok() ? tensor : with_context(path, tensor.status());
+  return tensor.ok() ? tensor : with_context(tensor.status(), path);
 }
 
 }  // namespace coco

@@ -160,7 +160,7 @@ class ModelImporter final : public Callees {
       const FunctionOutline* function = open_.back().function;
       absl::StatusOr<std::shared_ptr<Graph>> graph = open_.back().importer->resume();
       if (!graph.ok() && function)
-        return with_context("in function " + quote(name_of(*function)), graph.status());
+        return with_context(graph.status(), "in function " + quote(name_of(*function)));
       if (!graph.ok() || (*graph && !function)) return graph;
       if (*graph) COCO_RETURN_IF_ERROR(close_function(*graph));
     }

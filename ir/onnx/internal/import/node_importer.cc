@@ -28,18 +28,6 @@ bool has_subgraphs(const NodeOutline& node) {
                      [](const AttributeOutline& attribute) { return !attribute.graphs.empty(); });
 }
 
-template <class T>
-Tensor numbers_of(const Attribute& value, bool is_list) {
-  std::vector<T> elements;
-  if (!from_attribute(is_list ? value : Attribute::List{value}, elements).ok()) return {};
-  const auto size = static_cast<int64_t>(elements.size());
-  if constexpr (std::is_same_v<T, std::string>) {
-    return Tensor::of_strings(Sizes(&size, is_list ? 1 : 0), elements).value_or(Tensor());
-  } else {
-    return Tensor::of<T>(Sizes(&size, is_list ? 1 : 0), elements);
-  }
-}
-
 // The tensor of a Constant node, or null.
 Tensor constant_in(const Node& node) {
   if (node.attributes.size() != 1 || node.num_outputs != 1) return {};
@@ -47,9 +35,9 @@ Tensor constant_in(const Node& node) {
   if (name == "value" && value.get<Tensor>()) return *value.get<Tensor>();
   const bool is_list = absl::EndsWith(name, "s");
   const absl::string_view sort(name.data(), name.size() - (is_list ? 1 : 0));
-  if (sort == "value_int") return numbers_of<int64_t>(value, is_list);
-  if (sort == "value_float") return numbers_of<float>(value, is_list);
-  return sort == "value_string" ? numbers_of<std::string>(value, is_list) : Tensor();
+  if (sort == "value_int") return tensor_of_attribute<int64_t>(value, is_list);
+  if (sort == "value_float") return tensor_of_attribute<float>(value, is_list);
+  return sort == "value_string" ? tensor_of_attribute<std::string>(value, is_list) : Tensor();
 }
 
 // Whether a type rule's refusal may be about what coco supports, and not about the model.
@@ -205,7 +193,7 @@ absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands o
   COCO_RETURN_IF_ERROR(carry(outline.notes, Proto::kNode, kOwn, metadata));
   for (const auto& [name, value] : attributes) {
     absl::StatusOr<Attribute> read = read_attribute(name, value->proto, context_.source, metadata);
-    if (!read.ok()) return with_context("attribute " + quote(name), read.status());
+    if (!read.ok()) return with_context(read.status(), "attribute " + quote(name));
     node.attributes.emplace_back(name, *std::move(read));
   }
 

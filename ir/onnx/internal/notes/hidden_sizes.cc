@@ -36,8 +36,8 @@ bool is_ill_suited(const Op* op) {
 bool may_give_two_shapes(const If* op) {
   const auto results = op->results();
   return std::any_of(results.begin(), results.end(), [&](const Value* result) {
-    return !same_shape(op->block(If::kThen)->output(result->index())->type(),
-                       op->block(If::kElse)->output(result->index())->type());
+    return !certainly_same_shape(op->block(If::kThen)->output(result->index())->type(),
+                                 op->block(If::kElse)->output(result->index())->type());
   });
 }
 
@@ -46,8 +46,7 @@ bool may_give_two_shapes(const If* op) {
 bool may_drop_last_window(const Op* op) {
   if (!SlidingWindow::is_declared_by(op->kind())) return false;
   // Asking for the window runs the type rule, and coco's own ops say sooner.
-  if (absl::StartsWith(op->kind().name, "coco.") && op->any_attributes().find("ceil_mode") != true)
-    return false;
+  if (op->kind().is_builtin() && op->any_attributes().find("ceil_mode") != true) return false;
   const std::optional<SlidingWindow> window = SlidingWindow::of(op);
   if (!window || !window->ceil_mode) return false;
   const size_t rank = window->size.size();

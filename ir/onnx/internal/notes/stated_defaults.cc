@@ -18,8 +18,7 @@
 namespace coco::internal::onnx {
 
 void note_stated_defaults(const Node& node, const Op* op, Metadata& metadata) {
-  if (node.attributes.empty() || isa<Constant, Call>(op) ||
-      !absl::StartsWith(op->kind().name, "coco.")) {
+  if (node.attributes.empty() || isa<Constant, Call>(op) || !op->kind().is_builtin()) {
     return;
   }
   const NamedAttributes values = op->any_attributes().list();

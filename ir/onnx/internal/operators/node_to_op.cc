@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "coco/ir/onnx/internal/proto/attributes.h"
 #include "coco/ir/onnx/internal/proto/types.h"
 #include "coco/ir/ops/attention.h"
 
@@ -13,21 +14,14 @@
 namespace coco::internal::onnx {
 namespace {
 
-// Null unless `value` is a list of T.
-template <class T>
-Tensor list_to_tensor(const Attribute& value) {
-  std::vector<T> elements;
-  if (!from_attribute(value, elements).ok()) return {};
-  return Tensor::of<T>({static_cast<int64_t>(elements.size())}, elements);
-}
-
 Tensor to_operand(const Node& node, const Change& change, const Attribute& value) {
   if (change.what == Change::kCountToOperand)
-    return list_to_tensor<int64_t>(Attribute::List{value});
+    return tensor_of_attribute<int64_t>(Attribute::List{value});
   if (change.what == Change::kIndexToOperand)
     return value.get<int64_t>() ? Tensor::scalar(*value.get<int64_t>()) : Tensor();
   if (change.what == Change::kListToOperand)
-    return change.name == "scales" ? list_to_tensor<float>(value) : list_to_tensor<int64_t>(value);
+    return change.name == "scales" ? tensor_of_attribute<float>(value)
+                                   : tensor_of_attribute<int64_t>(value);
   Tensor scalar;
   if (const auto* number = value.get<float>()) {
     dispatch<kFloatTypes>(change.name == "ratio" ? DType::kF32 : node.input_type(0).dtype(),
@@ -82,7 +76,7 @@ bool adapt_window(Node& node, const Operator& row, std::string& rank_suffix) {
   const Attribute* auto_pad = node.find("auto_pad");
   if (auto_pad && *auto_pad == "VALID") {
     // With ceil_mode, the specification and the runtimes disagree on the size of the result.
-    const Tensor pads = list_to_tensor<int64_t>(node.take("pads"));
+    const Tensor pads = tensor_of_attribute<int64_t>(node.take("pads"));
     if (pads && pads.bytes().find_first_not_of('\0') != absl::string_view::npos) return false;
     if (!take_only(node, "ceil_mode", 0)) return false;
     node.take("auto_pad");

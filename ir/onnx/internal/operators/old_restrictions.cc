@@ -20,7 +20,7 @@ bool never_alike(const Type& a, const Type& b) {
 }
 
 // None unless the operand is a constant.
-std::vector<double> numbers_in(const Op* op, size_t index) {
+std::vector<double> constant_numbers(const Op* op, size_t index) {
   const Tensor* tensor = constant_of(op->operand(index));
   return tensor ? to_doubles(*tensor) : std::vector<double>();
 }
@@ -33,7 +33,7 @@ bool surely_broadcasts(const Op* op) {
 }
 
 bool may_shrink(const Op* resize) {
-  const std::vector<double> scales = numbers_in(resize, Resize::kScales);
+  const std::vector<double> scales = constant_numbers(resize, Resize::kScales);
   return scales.empty() ||
          std::any_of(scales.begin(), scales.end(), [](double scale) { return scale < 1; });
 }
@@ -46,8 +46,8 @@ bool has_unlike_branches(const Op* op) {
 }
 
 bool has_crossed_bounds(const Op* clip) {
-  const std::vector<double> low = numbers_in(clip, Clip::kMin);
-  const std::vector<double> high = numbers_in(clip, Clip::kMax);
+  const std::vector<double> low = constant_numbers(clip, Clip::kMin);
+  const std::vector<double> high = constant_numbers(clip, Clip::kMax);
   return !low.empty() && !high.empty() && low[0] > high[0];
 }
 

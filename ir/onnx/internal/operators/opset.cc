@@ -15,7 +15,7 @@ namespace {
 // These are not in the table of operators. A user's op is a node of its own domain.
 bool fits_without_row(const OpKind& kind, int64_t opset) {
   if (kind == kind_of<Scan>()) return opset >= internal::onnx::kFirstOpsetOfScan;
-  if (!absl::StartsWith(kind.name, "coco.")) return !kind.is_composite() && kind.num_blocks == 0;
+  if (!kind.is_builtin()) return !kind.is_composite() && kind.num_blocks == 0;
   return kind == kind_of<Constant>() || kind == kind_of<Opaque>() || kind == kind_of<Call>() ||
          kind == kind_of<If>() || kind == kind_of<Loop>();
 }

@@ -58,7 +58,7 @@ absl::StatusOr<Target> onnx_target(int64_t opset) {
         return fits_onnx_opset(kind, opset) || internal::onnx::gives_later_outputs(kind, opset);
       },
       {[opset](const Op* op) { return internal::onnx::check_in_opset(op, opset); }});
-  target.add_finish([opset](Graph& graph) { return internal::onnx::note_opset(graph, opset); });
+  target.add_finalizer([opset](Graph& graph) { return internal::onnx::note_opset(graph, opset); });
   return target;
 }
 

@@ -45,7 +45,7 @@ absl::StatusOr<SharedBytes> ExternalReader::map(absl::string_view location) {
     return error("its data is in ", quote(location), ", expected a file inside the model's folder");
   }
   absl::StatusOr<SharedBytes> file = map_file(path);
-  if (!file.ok()) return with_context("its external data is missing", file.status());
+  if (!file.ok()) return with_context(file.status(), "its external data is missing");
   return files_[std::string(location)] = *std::move(file);
 }
 

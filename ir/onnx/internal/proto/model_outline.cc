@@ -192,7 +192,7 @@ absl::Status read_function(absl::string_view proto, FunctionOutline& function) {
   for (const Field& field : message) COCO_RETURN_IF_ERROR(read_function_field(field, function));
   merge_repeated(function.opsets);
   const absl::Status status = sort_nodes(function.body);
-  return status.ok() ? status : with_context("in function " + quote(function.body.name), status);
+  return status.ok() ? status : with_context(status, "in function " + quote(function.body.name));
 }
 
 absl::StatusOr<Message> parse_model(absl::string_view bytes) {

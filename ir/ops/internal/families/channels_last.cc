@@ -74,7 +74,7 @@ absl::StatusOr<Type> infer_channels_last(const TypeContext& context, const AnyAt
   ResultTypes results;
   const absl::Status status =
       infer(*Access::record(plain), TypeContext(plain.kind(), present, no_values), results);
-  if (!status.ok()) return with_context("with the channels moved to the second axis", status);
+  if (!status.ok()) return with_context(status, "with the channels moved to the second axis");
   return reordered(results[0], to_last(results[0]));
 }
 

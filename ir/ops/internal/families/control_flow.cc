@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "coco/ir/graph/block.h"
+#include "coco/ir/graph/internal/inference/refinement.h"
 #include "coco/ir/ops/scan.h"
 
 namespace coco {
@@ -31,12 +32,7 @@ std::optional<Type> either(const Type& a, const Type& b) {
   }
   if (!agree(Type::unranked(a.dtype()), b)) return std::nullopt;
   const DType dtype = a.dtype() == b.dtype() ? a.dtype() : DType::kUnknown;
-  if (!a.has_rank() || !b.has_rank() || a.rank() != b.rank()) return Type::unranked(dtype);
-  Shape shape = a.shape();
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] != b.shape()[axis]) shape[axis] = Dim();
-  }
-  return Type(dtype, std::move(shape));
+  return internal::common_type(dtype, a, b);
 }
 
 absl::Status check_single(absl::string_view what, const Type& type, DType dtype) {

@@ -88,7 +88,7 @@ std::optional<SlidingWindow> Conv<Rank>::sliding_window() const {
   const Shape weight = weight_shape(this->operand(kWeight), Rank);
   SlidingWindow window =
       internal::Sliding(this->attributes()).describe(absl::MakeSpan(weight).subspan(2));
-  window.filler = 0;
+  window.pad_value = 0;
   return window;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "coco/ir/graph/interfaces.h"
+#include "coco/ir/ops/internal/operands/parameter_operands.h"
 
 namespace coco {
 namespace {
@@ -52,13 +53,6 @@ absl::StatusOr<Type> broadcast_operands(const TypeContext& context, DType dtype)
     COCO_ASSIGN_OR_RETURN(shape, broadcast(shape, context.type(i).shape()));
   }
   return Type(dtype, std::move(shape));
-}
-
-absl::Status check_one_element(const TypeContext& context, size_t index) {
-  if (!context.has(index) || !context.type(index).has_rank()) return absl::OkStatus();
-  const Type& type = context.type(index);
-  if (type.rank() <= 1 && !never_equal(product(type.shape()), 1)) return absl::OkStatus();
-  return context.mismatch(index, "a scalar or a list of one");
 }
 
 std::optional<Shape> map_integers(const TypeContext& context, absl::FunctionRef<Dim(Dims)> f) {
@@ -131,8 +125,8 @@ absl::StatusOr<Type> Pow::infer(const TypeContext& context) {
 
 absl::StatusOr<Type> Clip::infer(const TypeContext& context) {
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kElementTypes));
-  COCO_RETURN_IF_ERROR(internal::check_one_element(context, kMin));
-  COCO_RETURN_IF_ERROR(internal::check_one_element(context, kMax));
+  COCO_RETURN_IF_ERROR(internal::check_scalar_or_list_of_one(context, kMin));
+  COCO_RETURN_IF_ERROR(internal::check_scalar_or_list_of_one(context, kMax));
   return context.type(kX).with_dtype(dtype);
 }
 

@@ -54,10 +54,11 @@ bool is_listed(internal::OpList<Types...> /*list*/, const OpKind& kind) {
 
 bool has_weight(const IntegerForm& form) { return Weights::is_declared_by(form.float_op.kind()); }
 
-absl::Status check_quantization(absl::string_view whose, const Quantization& given, DType dtype) {
+absl::Status check_quantization(absl::string_view whose, const QuantizationParams& given,
+                                DType dtype) {
   if (!std::isnormal(given.scale) || given.scale < 0)
     return error(whose, "_scale is ", given.scale, ", expected a positive number");
-  const auto [least, most] = Scaling().range(dtype);
+  const auto [least, most] = IntegerScaling().range(dtype);
   if (given.zero_point >= least && given.zero_point <= most) return absl::OkStatus();
   return error(whose, "_zero_point is ", given.zero_point, ", expected ", least, " to ", most);
 }
@@ -83,7 +84,7 @@ absl::Status check_channel_scales(const IntegerForm& form, const Type& result) {
 
 // Fixed-point curves give their results in one scale, and pools keep theirs.
 absl::Status check_arithmetic(const IntegerForm& form, DType from, DType to) {
-  const Scaling& scaling = form.scaling;
+  const IntegerScaling& scaling = form.scaling;
   const auto expect_output = [&](float scale, int64_t zero_point) {
     if (std::abs(scaling.output.scale / scale - 1) < 1e-3 &&
         scaling.output.zero_point == zero_point)
@@ -96,7 +97,8 @@ absl::Status check_arithmetic(const IntegerForm& form, DType from, DType to) {
     return error("output_dtype is ", to_string(to), ", expected ", to_string(from));
   if (is_any_of<ChannelsLast<AvgPool2D>, ChannelsLast<MaxPool2D>, Resize>(form.float_op))
     return expect_output(scaling.input.scale, scaling.input.zero_point);
-  if (scaling.rounding == Rounding::kAwayFromZero || scaling.rounding == Rounding::kToEven)
+  if (scaling.rounding == IntegerRounding::kAwayFromZero ||
+      scaling.rounding == IntegerRounding::kToEven)
     return absl::OkStatus();
   if (from == DType::kF32 || is_any_of<Elu, Gelu, Exp>(form.float_op) ||
       (from == DType::kI16 && is_any_of<HardSwish, Rsqrt>(form.float_op)) ||
@@ -105,7 +107,7 @@ absl::Status check_arithmetic(const IntegerForm& form, DType from, DType to) {
                  ", expected a rounding of away_from_zero or to_even");
   if (!is_any_of<Softmax, Sigmoid, Tanh>(form.float_op)) return absl::OkStatus();
   if (from == DType::kI16) return expect_output(0x1p-15F, 0);
-  const auto [least, most] = Scaling().range(to);
+  const auto [least, most] = IntegerScaling().range(to);
   const auto steps = static_cast<float>(most - least + 1);
   return is_any_of<Tanh>(form.float_op) ? expect_output(2 / steps, (least + most + 1) / 2)
                                         : expect_output(1 / steps, least);
@@ -144,7 +146,7 @@ Value* dequantized_bias(Builder& builder, Value* bias, float input_scale,
 
 }  // namespace
 
-std::pair<int64_t, int64_t> Scaling::range(DType dtype) const {
+std::pair<int64_t, int64_t> IntegerScaling::range(DType dtype) const {
   const double most = dtype == DType::kI8 ? 127 : dtype == DType::kU8 ? 255 : 32767;
   const double least = dtype == DType::kU8 ? 0 : -most - 1;
   const auto quantized = [&](float bound) {
@@ -177,7 +179,7 @@ int64_t IntegerForm::weight_axis() const {
 
 absl::StatusOr<Type> internal::infer_integer(const TypeContext& context, const IntegerForm& form) {
   constexpr size_t kBias = 2;
-  const Scaling& scaling = form.scaling;
+  const IntegerScaling& scaling = form.scaling;
   const bool may_take_floats = is_any_of<Identity>(form.float_op);
   COCO_ASSIGN_OR_RETURN(const DType from,
                         has_weight(form)  ? context.dtype(kQuantizedTypes, {0})
@@ -186,7 +188,7 @@ absl::StatusOr<Type> internal::infer_integer(const TypeContext& context, const I
                                                  : context.dtype(kQuantizedTypes, {0}));
   const DType to = scaling.output_dtype == DType::kUnknown ? from : scaling.output_dtype;
   if (to != DType::kUnknown) COCO_RETURN_IF_ERROR(check_dtype("output_dtype", to, kQuantizedTypes));
-  if (from == DType::kF32 && scaling.input != Quantization())
+  if (from == DType::kF32 && scaling.input != QuantizationParams())
     return error("it has an input_scale or an input_zero_point for an operand of f32");
   COCO_RETURN_IF_ERROR(check_quantization("input", scaling.input, from));
   COCO_RETURN_IF_ERROR(check_quantization("output", scaling.output, to));
@@ -222,12 +224,12 @@ absl::StatusOr<Type> internal::infer_integer(const TypeContext& context, const I
 }
 
 Value* internal::expand_integer(Builder& builder, Operands operands, const IntegerForm& form) {
-  const Scaling& scaling = form.scaling;
+  const IntegerScaling& scaling = form.scaling;
   const Tensor weight_scales =
       scaling.channel_scales ? scaling.channel_scales : Tensor::scalar(scaling.other.scale);
   std::vector<Value*> real(operands.begin(), operands.end());
   // An Identity may turn out to have floats, which DequantizeLinear does not take.
-  if (is_any_of<Identity>(form.float_op) && scaling.input == Quantization() &&
+  if (is_any_of<Identity>(form.float_op) && scaling.input == QuantizationParams() &&
       !kQuantizedTypes.contains(real[0]->type().dtype())) {
     real[0] = cast_to(builder, real[0], DType::kF32);
   } else {
@@ -262,12 +264,12 @@ namespace {
 
 // Each turns what the float op says into what the integer op does.
 template <class Interface>
-void quantize_answer(const Op* /*op*/, const Scaling& /*scaling*/, Interface& /*answer*/) {}
-void quantize_answer(const Op* op, const Scaling& scaling, SlidingWindow& window) {
-  if (!window.filler) return;
-  window.filler = static_cast<double>(*window.filler == 0
-                                          ? scaling.input.zero_point
-                                          : Scaling().range(op->operand(0)->type().dtype()).first);
+void quantize_answer(const Op* /*op*/, const IntegerScaling& /*scaling*/, Interface& /*answer*/) {}
+void quantize_answer(const Op* op, const IntegerScaling& scaling, SlidingWindow& window) {
+  if (!window.pad_value) return;
+  window.pad_value = static_cast<double>(
+      *window.pad_value == 0 ? scaling.input.zero_point
+                             : IntegerScaling().range(op->operand(0)->type().dtype()).first);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "coco/ir/ops/logic.h"
 
+#include "coco/ir/graph/shapes.h"
+
 namespace coco {
 namespace {
 
@@ -9,9 +11,7 @@ using Dims = absl::Span<const Dim>;
 // A bool is 1, 0 or unknown.
 Dim truth(bool always, bool never) { return always ? 1 : never ? 0 : Dim(); }
 
-Dim is_equal(const Dim& a, const Dim& b) {
-  return truth(a.is_known() && a == b, never_equal(a, b));
-}
+Dim is_equal(const Dim& a, const Dim& b) { return truth(certainly_equal(a, b), never_equal(a, b)); }
 
 Dim is_at_most(const Dim& a, const Dim& b) {
   return truth(always_at_most(a, b), always_at_most(b + 1, a));

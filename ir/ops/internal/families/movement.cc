@@ -1,10 +1,12 @@
 #include "coco/ir/ops/movement.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/permutation.h"
 #include "coco/ir/ops/internal/operands/axes.h"
 #include "coco/ir/ops/internal/operands/parameter_operands.h"
 #include "coco/ir/ops/window.h"
@@ -112,6 +114,15 @@ std::optional<Shape> Transpose::integers(const TypeContext& context, const Attri
     columns.insert(columns.end(), column.begin(), column.end());
   }
   return columns;
+}
+
+std::optional<Permutation> Transpose::permutation() const {
+  if (!attributes().perm.empty()) return Permutation::of(attributes().perm);
+  const Type& x = operand(0)->type();
+  if (!x.has_rank()) return std::nullopt;
+  absl::InlinedVector<int64_t, 8> reversed(x.rank());
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  return Permutation::of(reversed);
 }
 
 absl::StatusOr<Type> Expand::infer(const TypeContext& context) {

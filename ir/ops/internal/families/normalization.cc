@@ -145,7 +145,7 @@ std::optional<Weights> channel_norm_weights(const Op* op) {
 std::optional<Weights> trailing_norm_weights(const Op* op, std::optional<size_t> bias) {
   const Type& type = op->result()->type();
   if (!type.has_rank() || type.rank() == 0 ||
-      !same_shape(op->operand(1)->type(), Type(type.dtype(), {type.shape().back()}))) {
+      !certainly_same_shape(op->operand(1)->type(), Type(type.dtype(), {type.shape().back()}))) {
     return std::nullopt;
   }
   return Weights{1, bias, 0, type.rank() - 1};

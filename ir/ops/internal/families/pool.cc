@@ -46,11 +46,11 @@ absl::StatusOr<Type> GlobalLpPool::infer(const TypeContext& context, const Attri
 namespace {
 
 template <class Pool>
-SlidingWindow pool_window(const Pool* pool, std::optional<double> filler) {
+SlidingWindow pool_window(const Pool* pool, std::optional<double> pad_value) {
   const auto& attributes = pool->attributes();
   const Shape size(attributes.window.begin(), attributes.window.end());
   SlidingWindow window = internal::Sliding(attributes, attributes.ceil_mode).describe(size);
-  window.filler = filler;
+  window.pad_value = pad_value;
   return window;
 }
 

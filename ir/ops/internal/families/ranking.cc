@@ -6,6 +6,7 @@
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/ops/elementwise.h"
 #include "coco/ir/ops/internal/operands/axes.h"
+#include "coco/ir/ops/internal/operands/parameter_operands.h"
 
 namespace coco {
 
@@ -25,7 +26,7 @@ absl::StatusOr<std::vector<Type>> TopK::infer(const TypeContext& context,
                                               const Attributes& attributes) {
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kNumberTypes, {0}));
   COCO_RETURN_IF_ERROR(context.dtype({DType::kI64}, {1}).status());
-  COCO_RETURN_IF_ERROR(internal::check_one_element(context, 1));
+  COCO_RETURN_IF_ERROR(internal::check_scalar_or_list_of_one(context, 1));
   if (!context.type(0).has_rank())
     return std::vector{Type::unranked(dtype), Type::unranked(DType::kI64)};
   Shape shape = context.type(0).shape();

@@ -6,6 +6,7 @@
 
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/ops/internal/operands/axes.h"
+#include "coco/ir/ops/internal/operands/parameter_operands.h"
 
 namespace coco {
 
@@ -55,7 +56,7 @@ std::optional<Shape> ReduceProd::integers(const TypeContext& context,
 absl::StatusOr<Type> internal::infer_cumulative(const TypeContext& context) {
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(kWideNumberTypes, {0}));
   COCO_RETURN_IF_ERROR(context.dtype({DType::kI32, DType::kI64}, {1}).status());
-  COCO_RETURN_IF_ERROR(check_one_element(context, 1));
+  COCO_RETURN_IF_ERROR(check_scalar_or_list_of_one(context, 1));
   const Type& x = context.type(0);
   if (x.has_rank()) COCO_RETURN_IF_ERROR(axes_operand(context, 1, x.rank()).status());
   return x.with_dtype(dtype);

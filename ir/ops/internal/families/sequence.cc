@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "coco/ir/graph/internal/inference/refinement.h"
 #include "coco/ir/ops/internal/operands/parameter_operands.h"
 #include "coco/ir/ops/slicing.h"
 
@@ -22,16 +23,6 @@ absl::StatusOr<Type> element_type(const TypeContext& context, size_t position = 
   if (!sequence.is_known()) return Type();
   if (sequence.kind() != Type::Kind::kSequence) return context.mismatch(0, "a sequence");
   return sequence.element();
-}
-
-// A tensor of `dtype`, with as much of a shape as `a` and `b` share.
-Type common_type(DType dtype, const Type& a, const Type& b) {
-  if (!a.has_rank() || !b.has_rank() || a.rank() != b.rank()) return Type::unranked(dtype);
-  Shape shape = a.shape();
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] != b.shape()[axis]) shape[axis] = Dim();
-  }
-  return Type(dtype, std::move(shape));
 }
 
 // The size that all the pieces of an axis have, if they have one.
@@ -67,7 +58,7 @@ absl::StatusOr<Type> SequenceConstruct::infer(const TypeContext& context) {
   COCO_ASSIGN_OR_RETURN(const DType dtype, context.dtype(DTypeSet::all()));
   Type element = context.type(0);
   for (size_t i = 0; i < context.num_operands(); ++i) {
-    element = common_type(dtype, element, context.type(i));
+    element = internal::common_type(dtype, element, context.type(i));
   }
   return Type::sequence(element);
 }
@@ -114,7 +105,7 @@ absl::StatusOr<Type> SequenceInsert::infer(const TypeContext& context) {
   if (!agree(Type::unranked(x.dtype()), element)) {
     return context.mismatch(1, "an element for ", context.type(0).to_string());
   }
-  return Type::sequence(common_type(x.dtype(), element, x));
+  return Type::sequence(internal::common_type(x.dtype(), element, x));
 }
 
 absl::StatusOr<Type> SequenceErase::infer(const TypeContext& context) {

@@ -34,7 +34,7 @@ absl::StatusOr<std::optional<Axes>> axes_operand(const TypeContext& context, siz
 }
 
 std::optional<std::vector<int64_t>> listed_axes(const Op* op, size_t index) {
-  if (op->operand(index)) return as_numbers(operand_integers(op, index));
+  if (op->operand(index)) return as_static(operand_integers(op, index));
   const Type& type = op->operand(0)->type();
   if (!type.has_rank()) return std::nullopt;
   std::vector<int64_t> all(type.rank());

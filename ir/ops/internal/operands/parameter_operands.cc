@@ -35,6 +35,13 @@ absl::Status check_one_element(const TypeContext& context, size_t index, DTypeSe
   return context.dtype(allowed, {index}).status();
 }
 
+absl::Status check_scalar_or_list_of_one(const TypeContext& context, size_t index) {
+  if (!context.has(index) || !context.type(index).has_rank()) return absl::OkStatus();
+  const Type& type = context.type(index);
+  if (type.rank() <= 1 && !never_equal(product(type.shape()), 1)) return absl::OkStatus();
+  return context.mismatch(index, "a scalar or a list of one");
+}
+
 absl::StatusOr<Dim> integer_operand(const TypeContext& context, size_t index) {
   COCO_RETURN_IF_ERROR(check_one_element(context, index, kIndexTypes));
   const Type& type = context.type(index);
@@ -66,9 +73,8 @@ absl::Status check_dtype(absl::string_view name, DType dtype, DTypeSet allowed) 
 std::vector<double> numbers_in(const Tensor& tensor) {
   std::vector<double> numbers;
   dispatch<kComputableTypes>(tensor.dtype(), [&](auto zero) {
-    for (const auto value : tensor.values<decltype(zero)>()) {
-      numbers.push_back(static_cast<double>(value));
-    }
+    const auto values = tensor.values<decltype(zero)>();
+    numbers.assign(values.begin(), values.end());
   });
   return numbers;
 }

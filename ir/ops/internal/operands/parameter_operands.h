@@ -23,6 +23,8 @@ absl::StatusOr<std::optional<Shape>> sizes_operand(const TypeContext& context, s
 
 // Fails unless the operand is absent, or may be one element of an allowed type.
 absl::Status check_one_element(const TypeContext& context, size_t index, DTypeSet allowed);
+// The same for any element type, but it also refuses a rank above 1.
+absl::Status check_scalar_or_list_of_one(const TypeContext& context, size_t index);
 
 // The value of an operand that must be one i32 or i64, of rank 0 or 1. It may be unknown.
 absl::StatusOr<Dim> integer_operand(const TypeContext& context, size_t index);

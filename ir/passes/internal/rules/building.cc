@@ -14,7 +14,7 @@ bool replace_with_integers(Rewriter& rewriter, const Type& type, const Integers&
       const absl::InlinedVector<T, 8> values(numbers.begin(), numbers.end());
       if (std::equal(values.begin(), values.end(), numbers.begin(),
                      [](int64_t a, int64_t b) { return a == b; })) {
-        tensor = Tensor::of<T>(*as_numbers(type.shape()), values);
+        tensor = Tensor::of<T>(*as_static(type.shape()), values);
       }
     }
   });

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/interfaces.h"
@@ -15,7 +14,6 @@
 #include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/reshape.h"
-#include "coco/ir/ops/sequence.h"
 #include "coco/ir/ops/slicing.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
 #include "coco/ir/passes/internal/rules/building.h"
@@ -107,7 +105,7 @@ bool fold_constants(const Op* op, Rewriter& rewriter) {
 //        Gather(Shape(x: [N,3]), 1)
 //     => 3
 bool fold_shape_arithmetic(const Op* op, Rewriter& rewriter) {
-  const std::optional<Integers> numbers = as_numbers(result_integers(op));
+  const std::optional<Integers> numbers = as_static(result_integers(op));
   if (!numbers) return rewriter.decline("its result is not known to be fixed integers");
   return replace_with_integers(rewriter, op->result()->type(), *numbers);
 }
@@ -141,12 +139,12 @@ bool fold_cast_like(const CastLike* op, Rewriter& rewriter) {
 //     => x
 bool decided_where(const Where* op, Rewriter& rewriter) {
   const Value* condition = op->operand(0);
-  const size_t chosen = is_all(condition, 1) ? 1 : 2;
-  if (chosen == 2 && !is_all(condition, 0))
+  const size_t chosen = is_splat_of(condition, 1) ? 1 : 2;
+  if (chosen == 2 && !is_splat_of(condition, 0))
     return rewriter.decline("the condition is not one constant");
   const Type& type = op->operand(chosen)->type();
-  if (!stretches_to(condition->type(), type) ||
-      !stretches_to(op->operand(3 - chosen)->type(), type)) {
+  if (!broadcasts_to(condition->type(), type) ||
+      !broadcasts_to(op->operand(3 - chosen)->type(), type)) {
     return rewriter.decline("it may broadcast the operand that it chooses");
   }
   return rewriter.replace_with(op->operand(chosen));
@@ -178,13 +176,13 @@ const Value* recast(Rewriter& rewriter, const Value* value, int steps_left,
 bool unchosen_infinity(const Where* op, Rewriter& rewriter) {
   constexpr int kMostSteps = 8;
   const Tensor* condition = rewriter.constant_of(op->operand(Where::kCondition));
-  if (!condition || !same_shape(condition->type(), op->result()->type()))
+  if (!condition || !certainly_same_shape(condition->type(), op->result()->type()))
     return rewriter.decline("the condition is not a constant of the result's shape");
   std::vector<const Value*> operands(op->operands().begin(), op->operands().end());
   for (const size_t side : {Where::kX, Where::kY}) {
     const auto without_unchosen = [&](const Tensor& x) {
       Tensor changed;
-      if (!same_shape(x.type(), condition->type())) return changed;
+      if (!certainly_same_shape(x.type(), condition->type())) return changed;
       dispatch<kFloatTypes>(x.dtype(), [&](auto zero) {
         using T = decltype(zero);
         std::vector<T> numbers(x.values<T>().begin(), x.values<T>().end());
@@ -226,94 +224,18 @@ bool fold_if_of_bools(const If* op, Rewriter& rewriter) {
   const auto gives = [&](size_t branch, bool answer) {
     const Block* block = op->block(branch);
     const auto is_constant = [](const Op* inner) { return isa<Constant>(inner); };
-    return is_all(block->output(0), answer ? 1 : 0) &&
+    return is_splat_of(block->output(0), answer ? 1 : 0) &&
            std::all_of(block->ops().begin(), block->ops().end(), is_constant);
   };
   const Value* condition = op->operand(0);
   if (op->num_results() != 1 || op->result()->type().dtype() != DType::kBool ||
-      !same_shape(condition->type(), op->result()->type())) {
+      !certainly_same_shape(condition->type(), op->result()->type())) {
     return rewriter.decline("it does not give one value of its condition's type");
   }
   if (gives(If::kThen, true) && gives(If::kElse, false)) return rewriter.replace_with(condition);
   if (gives(If::kThen, false) && gives(If::kElse, true))
     return rewriter.replace_with(rewriter.apply<Not>({condition}));
   return rewriter.decline("the branches do not just give true and false");
-}
-
-// How a SplitToSequence cuts its axis.
-struct Pieces {
-  int64_t count = 0;
-  Integers listed{};   // Their sizes, or else:
-  int64_t size = 0;    // that of each but the last,
-  int64_t length = 0;  // which ends here.
-
-  int64_t start(int64_t index) const {
-    if (!listed.empty()) return std::accumulate(listed.begin(), listed.begin() + index, int64_t{0});
-    return index == count ? length : index * size;
-  }
-};
-
-// Nothing unless they are fixed.
-std::optional<Pieces> pieces_of(const SplitToSequence* split) {
-  constexpr int64_t kLongestList = 1024;  // It is read again for each piece.
-  const Value* sizes = split->operand(SplitToSequence::kSplit);
-  if (sizes && !(sizes->type().is_static() &&
-                 always_at_most(product(sizes->type().shape()), kLongestList))) {
-    return std::nullopt;
-  }
-  const std::optional<Integers> numbers =
-      sizes ? as_numbers(operand_integers(split, SplitToSequence::kSplit)) : Integers{1};
-  if (!numbers) return std::nullopt;
-  if (sizes && sizes->type().rank() == 1) {
-    const bool overflows = std::accumulate(numbers->begin(), numbers->end(), Dim(0)).is_overflow();
-    return overflows ? std::nullopt
-                     : std::optional(Pieces{static_cast<int64_t>(numbers->size()), *numbers});
-  }
-
-  // ONNX Runtime, unlike the specification, drops the axis for a scalar size too.
-  if (sizes && !split->attributes().keepdims) return std::nullopt;
-  const Type& type = split->operand(0)->type();
-  const int64_t size = numbers->front();
-  if (!type.has_rank() || size <= 0) return std::nullopt;
-  const Dim& length = type.shape()[*resolve_axis(split->attributes().axis, type.rank())];
-  if (!length.is_static()) return std::nullopt;
-  return Pieces{ceil_div(length, size).value(), {}, size, length.value()};
-}
-
-// fold-sequence-at:
-//        SequenceAt(SplitToSequence(x, [2,3]), 1)
-//     => the second result of Split(x, [2,3])
-// Among few pieces each SequenceAt makes a Split of its own, and those are then merged as equal
-// ops. That is quadratic, so among many it takes just its piece.
-bool fold_sequence_at(const SequenceAt* op, Rewriter& rewriter) {
-  constexpr int64_t kWidestSplit = 32;
-  const auto* split = rewriter.shared_producer<SplitToSequence>(op->operand(0));
-  if (!split) return false;
-  const std::optional<Integers> position = as_numbers(operand_integers(op, 1));
-  const std::optional<Pieces> pieces = pieces_of(split);
-  if (!position || position->size() != 1 || !pieces)
-    return rewriter.decline("the position or the sizes are not fixed");
-  const absl::StatusOr<size_t> resolved = resolve_axis(position->front(), pieces->count);
-  if (!resolved.ok()) return rewriter.decline("the position is out of range");
-
-  const auto index = static_cast<int64_t>(*resolved);
-  const Value* x = split->operand(0);
-  const int64_t axis = split->attributes().axis;
-  const bool drops_axis = !split->operand(SplitToSequence::kSplit) && !split->attributes().keepdims;
-  const auto list = [&](int64_t number) { return integers_constant(rewriter, {number}); };
-  if (pieces->count > kWidestSplit) {
-    return rewriter.replace_with(
-        drops_axis ? rewriter.apply<Gather>({x, rewriter.constant(Tensor::scalar(index))}, {axis})
-                   : rewriter.apply<Slice>({x, list(pieces->start(index)),
-                                            list(pieces->start(index + 1)), list(axis)}));
-  }
-  Integers sizes(pieces->count);
-  for (int64_t i = 0; i < pieces->count; ++i) sizes[i] = pieces->start(i + 1) - pieces->start(i);
-  Split::Attributes attributes;
-  attributes.axis = axis;
-  const Value* piece =
-      rewriter.create<Split>({x, integers_constant(rewriter, sizes)}, attributes)->result(index);
-  return rewriter.replace_with(drops_axis ? rewriter.apply<Squeeze>({piece, list(axis)}) : piece);
 }
 
 bool is_computed_and_pure(const OpKind& kind) {
@@ -334,7 +256,7 @@ std::vector<Rule> folding_rules() {
       Rule::of("unchosen-infinity", kExact, unchosen_infinity),
       Rule::of("fold-if", kExact, fold_if),
       Rule::of("fold-if-of-bools", kExact, fold_if_of_bools),
-      Rule::of("fold-sequence-at", kExact, fold_sequence_at),
+      sequence_at_rule(),
   };
 }
 

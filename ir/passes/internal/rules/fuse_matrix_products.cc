@@ -30,7 +30,7 @@ bool matmul_add_to_gemm(const Add* op, Rewriter& rewriter) {
   if (!is_matrix(a) || !is_matrix(b) || !kFloatTypes.contains(op->result()->type().dtype())) {
     return rewriter.decline("the factors are not matrices of floats");
   }
-  if (!stretches_to(c->type(), product->result()->type()))
+  if (!broadcasts_to(c->type(), product->result()->type()))
     return rewriter.decline("the sum may broadcast the product");
   return rewriter.replace_with(rewriter.apply<Gemm>({a, b, c}));
 }
@@ -77,8 +77,8 @@ bool flattened_gemm_to_matmul(const Op* op, Rewriter& rewriter) {
   const bool keeps_rows =
       expected.back().is_static() && expected.back() == weight[attributes.trans_b ? 1 : 0];
   expected.back() = weight[attributes.trans_b ? 0 : 1];
-  if (!keeps_rows || !same_shape(result, Type(result.dtype(), expected)) ||
-      (c && !stretches_to(c->type(), Type(result.dtype(), {1, expected.back()})))) {
+  if (!keeps_rows || !certainly_same_shape(result, Type(result.dtype(), expected)) ||
+      (c && !broadcasts_to(c->type(), Type(result.dtype(), {1, expected.back()})))) {
     return rewriter.decline("the leading axes are not restored, or the bias varies along them");
   }
   if (attributes.trans_b && !b->has_one_use())

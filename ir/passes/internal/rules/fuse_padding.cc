@@ -19,17 +19,17 @@ bool is_each(const Integers& values, int64_t wanted) {
   return std::all_of(values.begin(), values.end(), [&](int64_t value) { return value == wanted; });
 }
 
-// The op's padding with that of a Pad before it added, if the Pad only puts `filler` around the
+// The op's padding with that of a Pad before it added, if the Pad only puts `pad_value` around the
 // spatial axes.
-std::optional<Integers> combined_padding(const SlidingWindow& window, const Pad* pad, double filler,
-                                         Rewriter& rewriter) {
+std::optional<Integers> combined_padding(const SlidingWindow& window, const Pad* pad,
+                                         double pad_value, Rewriter& rewriter) {
   const auto decline = [&](const char* reason) {
     rewriter.decline(reason);
     return std::nullopt;
   };
   const Value* value = pad->operand(Pad::kValue);
   if (pad->attributes().mode != PadMode::kConstant ||
-      !(value ? is_all(value, filler) : filler == 0)) {
+      !(value ? is_splat_of(value, pad_value) : pad_value == 0)) {
     return decline("the Pad adds other values than the op's own padding stands for");
   }
   if (window.padding_attribute.empty() || window.is_transposed)
@@ -42,8 +42,8 @@ std::optional<Integers> combined_padding(const SlidingWindow& window, const Pad*
   Integers all_axes(spatial + 2);
   std::iota(all_axes.begin(), all_axes.end(), 0);
   const std::optional<Integers> axes =
-      pad->operand(Pad::kAxes) ? as_numbers(operand_integers(pad, Pad::kAxes)) : all_axes;
-  const std::optional<Integers> amounts = as_numbers(operand_integers(pad, Pad::kPads));
+      pad->operand(Pad::kAxes) ? as_static(operand_integers(pad, Pad::kAxes)) : all_axes;
+  const std::optional<Integers> amounts = as_static(operand_integers(pad, Pad::kPads));
   if (!axes || !amounts || amounts->size() != 2 * axes->size())
     return decline("the amounts are not fixed");
   for (size_t i = 0; i < amounts->size(); ++i) {
@@ -75,8 +75,9 @@ bool absorb(const Op* op, const Pad* pad, const SlidingWindow& window, const Int
 bool pad_into_conv(const Op* op, Rewriter& rewriter) {
   const auto* pad = rewriter.shared_producer<Pad>(op->operand(0));
   const std::optional<SlidingWindow> window = pad ? SlidingWindow::of(op) : std::nullopt;
-  if (!window || !window->filler) return false;
-  const std::optional<Integers> padding = combined_padding(*window, pad, *window->filler, rewriter);
+  if (!window || !window->pad_value) return false;
+  const std::optional<Integers> padding =
+      combined_padding(*window, pad, *window->pad_value, rewriter);
   return padding && absorb(op, pad, *window, *padding, {}, rewriter);
 }
 
@@ -93,10 +94,11 @@ bool pad_into_pool(const Op* op, Rewriter& rewriter) {
   NamedAttributes changes;
   if (averages && is_each(window->padding, 0)) {
     changes.emplace_back("divisor", "padding_included");
-    window->filler = 0;
+    window->pad_value = 0;
   }
-  if (!window->filler) return rewriter.decline("the op's own padding stands for no value");
-  const std::optional<Integers> padding = combined_padding(*window, pad, *window->filler, rewriter);
+  if (!window->pad_value) return rewriter.decline("the op's own padding stands for no value");
+  const std::optional<Integers> padding =
+      combined_padding(*window, pad, *window->pad_value, rewriter);
   if (!padding) return false;
 
   // Runtimes refuse, or disagree on, a window that lies wholly in the padding.

@@ -41,7 +41,7 @@ std::optional<Clamp> clamp_of(const Op* op) {
   for (size_t i = 0; i < op->num_operands(); ++i) {
     if (i == side || !op->operand(i)) continue;
     const Tensor* bound = constant_of(op->operand(i));
-    if (!bound || bound->num_elements() != 1 || !stretches_to(bound->type(), clamp.x->type()))
+    if (!bound || bound->num_elements() != 1 || !broadcasts_to(bound->type(), clamp.x->type()))
       return std::nullopt;
     const bool is_least = isa<Clip>(op) ? i == Clip::kMin : isa<Max>(op);
     (is_least ? clamp.least : clamp.most) = to_doubles(*bound)[0];
@@ -118,10 +118,10 @@ bool merge_factors(const Op* op, Rewriter& rewriter) {
   const Tensor* a = inner ? rewriter.constant_of(inner) : nullptr;
   if (!a) return false;
   if (leads_to_whole_numbers(op)) return rewriter.decline("its result is rounded or compared");
-  const bool is_a_wider = stretches_to(b->type(), a->type());
+  const bool is_a_wider = broadcasts_to(b->type(), a->type());
   const Tensor& wide = is_a_wider ? *a : *b;
   const Tensor& narrow = is_a_wider ? *b : *a;
-  if (!stretches_to(narrow.type(), wide.type()) ||
+  if (!broadcasts_to(narrow.type(), wide.type()) ||
       (narrow.num_elements() != 1 && narrow.num_elements() != wide.num_elements())) {
     return rewriter.decline("the constants vary along different axes");
   }

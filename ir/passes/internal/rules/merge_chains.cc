@@ -4,11 +4,11 @@
 #include <numeric>
 
 #include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/permutation.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/indexing.h"
 #include "coco/ir/ops/movement.h"
-#include "coco/ir/ops/normalization.h"
 #include "coco/ir/ops/reshape.h"
 #include "coco/ir/ops/slicing.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
@@ -16,16 +16,6 @@
 
 namespace coco::builtin {
 namespace {
-
-// Spelled out, also where the op has the default. Empty if that needs a rank that is not known.
-Integers permutation_of(const Transpose* op) {
-  Integers perm = op->attributes().perm;
-  const Type& type = op->operand(0)->type();
-  if (!perm.empty() || !type.has_rank()) return perm;
-  perm.resize(type.rank());
-  std::iota(perm.rbegin(), perm.rend(), 0);
-  return perm;
-}
 
 bool may_only_reshape(const OpKind& kind) {
   return is_pure_view(kind) || kind == kind_of<Transpose>();
@@ -37,7 +27,7 @@ bool only_reshapes(const Op* op) {
   if (!transpose) return true;
   const Type& type = op->operand(0)->type();
   if (!type.has_rank()) return false;
-  Integers perm = permutation_of(transpose);
+  Integers perm = transpose->permutation()->to_vector();
   perm.erase(std::remove_if(perm.begin(), perm.end(),
                             [&](int64_t axis) { return type.shape()[axis] == 1; }),
              perm.end());
@@ -75,7 +65,7 @@ bool merge_reshapes(const Op* op, Rewriter& rewriter) {
 
 // The axes of `type` that an operand lists.
 std::optional<Axes> listed_axes(const Op* op, size_t index, const Type& type) {
-  const std::optional<Integers> listed = as_numbers(operand_integers(op, index));
+  const std::optional<Integers> listed = as_static(operand_integers(op, index));
   if (!listed || !type.has_rank()) return std::nullopt;
   const absl::StatusOr<Axes> axes = resolve_axes("axes", *listed, type.rank());
   return axes.ok() ? std::optional(*axes) : std::nullopt;
@@ -134,69 +124,9 @@ bool merge_gather_unsqueeze(const Unsqueeze* op, Rewriter& rewriter) {
     return rewriter.decline("it does not restore the axis that a scalar index has dropped");
   }
   const Value* list =
-      integers_constant(rewriter, *as_numbers(operand_integers(gather, Gather::kIndices)));
+      integers_constant(rewriter, *as_static(operand_integers(gather, Gather::kIndices)));
   return rewriter.replace_with(
       rewriter.apply<Gather>({gather->operand(Gather::kX), list}, gather->attributes()));
-}
-
-// Replaces `op` by `x` after the permutation `inner` and then its own.
-bool replace_with_both(const Transpose* op, const Value* x, const Integers& inner,
-                       Rewriter& rewriter) {
-  Transpose::Attributes merged{permutation_of(op)};
-  if (inner.empty() || merged.perm.size() != inner.size())
-    return rewriter.decline("the rank is not known");
-  for (int64_t& axis : merged.perm) axis = inner[axis];
-  if (std::is_sorted(merged.perm.begin(), merged.perm.end())) return rewriter.replace_with(x);
-  return rewriter.replace_with(rewriter.apply<Transpose>({x}, merged));
-}
-
-// merge-transposes:
-//        Transpose(Transpose(x, perm=[1,0,2]), perm=[0,2,1])
-//     => Transpose(x, perm=[1,2,0])
-bool merge_transposes(const Transpose* op, Rewriter& rewriter) {
-  const auto* first = rewriter.shared_producer<Transpose>(op->operand(0));
-  return first && replace_with_both(op, first->operand(0), permutation_of(first), rewriter);
-}
-
-// Whether the attribute `axis` is all that ties its ops to an order of axes.
-bool works_along_one_axis(const OpKind& kind) {
-  return kind == kind_of<Softmax>() || kind == kind_of<LogSoftmax>() ||
-         kind == kind_of<Hardmax>() || kind == kind_of<Concat>();
-}
-
-// The attributes that `op` would have for operands that are not yet permuted by `perm`.
-AnyAttributes before_permuting(const Op* op, const Integers& perm) {
-  AnyAttributes attributes = op->any_attributes();
-  if (!works_along_one_axis(op->kind())) return attributes;
-  const int64_t axis = *attributes.list().front().second.get<int64_t>();
-  return *attributes.with({{"axis", perm[*resolve_axis(axis, perm.size())]}});
-}
-
-// merge-transposes-around, for any elementwise op, and for Softmax, its like and Concat:
-//        Transpose(ReLU(Transpose(x, perm=[0,2,1])), perm=[0,2,1])
-//     => ReLU(x)
-bool merge_transposes_around(const Transpose* op, Rewriter& rewriter) {
-  const Op* between = rewriter.producer_if(op->operand(0), [](const OpKind& kind) {
-    return (kind.has(kPure | kElementwise) && kind.num_blocks == 0) || works_along_one_axis(kind);
-  });
-  if (!between) return false;
-  const bool broadcasts = between->kind().has(kElementwise);
-  Integers inner;
-  std::vector<const Value*> operands(between->operands().begin(), between->operands().end());
-  for (const Value*& operand : operands) {
-    if (!operand || (broadcasts && operand->type().num_elements() == 1)) continue;
-    const auto* first = rewriter.producer<Transpose>(operand);
-    if (!first) return false;
-    const Integers perm = permutation_of(first);
-    if (perm.empty() || (!inner.empty() && perm != inner))
-      return rewriter.decline("the operands are not transposed alike");
-    inner = perm;
-    operand = first->operand(0);
-  }
-  if (inner.empty()) return rewriter.decline("no operand is transposed");
-  const Op* moved = rewriter.create(before_permuting(between, inner), operands);
-  if (!moved->result()->type().is_known()) return rewriter.decline("the op has no type rule");
-  return replace_with_both(op, moved->result(), inner, rewriter);
 }
 
 // merge-slices:
@@ -211,7 +141,7 @@ bool merge_slices(const Slice* op, Rewriter& rewriter) {
   Integers steps;
   for (const Slice* slice : {first, op}) {
     const auto append = [&](size_t operand, Integers& list) {
-      const std::optional<Integers> numbers = as_numbers(operand_integers(slice, operand));
+      const std::optional<Integers> numbers = as_static(operand_integers(slice, operand));
       if (numbers) list.insert(list.end(), numbers->begin(), numbers->end());
       return numbers.has_value();
     };
@@ -287,8 +217,6 @@ bool merge_concats(const Concat* op, Rewriter& rewriter) {
 std::vector<Rule> chain_rules() {
   constexpr Contract kExact = Contract::kExact;
   return {
-      Rule::of("merge-transposes", kExact, merge_transposes),
-      Rule::of("merge-transposes-around", kExact, merge_transposes_around),
       Rule::of("merge-unsqueezes", kExact, merge_unsqueezes),
       Rule::of("merge-squeezes", kExact, merge_squeezes),
       Rule::of("merge-gather-unsqueeze", kExact, merge_gather_unsqueeze),

@@ -47,7 +47,7 @@ std::optional<Stretch> stretch_of(const Dim& size, int64_t start, int64_t end, i
 }
 
 std::optional<Piece> piece_of(const Slice* op, const Shape& shape) {
-  const auto list = [&](size_t index) { return as_numbers(operand_integers(op, index)); };
+  const auto list = [&](size_t index) { return as_static(operand_integers(op, index)); };
   const std::optional<Integers> starts = list(Slice::kStarts);
   const std::optional<Integers> ends = list(Slice::kEnds);
   const std::optional<Integers> axes = list(Slice::kAxes);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/permutation.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/activation.h"
 #include "coco/ir/ops/conversion.h"
@@ -23,7 +24,9 @@ bool pass_through_if(bool holds, const Op* op, Rewriter& rewriter, const char* o
   return holds ? rewriter.replace_with(op->operand(0)) : rewriter.decline(otherwise);
 }
 
-bool keeps_shape(const Op* op) { return same_shape(op->operand(0)->type(), op->result()->type()); }
+bool keeps_shape(const Op* op) {
+  return certainly_same_shape(op->operand(0)->type(), op->result()->type());
+}
 
 bool is_idle_if_shape_stays(const OpKind& kind) {
   return is_pure_view(kind) || kind == kind_of<Tile>() || kind == kind_of<Split>();
@@ -49,7 +52,7 @@ bool same_shape_as_before(const Op* op, Rewriter& rewriter) {
 //     => x
 bool idle_dropout(const Dropout* op, Rewriter& rewriter) {
   const Value* training = op->operand(Dropout::kTrainingMode);
-  if (training && !is_all(training, 0)) return rewriter.decline("it may be training");
+  if (training && !is_splat_of(training, 0)) return rewriter.decline("it may be training");
   if (op->result(1)->has_uses()) return rewriter.decline("its mask is used");
   return rewriter.replace_with({op->operand(0), nullptr});
 }
@@ -66,11 +69,8 @@ bool idle_cast(const Cast* op, Rewriter& rewriter) {
 //        Transpose(x, perm=[0,1])
 //     => x
 bool idle_transpose(const Transpose* op, Rewriter& rewriter) {
-  const Integers& perm = op->attributes().perm;
-  const Type& type = op->operand(0)->type();
-  const bool is_idle =
-      perm.empty() ? type.has_rank() && type.rank() <= 1 : std::is_sorted(perm.begin(), perm.end());
-  return pass_through_if(is_idle, op, rewriter, "it moves an axis");
+  const std::optional<Permutation> order = op->permutation();
+  return pass_through_if(order && order->is_identity(), op, rewriter, "it moves an axis");
 }
 
 // idle-expand:
@@ -79,7 +79,7 @@ bool idle_transpose(const Transpose* op, Rewriter& rewriter) {
 bool idle_expand(const Expand* op, Rewriter& rewriter) {
   const std::optional<Shape> shape = operand_integers(op, Expand::kShape);
   return pass_through_if(
-      shape && stretches_to(Type(DType::kUnknown, *shape), op->operand(0)->type()), op, rewriter,
+      shape && broadcasts_to(Type(DType::kUnknown, *shape), op->operand(0)->type()), op, rewriter,
       "the shape may change");
 }
 
@@ -87,7 +87,7 @@ bool idle_expand(const Expand* op, Rewriter& rewriter) {
 //        Pad(x, [0,0,0,0])
 //     => x
 bool idle_pad(const Pad* op, Rewriter& rewriter) {
-  return pass_through_if(is_all(op->operand(Pad::kPads), 0), op, rewriter,
+  return pass_through_if(is_splat_of(op->operand(Pad::kPads), 0), op, rewriter,
                          "the amounts are not all 0");
 }
 
@@ -95,7 +95,8 @@ bool idle_pad(const Pad* op, Rewriter& rewriter) {
 //        Slice(x: [4], [0], [9])
 //     => x
 bool idle_slice(const Slice* op, Rewriter& rewriter) {
-  const bool goes_forward = !op->operand(Slice::kSteps) || is_all(op->operand(Slice::kSteps), 1);
+  const bool goes_forward =
+      !op->operand(Slice::kSteps) || is_splat_of(op->operand(Slice::kSteps), 1);
   return pass_through_if(goes_forward && keeps_shape(op), op, rewriter,
                          "it may drop or reverse elements");
 }
@@ -151,7 +152,7 @@ bool holds_only_zeros(Rewriter& rewriter, const Value* value) {
     if (!move) break;
     value = move->operand(0);
   }
-  return is_all(value, 0);
+  return is_splat_of(value, 0);
 }
 
 // zero-state:
@@ -176,7 +177,7 @@ bool drop_neutral(const Op* op, Rewriter& rewriter, double neutral) {
   for (size_t side = 0; side < (op->kind().has(kCommutative) ? 2U : 1U); ++side) {
     const Value* x = op->operand(side);
     const Value* other = op->operand(1 - side);
-    if (stretches_to(other->type(), x->type()) && is_all(other, neutral))
+    if (broadcasts_to(other->type(), x->type()) && is_splat_of(other, neutral))
       return rewriter.replace_with(x);
   }
   return rewriter.decline("no operand is all ", neutral, " without broadcasting the other");

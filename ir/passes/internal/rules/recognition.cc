@@ -104,7 +104,7 @@ bool recognize_hard_swish(const Mul* /*root*/, Rewriter& rewriter) {
 
 // The first axis, if the op averages that and all after it, and keeps them.
 std::optional<size_t> trailing_axis(const ReduceMean* mean) {
-  const std::optional<Integers> listed = as_numbers(operand_integers(mean, 1));
+  const std::optional<Integers> listed = as_static(operand_integers(mean, 1));
   const Type& type = mean->operand(0)->type();
   if (!listed || listed->empty() || !type.has_rank() || !mean->attributes().keepdims)
     return std::nullopt;
@@ -141,7 +141,7 @@ bool recognize_layer_norm(const Div* root, Rewriter& rewriter) {
   if (!keeps_rank(root, x, rewriter)) return false;
 
   const Shape normalized(x->type().shape().begin() + *axis, x->type().shape().end());
-  const std::optional<Integers> sizes = as_numbers(normalized);
+  const std::optional<Integers> sizes = as_static(normalized);
   const Dim bytes = product(normalized) * 4;
   if (!bytes.is_static() || !sizes || bytes == 0)
     return rewriter.decline("the normalised axes are not fixed, or are empty");

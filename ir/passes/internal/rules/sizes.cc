@@ -30,7 +30,7 @@ const Shape* known_integers(const Op* op, Rewriter& rewriter) {
 bool fold_sizes(const Op* op, Rewriter& rewriter) {
   const Shape* elements = known_integers(op, rewriter);
   if (!elements) return false;
-  const std::optional<Integers> numbers = as_numbers(*elements);
+  const std::optional<Integers> numbers = as_static(*elements);
   return numbers ? replace_with_integers(rewriter, rewriter.sizes().type(op->result()), *numbers)
                  : rewriter.decline("its result is not fixed");
 }
@@ -42,7 +42,7 @@ bool fold_sizes(const Op* op, Rewriter& rewriter) {
 //     => Shape(x, end=1), for both
 bool equal_shapes(const Op* op, Rewriter& rewriter) {
   if (!known_integers(op, rewriter)) return false;
-  const Value* twin = rewriter.sizes().twin(op->result());
+  const Value* twin = rewriter.sizes().earlier_equal(op->result());
   return twin && rewriter.is_visible(twin)
              ? rewriter.replace_with(twin)
              : rewriter.decline("it is the first to give those sizes");
@@ -58,13 +58,14 @@ bool is_idle_if_sizes_stay(const OpKind& kind) {
 //     => ReLU(x)
 bool idle_by_sizes(const Op* op, Rewriter& rewriter) {
   const Value* steps = isa<Slice>(op) ? op->operand(Slice::kSteps) : nullptr;
-  if (op->num_results() != 1 || (steps && !is_all(steps, 1)))
+  if (op->num_results() != 1 || (steps && !is_splat_of(steps, 1)))
     return rewriter.decline("it may move elements");
   const Value* x = op->operand(0);
   const Type& type = op->result()->type();
   // Ranks and fixed sizes settle most cases without the analysis.
   const bool may_stay = agree(x->type(), type) && !type.is_static();
-  return may_stay && same_shape(rewriter.sizes().type(x), rewriter.sizes().type(op->result()))
+  return may_stay &&
+                 certainly_same_shape(rewriter.sizes().type(x), rewriter.sizes().type(op->result()))
              ? rewriter.replace_with(x)
              : rewriter.decline("the shape may change");
 }
@@ -75,7 +76,7 @@ bool reads_size(Rewriter& rewriter, const Value* size, const Value* x, int64_t a
   const auto* gather = rewriter.shared_producer<Gather>(size);
   const auto* shape = gather ? rewriter.shared_producer<ShapeOf>(gather->operand(0)) : nullptr;
   return shape && shape->operand(0) == x && shape->attributes().start == 0 &&
-         as_numbers(operand_integers(gather, Gather::kIndices)) == Integers{axis};
+         as_static(operand_integers(gather, Gather::kIndices)) == Integers{axis};
 }
 
 // reshape-by-own-sizes:

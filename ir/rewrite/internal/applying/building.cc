@@ -29,7 +29,7 @@ const Value* scalar_constant(Rewriter& rewriter, double value, const Value* like
   return rewriter.apply<CastLike>({rewriter.constant(Tensor::scalar(value)), like});
 }
 
-std::optional<std::vector<int64_t>> spell_shape(const Type& from, const Shape& shape) {
+std::optional<std::vector<int64_t>> reshape_operand_for(const Type& from, const Shape& shape) {
   std::vector<int64_t> spelled;
   for (const Dim& dim : shape) {
     const size_t axis = spelled.size();
@@ -46,8 +46,8 @@ std::optional<std::vector<int64_t>> spell_shape(const Type& from, const Shape& s
 
 const Value* reshape_to(Rewriter& rewriter, const Value* x, const Shape& shape) {
   COCO_CHECK(x, "reshape_to", "the value is null");
-  if (same_shape(x->type(), Type(x->type().dtype(), shape))) return x;
-  if (const auto spelled = spell_shape(x->type(), shape))
+  if (certainly_same_shape(x->type(), Type(x->type().dtype(), shape))) return x;
+  if (const auto spelled = reshape_operand_for(x->type(), shape))
     return rewriter.apply<Reshape>({x, integers_constant(rewriter, *spelled)});
   rewriter.decline("no constant spells the shape ", to_string(shape));
   return nullptr;

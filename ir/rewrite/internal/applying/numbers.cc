@@ -2,18 +2,12 @@
 
 #include <cmath>
 
+#include "coco/ir/ops/internal/operands/parameter_operands.h"
 #include "coco/ir/rewrite/match.h"
 
 namespace coco {
 
-std::vector<double> to_doubles(const Tensor& tensor) {
-  std::vector<double> numbers;
-  dispatch<kComputableTypes>(tensor.dtype(), [&](auto zero) {
-    const auto values = tensor.values<decltype(zero)>();
-    numbers.assign(values.begin(), values.end());
-  });
-  return numbers;
-}
+std::vector<double> to_doubles(const Tensor& tensor) { return internal::numbers_in(tensor); }
 
 Tensor from_doubles(DType dtype, Sizes shape, absl::Span<const double> values) {
   void* data = nullptr;

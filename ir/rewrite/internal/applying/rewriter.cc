@@ -21,7 +21,7 @@ std::string origin_of(const Value* value) {
 }  // namespace
 
 const SizeAnalysis& Rewriter::sizes() {
-  if (!sizes_) sizes_.emplace(graph_, /*sizes_fit_i32=*/!options().exact);
+  if (!sizes_) sizes_.emplace(graph_, SizeAnalysisOptions{/*sizes_fit_i32=*/!options().exact});
   sizes_asked_at_ = root_;
   return *sizes_;
 }

@@ -168,14 +168,14 @@ absl::StatusOr<bool> Transaction::attempt(const Rule& rule, Op* root, Tally& tal
     is_swap ? commit_swap() : commit();
     ++tally.changes;
     context_.report().weight_growth += rewriter_.weight_growth_;
-    if (rule.contract == Contract::kLossy) ++context_.report().lossy_steps;
-    if (rule.contract == Contract::kSteps) ++context_.report().integer_roundings;
+    if (rule.contract == Contract::kLossy) ++context_.report().lossy_changes;
+    if (rule.contract == Contract::kIntegerSteps) ++context_.report().integer_step_changes;
     return true;
   }
   roll_back();
   if (status.ok()) return false;
   return error_at(
-      root, with_context(absl::StrCat("the rule ", rule.name, " failed and was undone"), status));
+      root, with_context(status, absl::StrCat("the rule ", rule.name, " failed and was undone")));
 }
 
 std::string Transaction::explain(const Rule& rule, Op* root) {
@@ -360,7 +360,7 @@ bool Transaction::passes_check(const Rule& rule, Tally& tally, Leeway leeway) {
       rewriter_.sizes_asked_at_ == rewriter_.root_ ? &*rewriter_.sizes_ : nullptr};
   std::shared_ptr<Graph> region = options.backend ? extract_region(proposal) : nullptr;
   if (region && !check_budget_.admits(rule.name, proposal.root, *region)) region = nullptr;
-  leeway.steps = rule.steps;
+  leeway.steps = rule.max_integer_steps;
   Verdict verdict = check(region, rule.contract, options, leeway);
   if (options.after_check) options.after_check(rule.name);
   if (verdict.kind == Verdict::kAgrees && !is_folding(proposal)) ++tally.checked;

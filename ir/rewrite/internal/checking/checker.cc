@@ -62,7 +62,7 @@ class Checker {
       : region_(region),
         contract_(contract),
         precision_(contract == Contract::kRounding ? leeway.precision : DType::kUnknown),
-        steps_(contract == Contract::kSteps ? leeway.steps : 0),
+        steps_(contract == Contract::kIntegerSteps ? leeway.steps : 0),
         skips_empty_(leeway.assumes_no_empty_tensors),
         before_(before),
         after_(after),
@@ -178,11 +178,11 @@ class Checker {
       if (!difference.ok()) return std::string(difference.status().message());
       if (!is_wide_ && flavour != Flavour::kExtreme)
         usual_magnitudes_[i] = std::max(usual_magnitudes_[i], difference->magnitude);
-      if (contract_ == Contract::kExact ? difference->unlike == 0
+      if (contract_ == Contract::kExact ? difference->num_different == 0
                                         : is_rounding(*difference, inputs, expected, i))
         continue;
-      return absl::StrFormat("element %d of %s is %.9g, expected %.9g", difference->index,
-                             type.to_string(), difference->found, difference->expected);
+      return absl::StrFormat("element %d of %s is %.9g, expected %.9g", difference->worst_index,
+                             type.to_string(), difference->actual, difference->expected);
     }
     return "";
   }
@@ -199,7 +199,7 @@ class Checker {
       return difference.largest_error <= static_cast<double>(steps_);
     if (!is_wide_) return false;
     if (!std::isfinite(difference.expected) ||
-        (tolerance > own && !std::isfinite(difference.found)) ||
+        (tolerance > own && !std::isfinite(difference.actual)) ||
         difference.largest_error <= tolerance * usual_magnitudes_[index])
       return true;
     const std::optional<std::vector<Tensor>> nearby = run_before(nudged(inputs));

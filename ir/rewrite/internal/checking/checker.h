@@ -27,7 +27,7 @@ struct Leeway {
   // type's, on inputs that it can hold.
   DType precision = DType::kUnknown;
   bool assumes_no_empty_tensors = false;
-  int64_t steps = 1;  // For Contract::kSteps.
+  int64_t steps = 1;  // For Contract::kIntegerSteps.
 };
 
 // `region` is one of region.h, or null. The verdict is the same on every run. It agrees only if

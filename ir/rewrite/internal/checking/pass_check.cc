@@ -57,10 +57,10 @@ void restore_graph(const Graph& before, Graph& graph) {
   graph.set_metadata(before.metadata());
 }
 
-std::string last_few(absl::Span<const Layer> layers) {
+std::string last_few(absl::Span<const OpSummary> layers) {
   constexpr size_t kMost = 6;
-  const auto append = [](std::string* out, const Layer& layer) {
-    *out += Layer{layer.kind, layer.name, {}}.to_string();
+  const auto append = [](std::string* out, const OpSummary& layer) {
+    *out += OpSummary{layer.kind, layer.name, {}}.to_string();
   };
   return absl::StrJoin(layers.last(std::min(layers.size(), kMost)), " or ", append) +
          (layers.size() > kMost ? ", or before those" : "");
@@ -73,9 +73,9 @@ Diagnostic blame(const Pass& pass, const Graph& before, const Graph& after, cons
   const absl::StatusOr<Diff> diff =
       diff_graphs(before, after, *options.backend, inputs_of(verdict), how);
   Diagnostic blamed{{}, absl::StrCat("the pass ", pass.name, " changes the numbers")};
-  if (diff.ok() && diff->parting) {
-    blamed.location = diff->layers[diff->parting->layer].layer.location;
-    absl::StrAppend(&blamed.message, " at ", last_few(diff->parting->suspects));
+  if (diff.ok() && diff->divergence) {
+    blamed.location = diff->layers[diff->divergence->layer].layer.location;
+    absl::StrAppend(&blamed.message, " at ", last_few(diff->divergence->suspects));
   }
   absl::StrAppend(&blamed.message, ": in an output, ", verdict.difference);
   return blamed;
@@ -95,12 +95,16 @@ Verdict::Kind check_pass(const Pass& pass, const Graph& before, Graph& graph,
   std::unique_ptr<Graph> both = side_by_side(before, graph);
   if (!both) return unchecked("it changes the inputs or their defaults");
   const PassOptions& options = context.options();
-  Verdict verdict = check(std::move(both), pass.contract, options);
+  Verdict verdict = check(std::move(both), pass.contract.value_or(Contract::kRounding), options);
   if (options.after_check) options.after_check(pass.name);
   if (verdict.kind == Verdict::kUnchecked) return unchecked(verdict.why_unchecked);
   if (verdict.kind == Verdict::kAgrees) return verdict.kind;
-  context.report().mismatches.push_back(
-      {pass.name, blame(pass, before, graph, verdict, options), verdict.reproducer});
+  Diagnostic blamed = blame(pass, before, graph, verdict, options);
+  if (!pass.contract) {
+    context.warn(blamed.message + "; it states no contract, so it is not undone");
+    return Verdict::kUnchecked;
+  }
+  context.report().mismatches.push_back({pass.name, std::move(blamed), verdict.reproducer});
   restore_graph(before, graph);
   return verdict.kind;
 }

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "coco/core/internal/errors/call_trace.h"
 #include "coco/core/internal/text/name_list.h"
 #include "coco/core/internal/text/quoting.h"
 #include "coco/core/located_status.h"

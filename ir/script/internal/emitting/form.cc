@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "coco/ir/graph/cast.h"
+#include "coco/ir/graph/internal/inference/refinement.h"
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/creation.h"
 #include "coco/ir/ops/indexing.h"
@@ -129,13 +130,8 @@ std::optional<Type> join_types(const Type& a, const Type& b) {
   }
   if (!a.is_tensor() || !b.is_tensor() || !agree(Type::unranked(a.dtype()), b)) return std::nullopt;
   const DType dtype = a.dtype() == b.dtype() ? a.dtype() : DType::kUnknown;
-  if (!a.has_rank() || !b.has_rank()) return Type::unranked(dtype);
-  if (a.rank() != b.rank()) return std::nullopt;
-  Shape shape = a.shape();
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] != b.shape()[axis]) shape[axis] = Dim();
-  }
-  return Type(dtype, std::move(shape));
+  if (a.has_rank() && b.has_rank() && a.rank() != b.rank()) return std::nullopt;
+  return common_type(dtype, a, b);
 }
 
 std::optional<Form> join(const Form& a, const Form& b) {

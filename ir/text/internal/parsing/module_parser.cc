@@ -9,7 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "coco/core/internal/text/quoting.h"
-#include "coco/ir/graph/internal/structure/cloner.h"
+#include "coco/ir/module/internal/functions/copying.h"
 #include "coco/ir/text/internal/parsing/graph_parser.h"
 #include "coco/ir/text/internal/parsing/literal_parser.h"
 #include "coco/ir/text/internal/parsing/notes_parser.h"
@@ -17,30 +17,6 @@
 
 namespace coco::internal {
 namespace {
-
-// Copies `graph`, whose last inputs become the parameters at `paths`.
-void copy_with_parameters(const Graph& graph, absl::Span<const std::string> paths,
-                          FunctionBuilder& builder) {
-  Graph& copy = builder.graph();
-  copy.set_name(graph.name());
-  copy.set_metadata(graph.metadata());
-  Cloner cloner(graph.manager(), copy.manager());
-  const size_t arguments = graph.num_inputs() - paths.size();
-  for (size_t i = 0; i < graph.num_inputs(); ++i) {
-    Value* input =
-        i < arguments ? copy.add_input("", {}) : builder.get_or_add_parameter(paths[i - arguments]);
-    input->set_name(graph.input(i)->name());
-    input->set_type(graph.input(i)->type());
-    input->set_metadata(graph.input(i)->metadata());
-    copy.set_input_default(i, graph.input_default(i));
-    cloner.map(graph.input(i), input);
-  }
-  for (const Op* op : graph.body()->ops()) copy.body()->append(cloner.copy_op(op));
-  cloner.finish();
-  for (size_t i = 0; i < graph.num_outputs(); ++i) {
-    copy.add_output(graph.output_name(i), cloner.mapped(graph.output(i)));
-  }
-}
 
 class ModuleParser {
  public:

@@ -91,7 +91,7 @@ std::optional<std::pair<float, float>> clamp_of(const Op* op) {
 
 Scales Translator::scales_of(size_t operand) const {
   if (!integer_ || !integer_->scales_operand(operand)) return {};
-  const Scaling& scaling = integer_->scaling;
+  const IntegerScaling& scaling = integer_->scaling;
   if (operand == 0) return made_.dtype == DType::kF32 ? Scales() : Scales::of(scaling.input);
   Scales own = Scales::of(scaling.other);
   if (scaling.channel_scales)
@@ -108,7 +108,7 @@ Port Translator::weight(Code code) const {
   if (code == Code::kDepthwiseConv2D && port.scales && !port.scales.single()) port.scales.axis = 3;
   const Permutation order = *Permutation::of(weight_order(code));
   const auto* moved = dyn_cast<Transpose>(port.value->producer());
-  if (moved && moved->attributes().perm == order.inverse().to_vector()) {
+  if (moved && moved->permutation() == order.inverse()) {
     port.value = moved->operand(0);
   } else if (!order.is_identity()) {
     port.form = Port::Form::kTransposed;
@@ -141,7 +141,7 @@ absl::Status Translator::fuse_activation() {
   if (!bounds || (integer_ && as<ReLU>())) return absl::OkStatus();
   // Integers may not tell two bounds apart.
   const auto has_range = [&](const Clamp& clamp) {
-    Scaling other = integer_->scaling;
+    IntegerScaling other = integer_->scaling;
     other.min = clamp.min;
     other.max = clamp.max;
     return other.range(result_type().dtype()) == integer_->scaling.range(result_type().dtype());
@@ -214,7 +214,7 @@ absl::Status Translator::conv(const typename Conv<Rank>::Attributes& attributes)
 absl::Status Translator::transpose_conv(const ConvTranspose2D::Attributes& attributes) {
   const std::optional<SlidingWindow> window = SlidingWindow::of(op_);
   const Shape& shape = result_type().shape();
-  const std::optional<Integers> sizes = as_numbers(Shape(shape.begin() + 1, shape.end()));
+  const std::optional<Integers> sizes = as_static(Shape(shape.begin() + 1, shape.end()));
   if (!window || !sizes || !op_->operand(1)->type().is_static() ||
       !x()->type().shape()[1].is_static() || !x()->type().shape()[2].is_static())
     return error("its sizes are not fixed");
@@ -272,7 +272,7 @@ absl::Status Translator::batch_matmul() {
     if (swapped.size() < 2) return error("an operand is a vector");
     std::swap(swapped.back(), swapped[swapped.size() - 2]);
     const auto* moved = sole_producer<Transpose>(matrix);
-    if (!moved || moved->attributes().perm != swapped) continue;
+    if (!moved || moved->permutation() != Permutation::of(swapped)) continue;
     matrix = moved->operand(0);
     options().set(side, true);
   }
@@ -392,7 +392,7 @@ absl::Status Translator::division() {
           ? sole_producer<ReduceL2>(bounded->operand(0))
           : nullptr;
   if (norm && norm->operand(0) == x() && norm->attributes().keepdims &&
-      result_type() == x()->type() && as_numbers(operand_integers(norm, 1)) == Integers{-1})
+      result_type() == x()->type() && as_static(operand_integers(norm, 1)) == Integers{-1})
     return begin(Code::kL2Normalization, {{x()}});
   return begin_on_operands(Code::kDiv);
 }

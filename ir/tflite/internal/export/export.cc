@@ -17,7 +17,7 @@
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/verifier.h"
-#include "coco/ir/lower/integers.h"
+#include "coco/ir/lower/integer_rules.h"
 #include "coco/ir/ops/inliner.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/passes/passes.h"
@@ -66,12 +66,12 @@ class Exporter {
       const std::string name = absl::StrCat("subgraph_", index);
       if (!module.method(name).ok()) break;
       COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> next, module.freeze(name));
-      COCO_RETURN_IF_ERROR(with_context(name, add(std::move(next))));
+      COCO_RETURN_IF_ERROR(with_context(add(std::move(next)), name));
     }
     return absl::OkStatus();
   }
 
-  absl::Status complete() {
+  absl::Status complete(TfliteExportReport* report) {
     if (model_.subgraphs.size() != std::max<size_t>(number_in(*graphs_[0], kSubgraphCountKey), 1) ||
         number_in(*graphs_[0], kSubgraphKey) != 0) {
       for (const Subgraph& subgraph : model_.subgraphs) {
@@ -88,8 +88,9 @@ class Exporter {
     std::transform(graphs_.begin(), graphs_.end(), graphs.begin(),
                    [](const auto& graph) { return graph.get(); });
     restore_model(graphs, model_, options_.warn);
-    return options_.plan ? plan_model(*graphs[0], model_, *options_.plan, options_.warn)
-                         : absl::OkStatus();
+    if (!options_.plan) return absl::OkStatus();
+    return plan_model(*graphs[0], model_, *options_.plan, options_.warn,
+                      report ? &report->memory : nullptr);
   }
 
   const Model& model() const { return model_; }
@@ -102,14 +103,14 @@ class Exporter {
                                  ") are constants now"));
     absl::StatusOr<std::vector<Step>> steps = absl::UnknownError("");
     const bool is_lowered = find_metadata(graph->metadata(), kSubgraphKey) != nullptr;
-    if (is_lowered) steps = translate_graph(*graph, options_.custom);
+    if (is_lowered) steps = translate_graph(*graph, options_.custom_operators);
     if (!steps.ok()) {
       COCO_ASSIGN_OR_RETURN(graph, simplify_and_lower(std::move(graph)));
-      steps = translate_graph(*graph, options_.custom);
+      steps = translate_graph(*graph, options_.custom_operators);
       COCO_RETURN_IF_ERROR(steps.status());
     }
     graphs_.push_back(std::move(graph));
-    return export_subgraph(*graphs_.back(), *std::move(steps), options_.custom,
+    return export_subgraph(*graphs_.back(), *std::move(steps), options_.custom_operators,
                            options_.lowering.passes.symbols, model_);
   }
 
@@ -117,7 +118,7 @@ class Exporter {
     const SymbolTable* symbols = options_.lowering.passes.symbols;
     if (!symbols) return absl::OkStatus();
     absl::flat_hash_set<const Graph*> claimed;
-    for (const TfliteCustomOperators::ForPartition& own : options_.custom.partitions) {
+    for (const TfliteCustomOperators::ForPartition& own : options_.custom_operators.partitions) {
       const auto calls = calls_in(graph);
       const auto has_target = [](const Call* call) { return !call->attributes().target.empty(); };
       const auto is_own = [&](const Call* call) { return call->attributes().target == own.target; };
@@ -126,12 +127,12 @@ class Exporter {
         options_.warn(absl::StrCat("no partition is for the target ", own.target));
     }
     for (const Call* call : calls_in(graph)) {
-      if (is_written_as_custom(call, options_.custom))
+      if (is_written_as_custom(call, options_.custom_operators))
         claimed.insert(symbols->graph_of(call->attributes().callee).value_or(nullptr).get());
     }
     return inline_calls(graph, *symbols,
                         {[&](const Graph& callee) { return !claimed.contains(&callee); },
-                         symbols->max_inlined_ops(), /*partitions=*/true});
+                         symbols->max_inlined_ops(), /*inline_partitions=*/true});
   }
 
   absl::StatusOr<std::unique_ptr<Graph>> simplify_and_lower(std::unique_ptr<Graph> graph) const {
@@ -148,18 +149,19 @@ class Exporter {
                          passes.skipped.end());
     const absl::StatusOr<PassReport> simplified = builtin_passes().run(*simple, "default", passes);
     if (!simplified.ok() && !has_blocks) return simplified.status();
-    if (simplified.ok()) COCO_RETURN_IF_ERROR(report(*simplified));
+    if (simplified.ok()) COCO_RETURN_IF_ERROR(pass_on(*simplified));
 
     LowerReport lowering;
-    COCO_ASSIGN_OR_RETURN(std::unique_ptr<Graph> lowered,
-                          lower(simplified.ok() ? *simple : *graph,
-                                {tflite_target(options_.custom)}, options_.lowering, &lowering));
-    COCO_RETURN_IF_ERROR(report(lowering.passes));
+    COCO_ASSIGN_OR_RETURN(
+        std::unique_ptr<Graph> lowered,
+        lower(simplified.ok() ? *simple : *graph, {tflite_target(options_.custom_operators)},
+              options_.lowering, &lowering));
+    COCO_RETURN_IF_ERROR(pass_on(lowering.passes));
     warn_of_floats(*lowered);
     return lowered;
   }
 
-  absl::Status report(const PassReport& passes) const {
+  absl::Status pass_on(const PassReport& passes) const {
     for (const std::string& warning : passes.warnings) options_.warn(warning);
     return passes.mismatches.empty() ? absl::OkStatus()
                                      : error(passes.mismatches[0].diagnostic.to_string());
@@ -182,11 +184,11 @@ class Exporter {
 };
 
 template <class Source>
-absl::Status save(const Source& source, const std::string& path,
-                  const TfliteExportOptions& options) {
+absl::Status save(const Source& source, const std::string& path, const TfliteExportOptions& options,
+                  TfliteExportReport* report) {
   Exporter exporter(options);
   COCO_RETURN_IF_ERROR(exporter.add(source));
-  COCO_RETURN_IF_ERROR(exporter.complete());
+  COCO_RETURN_IF_ERROR(exporter.complete(report));
   COCO_ASSIGN_OR_RETURN(const std::unique_ptr<FileWriter> file, FileWriter::open(path));
   COCO_RETURN_IF_ERROR(
       write_model(exporter.model(), [&](absl::string_view piece) { return file->write(piece); }));
@@ -194,10 +196,11 @@ absl::Status save(const Source& source, const std::string& path,
 }
 
 template <class Source>
-absl::StatusOr<std::string> serialize(const Source& source, const TfliteExportOptions& options) {
+absl::StatusOr<std::string> serialize(const Source& source, const TfliteExportOptions& options,
+                                      TfliteExportReport* report) {
   Exporter exporter(options);
   COCO_RETURN_IF_ERROR(exporter.add(source));
-  COCO_RETURN_IF_ERROR(exporter.complete());
+  COCO_RETURN_IF_ERROR(exporter.complete(report));
   return serialize_model(exporter.model());
 }
 
@@ -205,23 +208,24 @@ absl::StatusOr<std::string> serialize(const Source& source, const TfliteExportOp
 }  // namespace internal::tflite
 
 absl::Status save_tflite(const Module& module, const std::string& path,
-                         const TfliteExportOptions& options) {
-  return internal::tflite::save(module, path, options);
+                         const TfliteExportOptions& options, TfliteExportReport* report) {
+  return internal::tflite::save(module, path, options, report);
 }
 
 absl::Status save_tflite(const Graph& graph, const std::string& path,
-                         const TfliteExportOptions& options) {
-  return internal::tflite::save(graph, path, options);
+                         const TfliteExportOptions& options, TfliteExportReport* report) {
+  return internal::tflite::save(graph, path, options, report);
 }
 
 absl::StatusOr<std::string> serialize_tflite(const Module& module,
-                                             const TfliteExportOptions& options) {
-  return internal::tflite::serialize(module, options);
+                                             const TfliteExportOptions& options,
+                                             TfliteExportReport* report) {
+  return internal::tflite::serialize(module, options, report);
 }
 
-absl::StatusOr<std::string> serialize_tflite(const Graph& graph,
-                                             const TfliteExportOptions& options) {
-  return internal::tflite::serialize(graph, options);
+absl::StatusOr<std::string> serialize_tflite(const Graph& graph, const TfliteExportOptions& options,
+                                             TfliteExportReport* report) {
+  return internal::tflite::serialize(graph, options, report);
 }
 
 }  // namespace coco

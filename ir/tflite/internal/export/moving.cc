@@ -16,7 +16,7 @@ constexpr int64_t kLargestIndex = std::numeric_limits<int32_t>::max();
 
 // Whether it is a Squeeze or an Unsqueeze of that one axis.
 bool is_at_axis(const Op* op, int64_t axis) {
-  return op && op->operand(1) && as_numbers(operand_integers(op, 1)) == std::vector{axis};
+  return op && op->operand(1) && as_static(operand_integers(op, 1)) == std::vector{axis};
 }
 
 // Whether a computed list of i64 keeps its values in i32.
@@ -38,7 +38,7 @@ bool are_wrapped(const Value* indices) {
   const auto* choice = dyn_cast<Where>(indices->producer());
   const auto* test =
       choice ? dyn_cast<Less>(choice->operand(Where::kCondition)->producer()) : nullptr;
-  if (!test || test->operand(0) != choice->operand(Where::kY) || !is_all(test->operand(1), 0))
+  if (!test || test->operand(0) != choice->operand(Where::kY) || !is_splat_of(test->operand(1), 0))
     return false;
   const Value* wrapped = choice->operand(Where::kX);
   return isa<Add>(wrapped->producer()) || wrapped == test->operand(0);  // If the size is 0.
@@ -192,7 +192,7 @@ absl::Status Translator::slice() {
   options().set(1, open_ends);
   const auto* squeeze = dyn_cast<Squeeze>(sole_user(op_->result()));
   const std::optional<Integers> dropped = came_from(squeeze, Code::kStridedSlice)
-                                              ? as_numbers(operand_integers(squeeze, 1))
+                                              ? as_static(operand_integers(squeeze, 1))
                                               : std::nullopt;
   const auto can_shrink = [&](int64_t axis) { return axis >= 0 && strides[axis] > 0; };
   if (!dropped || dropped->empty() || !std::all_of(dropped->begin(), dropped->end(), can_shrink))
@@ -231,7 +231,7 @@ absl::Status Translator::split(int64_t axis) {
 }
 
 absl::Status Translator::expand() {
-  const std::optional<Integers> fixed = as_numbers(result_type().shape());
+  const std::optional<Integers> fixed = as_static(result_type().shape());
   const bool fills = x()->type().rank() == 0 && !came_from(op_, Code::kBroadcastTo);
   const bool is_whole = x()->type().rank() == 0 || came_from(op_, Code::kBroadcastTo);
   const Shape& shape = result_type().shape();
@@ -316,11 +316,8 @@ absl::Status Translator::moving() {
   using C = Code;
   if (as<Reshape>() || as<Flatten>() || as<Squeeze>() || as<Unsqueeze>() || as<Identity>())
     return reshape();
-  if (const auto* own = as<Transpose>()) {
-    Integers reversed = Permutation::identity(x()->type().rank()).to_vector();
-    std::reverse(reversed.begin(), reversed.end());
-    return begin(C::kTranspose, {{x()}, literal(own->perm.empty() ? reversed : own->perm)});
-  }
+  if (const auto* transpose = dyn_cast<Transpose>(op_))
+    return begin(C::kTranspose, {{x()}, literal(transpose->permutation()->to_vector())});
   if (const auto* own = as<Concat>()) return concat(own->axis);
   if (const auto* own = as<Pad>()) return pad(own->mode);
   if (as<Slice>()) return slice();

@@ -63,14 +63,15 @@ const Value* ScaleClasses::leader(const Value* value) {
   return top;
 }
 
-void ScaleClasses::state(const Value* value, const std::optional<Quantization>& quantization) {
+void ScaleClasses::state(const Value* value,
+                         const std::optional<QuantizationParams>& quantization) {
   if (quantization && !scales_.contains(leader(value)))
     scales_[leader(value)] = Scales::of(*quantization);
 }
 
 Scales ScaleClasses::of(const Value* value) {
   if (const Scales* found = scales_.find(leader(value))) return *found;
-  const std::optional<Quantization> noted = noted_quantization(value);
+  const std::optional<QuantizationParams> noted = noted_quantization(value);
   return noted ? Scales::of(*noted) : Scales();
 }
 

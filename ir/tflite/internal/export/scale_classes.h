@@ -24,7 +24,7 @@ class ScaleClasses {
 
  private:
   const Value* leader(const Value* value);
-  void state(const Value* value, const std::optional<Quantization>& quantization);
+  void state(const Value* value, const std::optional<QuantizationParams>& quantization);
 
   ValueMap<const Value*> parents_;
   ValueMap<Scales> scales_;  // By leader.

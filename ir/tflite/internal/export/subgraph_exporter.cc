@@ -24,31 +24,6 @@
 namespace coco::internal::tflite {
 namespace {
 
-const TfliteCustomOperators::ForOp* custom_op(const Op* op, const TfliteCustomOperators& custom) {
-  for (const TfliteCustomOperators::ForOp& own : custom.ops) {
-    COCO_CHECK(own.kind, "TfliteCustomOperators", "a kind is null");
-    if (own.write && *own.kind == op->kind()) return &own;
-  }
-  return nullptr;
-}
-
-const TfliteCustomOperators::ForPartition* custom_partition(const Op* op,
-                                                            const TfliteCustomOperators& custom) {
-  for (const TfliteCustomOperators::ForPartition& own : custom.partitions) {
-    if (own.write && isa<Call>(op) && cast<Call>(op)->attributes().target == own.target)
-      return &own;
-  }
-  return nullptr;
-}
-
-Translation translate_custom(const Op* op) {
-  Translation made{{Code::kCustom}};
-  for (const Value* x : op->operands()) made.inputs.push_back({x});
-  while (!made.inputs.empty() && !made.inputs.back().value) made.inputs.pop_back();
-  for (const Value* y : op->results()) made.outputs.push_back({y});
-  return made;
-}
-
 class SubgraphExporter {
  public:
   SubgraphExporter(const Graph& graph, std::vector<Step> steps, Model& model)
@@ -62,7 +37,7 @@ class SubgraphExporter {
 
   absl::Status run(const TfliteCustomOperators& custom, const SymbolTable* symbols) && {
     for (const Value* input : graph_.body()->arguments()) {
-      const std::optional<Quantization> noted = noted_quantization(input);
+      const std::optional<QuantizationParams> noted = noted_quantization(input);
       if (input->type().is_tensor() && !input->type().has_rank())
         return error("the rank of input ", describe(input), " is not known");
       subgraph_.inputs.push_back(
@@ -174,7 +149,7 @@ class SubgraphExporter {
     const Tensor& data = *constant_of(value);
     if (port.form == Port::Form::kTransposed) {
       Tensor& copy =
-          transposed_[{data.bytes().data(), *as_numbers(data.type().shape()), port.numbers}];
+          transposed_[{data.bytes().data(), *as_static(data.type().shape()), port.numbers}];
       if (!copy || copy.dtype() != data.dtype())
         copy = transpose_constant(data, *Permutation::of(port.numbers));
       return add_constant(copy, value->name(), port.scales);
@@ -260,7 +235,7 @@ class SubgraphExporter {
   static void simplify_padding(Translation& made) {
     const Port& filler = made.inputs[2];
     const Tensor* value = filler.value ? constant_of(filler.value) : &filler.literal;
-    const std::optional<Quantization> own = filler.scales.single();
+    const std::optional<QuantizationParams> own = filler.scales.single();
     if (!value || to_doubles(*value) != std::vector{static_cast<double>(own ? own->zero_point : 0)})
       return;
     made.inputs.pop_back();
@@ -316,7 +291,7 @@ class SubgraphExporter {
     for (size_t i = 0; i < graph_.num_outputs(); ++i) {
       const Value* value = graph_.output(i);
       const std::string& name = graph_.output_name(i);
-      const std::optional<Quantization> noted = noted_quantization(value);
+      const std::optional<QuantizationParams> noted = noted_quantization(value);
       int32_t tensor = tensor_for({value, {}, {}, {}, noted ? Scales::of(*noted) : Scales()});
       const bool is_taken = !value->producer() || std::exchange(is_named[value], true);
       // TFLite Micro gives no constant as an output.
@@ -345,43 +320,6 @@ class SubgraphExporter {
 };
 
 }  // namespace
-
-bool is_written_as_custom(const Op* op, const TfliteCustomOperators& custom) {
-  return op->num_blocks() == 0 && (custom_op(op, custom) || custom_partition(op, custom));
-}
-
-absl::StatusOr<std::vector<Step>> translate_graph(const Graph& graph,
-                                                  const TfliteCustomOperators& custom) {
-  std::vector<std::pair<const Op*, absl::StatusOr<Translation>>> all;
-  ValueMap<bool> is_given(graph);
-  for (const Op* op : graph.body()->ops()) {
-    if (isa<Constant>(op) || (op->num_results() > 0 && is_given.contains(op->result()))) continue;
-    const auto& made = all.emplace_back(op, is_written_as_custom(op, custom) ? translate_custom(op)
-                                                                             : translate(op))
-                           .second;
-    for (const Port& port :
-         made.ok() ? absl::MakeConstSpan(made->outputs) : absl::Span<const Port>())
-      is_given[port.value] = true;
-  }
-  // An op that another has absorbed is read by nothing, and TFLite need not have it.
-  ValueMap<bool> is_read(graph);
-  for (const Value* output : graph.body()->outputs()) is_read[output] = true;
-  std::vector<Step> steps;
-  for (auto entry = all.rbegin(); entry != all.rend(); ++entry) {
-    auto& [op, made] = *entry;
-    bool is_needed = !op->kind().has(kPure);
-    for (const Port& port : made.ok() ? made->outputs : translate_custom(op).outputs)
-      is_needed |= is_read.contains(port.value);
-    if (!is_needed) continue;
-    if (!made.ok()) return with_location(made.status(), op->location());
-    for (const Port& port : made->inputs) {
-      if (port.value) is_read[port.value] = true;
-    }
-    steps.push_back({op, *std::move(made)});
-  }
-  std::reverse(steps.begin(), steps.end());
-  return steps;
-}
 
 absl::Status export_subgraph(const Graph& graph, std::vector<Step> steps,
                              const TfliteCustomOperators& custom, const SymbolTable* symbols,

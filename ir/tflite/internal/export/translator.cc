@@ -105,7 +105,7 @@ const Value* Translator::narrowed(const Value* value) {
 
 std::optional<std::vector<int64_t>> Translator::numbers(size_t operand) const {
   const Tensor* tensor = constant_of(op_->operand(operand));
-  if (!tensor || tensor->dtype() != DType::kI64) return as_numbers(operand_integers(op_, operand));
+  if (!tensor || tensor->dtype() != DType::kI64) return as_static(operand_integers(op_, operand));
   return Integers(tensor->values<int64_t>().begin(), tensor->values<int64_t>().end());
 }
 

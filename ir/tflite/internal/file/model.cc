@@ -4,14 +4,14 @@
 
 namespace coco::internal::tflite {
 
-Scales Scales::of(const Quantization& single) {
+Scales Scales::of(const QuantizationParams& single) {
   return {Tensor::of<float>({1}, {single.scale}), Tensor::of<int64_t>({1}, {single.zero_point})};
 }
 
-std::optional<Quantization> Scales::single() const {
+std::optional<QuantizationParams> Scales::single() const {
   if (!scales || scales.num_elements() != 1) return std::nullopt;
-  return Quantization{scales.values<float>()[0],
-                      zero_points.num_elements() > 0 ? zero_points.values<int64_t>()[0] : 0};
+  return QuantizationParams{scales.values<float>()[0],
+                            zero_points.num_elements() > 0 ? zero_points.values<int64_t>()[0] : 0};
 }
 
 const Options::Entry* Options::find(uint16_t id) const {

@@ -20,11 +20,11 @@ inline constexpr int32_t kAbsent = -1;  // In the place of a tensor's index.
 
 // QuantizationParameters.
 struct Scales {
-  static Scales of(const Quantization& single);
+  static Scales of(const QuantizationParams& single);
 
   explicit operator bool() const { return static_cast<bool>(scales); }
   // Nothing unless there is one scale.
-  std::optional<Quantization> single() const;
+  std::optional<QuantizationParams> single() const;
   friend bool operator==(const Scales& a, const Scales& b) {
     return a.scales == b.scales && a.zero_points == b.zero_points && a.axis == b.axis;
   }

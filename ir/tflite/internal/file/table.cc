@@ -37,7 +37,7 @@ Table TableSource::root() {
 }
 
 void TableSource::add_context(const char* what, size_t index) {
-  if (!ok()) status_ = with_context(absl::StrCat(what, " ", index), status_);
+  if (!ok()) status_ = with_context(status_, absl::StrCat(what, " ", index));
 }
 
 bool TableSource::spend(size_t bytes) {

@@ -46,11 +46,11 @@ Value* OperatorReader::compute(const AnyAttributes& float_op, Operands operands,
 
 Value* OperatorReader::compute_integers(IntegerForm form, Operands operands,
                                         std::pair<size_t, size_t> scaled) {
-  Scaling& scaling = form.scaling;
+  IntegerScaling& scaling = form.scaling;
   const auto single = [&](const TensorEntry& tensor) {
     if (!tensor.scales.single())
       unsupported("a tensor has no scale, or several where one is expected");
-    return tensor.scales.single().value_or(Quantization());
+    return tensor.scales.single().value_or(QuantizationParams());
   };
   const DType from = operands[0]->type().dtype();
   if (from != DType::kF32) scaling.input = single(input_entry(scaled.first));

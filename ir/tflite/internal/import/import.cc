@@ -47,7 +47,7 @@ absl::StatusOr<Module> import(const SharedBytes& file, const TfliteImportOptions
   for (const Subgraph& subgraph : model.subgraphs) {
     const size_t index = graphs.size();
     const absl::StatusOr<std::shared_ptr<Graph>> graph = import_subgraph(subgraph, context);
-    if (!graph.ok()) return with_context(absl::StrCat("subgraph ", index), graph.status());
+    if (!graph.ok()) return with_context(graph.status(), absl::StrCat("subgraph ", index));
     graphs.push_back(graph->get());
     methods.push_back({index == 0 ? "forward" : absl::StrCat("subgraph_", index), nullptr, *graph});
   }
@@ -65,7 +65,7 @@ absl::StatusOr<Module> import(const SharedBytes& file, const TfliteImportOptions
 absl::StatusOr<Module> load_tflite(const std::string& path, const TfliteImportOptions& options) {
   COCO_ASSIGN_OR_RETURN(const internal::SharedBytes file, internal::map_file(path));
   absl::StatusOr<Module> module = internal::tflite::import(file, options);
-  return module.ok() ? module : with_context(path, module.status());
+  return module.ok() ? module : with_context(module.status(), path);
 }
 
 absl::StatusOr<Module> parse_tflite(std::string bytes, const TfliteImportOptions& options) {

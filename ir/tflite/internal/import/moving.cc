@@ -72,10 +72,11 @@ Value* OperatorReader::read_pad() {
                       {option<int8_t>(0) == 0 ? PadMode::kReflect : PadMode::kEdge});
   }
   if (Value* value = optional_input(2)) return marked(apply<Pad>({x, integers(pads), value}));
-  const int64_t zero_point = output_entry().scales.single().value_or(Quantization()).zero_point;
+  const int64_t zero_point =
+      output_entry().scales.single().value_or(QuantizationParams()).zero_point;
   if (!kQuantizedTypes.contains(x->type().dtype()) || zero_point == 0)
     return apply<Pad>({x, integers(pads)});
-  const auto [least, most] = Scaling().range(x->type().dtype());
+  const auto [least, most] = IntegerScaling().range(x->type().dtype());
   if (zero_point < least || zero_point > most) return fail("its zero point is out of range");
   return apply<Pad>({x, integers(pads), scalar_like(static_cast<double>(zero_point), x)});
 }

@@ -100,7 +100,7 @@ Op* OperatorReader::create(const AnyAttributes& attributes, Operands operands) {
   Op* op = graph_.manager().create(attributes, operands);
   graph_.body()->append(op);
   status_ =
-      with_context(absl::StrCat("as ", attributes.kind().short_name()), assign_types(op, types_));
+      with_context(assign_types(op, types_), absl::StrCat("as ", attributes.kind().short_name()));
   return status_.ok() ? op : nullptr;
 }
 
@@ -130,7 +130,7 @@ void OperatorReader::check_row(const Value* data) {
 }
 
 void OperatorReader::check_one_scale() {
-  std::optional<Quantization> common;
+  std::optional<QuantizationParams> common;
   for (const std::vector<int32_t>* tensors : {&op_.inputs, &op_.outputs}) {
     for (const int32_t index : *tensors) {
       const TensorEntry* tensor = index == kAbsent ? nullptr : &subgraph_.tensors[index];

@@ -65,7 +65,7 @@ class SubgraphImporter {
         shape[axis] = Dim();
     }
     Type type(*dtype, std::move(shape));
-    COCO_RETURN_IF_ERROR(with_context(describe_tensor(index), type.validate()));
+    COCO_RETURN_IF_ERROR(with_context(type.validate(), describe_tensor(index)));
     if (tensor.sparsity && tensor.data.empty())
       return error(describe_tensor(index), " is sparse, but no constant");
     return type;
@@ -89,7 +89,7 @@ class SubgraphImporter {
   }
 
   void note_scale(Value* value, int32_t index) const {
-    const std::optional<Quantization> own = subgraph_.tensors[index].scales.single();
+    const std::optional<QuantizationParams> own = subgraph_.tensors[index].scales.single();
     if (own && kIntegerTypes.contains(value->type().dtype())) note_quantization(value, *own);
   }
 
@@ -152,7 +152,7 @@ class SubgraphImporter {
     } else {
       const absl::StatusOr<Tensor> data =
           read_constant(context_.model, tensor, type.dtype(), context_.weights.budget);
-      if (!data.ok()) return with_context(describe_tensor(index), data.status());
+      if (!data.ok()) return with_context(data.status(), describe_tensor(index));
       value = append(AnyAttributes::of<Constant>({*data}))->result();
       value->set_type(data->type());
       if (tensor.sparsity) value->set_metadata({{kSparseKey, sparse_format(*tensor.sparsity)}});
@@ -163,7 +163,7 @@ class SubgraphImporter {
 
   // Null if no mapping claims it.
   absl::StatusOr<Op*> append_custom(const OperatorEntry& op, Operands inputs) {
-    const TfliteCustomOperators& custom = context_.options.custom;
+    const TfliteCustomOperators& custom = context_.options.custom_operators;
     for (const TfliteCustomOperators::ForOp& own : custom.ops) {
       if (own.name != op.custom_code || !own.read) continue;
       COCO_ASSIGN_OR_RETURN(const AnyAttributes attributes, own.read(op.custom_options));
@@ -265,7 +265,7 @@ class SubgraphImporter {
     const Location location = op.outputs.empty() || subgraph_.tensors[op.outputs[0]].name.empty()
                                   ? Location(absl::StrCat("operator ", index))
                                   : Location(subgraph_.tensors[op.outputs[0]].name);
-    return with_location(with_context(label, add_operator(op, label, location)), location);
+    return with_location(with_context(add_operator(op, label, location), label), location);
   }
 
   absl::Status add_operator(const OperatorEntry& op, const std::string& label,

@@ -10,7 +10,7 @@ namespace coco::internal::tflite {
 namespace {
 
 absl::Status check_weight(const Op* op, const IntegerForm& form) {
-  const Scaling& scaling = form.scaling;
+  const IntegerScaling& scaling = form.scaling;
   const DType dtype = op->operand(0)->type().dtype();
   const DType weight = op->operand(1)->type().dtype();
   const bool is_product = isa<Integer<MatMul>>(op);
@@ -47,7 +47,7 @@ double terms_of(const Op* op, const IntegerForm& form) {
 
 // Beyond these limits the runtimes abort, or overflow 32 bits in silence.
 absl::Status check_magnitudes(const Op* op, const IntegerForm& form) {
-  const Scaling& scaling = form.scaling;
+  const IntegerScaling& scaling = form.scaling;
   const bool is_short = op->operand(0)->type().dtype() == DType::kI16;
   const double ratio = double{scaling.input.scale} / scaling.output.scale;
   const double common = 2.0 * std::max(scaling.input.scale, scaling.other.scale);
@@ -83,7 +83,7 @@ absl::Status check_magnitudes(const Op* op, const IntegerForm& form) {
   } else if (const auto* leaky = form.float_op.get<LeakyReLU>()) {
     if (leaky->alpha < 0) return error("its alpha is negative");
     holds = fits(largest, ratio * std::max(leaky->alpha, 1.0F));
-  } else if (scaling.rounding == Rounding::kTwice) {
+  } else if (scaling.rounding == IntegerRounding::kTwice) {
     holds = fits(largest, ratio);
   }
   return holds ? absl::OkStatus()
@@ -93,10 +93,11 @@ absl::Status check_magnitudes(const Op* op, const IntegerForm& form) {
 }  // namespace
 
 absl::Status check_integer_op(const Op* op, const IntegerForm& form) {
-  const Scaling& scaling = form.scaling;
+  const IntegerScaling& scaling = form.scaling;
   const DType from = op->operand(0)->type().dtype();
   const DType to = op->result()->type().dtype();
-  if (const Rounding rounding = tflite_rounding(form.float_op, from); scaling.rounding != rounding)
+  if (const IntegerRounding rounding = tflite_rounding(form.float_op, from);
+      scaling.rounding != rounding)
     return error("its rounding is ", *to_attribute(scaling.rounding).get<std::string>(),
                  ", expected ", *to_attribute(rounding).get<std::string>());
   COCO_RETURN_IF_ERROR(check_magnitudes(op, form));
@@ -121,14 +122,15 @@ absl::Status check_integer_op(const Op* op, const IntegerForm& form) {
 
 namespace coco {
 
-Rounding tflite_rounding(const AnyAttributes& float_op, DType operand) {
+IntegerRounding tflite_rounding(const AnyAttributes& float_op, DType operand) {
   const auto is = [&](auto... kinds) { return ((float_op.kind() == kinds) || ...); };
   if (operand == DType::kF32 || is(kind_of<Elu>(), kind_of<Gelu>(), kind_of<Exp>()) ||
       (operand == DType::kI16 && is(kind_of<HardSwish>(), kind_of<Rsqrt>())))
-    return Rounding::kAwayFromZero;
-  if (operand != DType::kU8) return Rounding::kTwice;
-  if (is(kind_of<Sigmoid>(), kind_of<Tanh>(), kind_of<Resize>())) return Rounding::kAwayFromZero;
-  return is(kind_of<Linear>()) ? Rounding::kOnce : Rounding::kTwice;
+    return IntegerRounding::kAwayFromZero;
+  if (operand != DType::kU8) return IntegerRounding::kTwice;
+  if (is(kind_of<Sigmoid>(), kind_of<Tanh>(), kind_of<Resize>()))
+    return IntegerRounding::kAwayFromZero;
+  return is(kind_of<Linear>()) ? IntegerRounding::kOnce : IntegerRounding::kTwice;
 }
 
 }  // namespace coco

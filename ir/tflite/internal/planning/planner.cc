@@ -14,6 +14,7 @@
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/memory/internal/type_sizes.h"
 #include "coco/ir/memory/order.h"
 #include "coco/ir/memory/plan.h"
 #include "coco/ir/tflite/internal/carrying/stored_plans.h"
@@ -51,11 +52,12 @@ class OperatorGraph {
   }
 
   // Returns an offset for each tensor, and leaves the operators in the order that those are for.
-  absl::StatusOr<std::vector<int32_t>> plan(const TflitePlanOptions& options) && {
+  absl::StatusOr<std::vector<int32_t>> plan(const TflitePlanOptions& options,
+                                            MemoryReport* report) && {
     const MemoryRules rules = rules_for(options);
     if (options.reordering) COCO_RETURN_IF_ERROR(order_for_memory(graph_, rules).status());
     COCO_ASSIGN_OR_RETURN(const MemoryPlan plan,
-                          plan_memory(graph_, {rules, options.packing}, options.report));
+                          plan_memory(graph_, {rules, options.packing}, report));
     if (plan.arena_bytes > std::numeric_limits<int32_t>::max())
       return error("the arena takes ", plan.arena_bytes,
                    " bytes, and Micro's offsets have 31 bits");
@@ -63,8 +65,8 @@ class OperatorGraph {
     std::vector<OperatorEntry> ordered;
     for (const Op* op : graph_.body()->ops()) {
       const OperatorEntry& entry = ordered.emplace_back(std::move(*entries_.at(op)));
-      if (!options.report) continue;
-      options.report->steps[ordered.size()] =
+      if (!report) continue;
+      report->steps[ordered.size()] =
           absl::StrCat(label_of(entry), op->num_results() > 0 ? " " + describe(op->result()) : "");
     }
     subgraph_.operators = std::move(ordered);
@@ -133,7 +135,7 @@ class OperatorGraph {
 
 // Export has written 1 for each size that is open. What follows an opaque op has the file's sizes.
 absl::Status check_sizes(const Graph& graph) {
-  COCO_RETURN_IF_ERROR(check_input_sizes(graph));
+  COCO_RETURN_IF_ERROR(memory::check_input_sizes(graph));
   const auto is_sized = [](const Value* value) {
     if (!value) return true;
     const Type& type = value->type();
@@ -152,7 +154,7 @@ absl::Status check_sizes(const Graph& graph) {
 }  // namespace
 
 absl::Status plan_model(const Graph& graph, Model& model, TflitePlanOptions options,
-                        const Warn& warn) {
+                        const Warn& warn, MemoryReport* report) {
   COCO_RETURN_IF_ERROR(check_sizes(graph));
   bool has_custom = false;
   std::set<std::string> unknown;
@@ -169,7 +171,7 @@ absl::Status plan_model(const Graph& graph, Model& model, TflitePlanOptions opti
     warn(absl::StrCat("coco does not know what Micro needs for ", absl::StrJoin(unknown, ", "),
                       ", so the arena may be larger than reported, and even than with no plan"));
   COCO_ASSIGN_OR_RETURN(std::vector<int32_t> offsets,
-                        OperatorGraph(model.subgraphs[0]).plan(options));
+                        OperatorGraph(model.subgraphs[0]).plan(options, report));
   store_plan(std::move(offsets), model);
   return absl::OkStatus();
 }

@@ -9,7 +9,7 @@ namespace coco::internal::tflite {
 // Stores offsets for the tensors of the first subgraph, which has been exported from `graph`. It
 // may change the order of the operators.
 absl::Status plan_model(const Graph& graph, Model& model, TflitePlanOptions options,
-                        const Warn& warn);
+                        const Warn& warn, MemoryReport* report);
 
 }  // namespace coco::internal::tflite
 

@@ -9,6 +9,7 @@
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/permutation.h"
+#include "coco/ir/graph/shapes.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/rewrite/building.h"
 #include "coco/ir/rewrite/numbers.h"
@@ -53,7 +54,7 @@ bool wrap_indices(const Op* op, Rewriter& rewriter) {
   const auto first = static_cast<int64_t>(
       gather ? resolve_axis(gather->attributes().axis, x->type().rank()).value_or(0) : 0);
   const Value* sizes = rewriter.apply<ShapeOf>({x}, {first, first + count.value()});
-  if (const auto fixed = as_numbers(result_integers(sizes->producer()))) {
+  if (const auto fixed = as_static(result_integers(sizes->producer()))) {
     sizes = gather ? scalar_constant(rewriter, static_cast<double>((*fixed)[0]), picks)
                    : integers_constant(rewriter, *fixed);
   } else if (gather) {
@@ -118,7 +119,7 @@ bool concat_in_groups(const Concat* op, Rewriter& rewriter) {
 //     => Pad(Gather(x, [1,2]), [0,2])
 bool pad_as_gathers(const Pad* op, Rewriter& rewriter) {
   const Value* y = op->operand(Pad::kX);
-  std::optional<Integers> amounts = as_numbers(operand_integers(op, Pad::kPads));
+  std::optional<Integers> amounts = as_static(operand_integers(op, Pad::kPads));
   if (!amounts || op->operand(Pad::kAxes) || !y->type().has_rank()) return false;
   const bool has_constant = op->attributes().mode == PadMode::kConstant;
   const size_t rank = y->type().rank();
@@ -175,7 +176,7 @@ bool resize_to_sizes(const Resize* op, Rewriter& rewriter) {
       sized.coordinate_transformation_mode == CoordinateTransform::kTfCropAndResize)
     return false;
   const std::optional<Integers> fixed =
-      as_numbers(Shape{op->result()->type().shape()[1], op->result()->type().shape()[2]});
+      as_static(Shape{op->result()->type().shape()[1], op->result()->type().shape()[2]});
   if (fixed && (sized.mode != ResizeMode::kLinear || !isa<DequantizeLinear>(x->producer())))
     return false;
   const std::vector<double> scales = to_doubles(*given);
@@ -251,7 +252,7 @@ bool resize_as_gathers(const Resize* op, Rewriter& rewriter) {
     const size_t axis = resolve_axis(axes[i], result.rank()).value_or(0);
     const Dim from = y->type().shape()[axis];
     const Dim& to = result.shape()[axis];
-    if (has_scales ? scales[i] == 1 : from.is_known() && from == to) continue;
+    if (has_scales ? scales[i] == 1 : certainly_equal(from, to)) continue;
     if (!from.is_static() || !to.is_static() ||
         !always_at_most(from * max_of(from, to), kLargestTable))
       return rewriter.decline("its sizes are not fixed, or are too large");
@@ -311,8 +312,8 @@ bool gather_elements_as_gather(const GatherElements* op, Rewriter& rewriter) {
   if (!x->type().is_static() || !picks->type().is_static() ||
       !always_at_most(picks->type().num_elements(), kLargestTable))
     return rewriter.decline("its sizes are not fixed, or are too large");
-  const Integers from = *as_numbers(x->type().shape());
-  const Integers to = *as_numbers(picks->type().shape());
+  const Integers from = *as_static(x->type().shape());
+  const Integers to = *as_static(picks->type().shape());
   const size_t axis = resolve_axis(op->attributes().axis, from.size()).value_or(0);
   Integers offsets = {0};
   for (size_t i = 0; i < from.size(); ++i) {

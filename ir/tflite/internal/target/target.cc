@@ -12,8 +12,8 @@
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
-#include "coco/ir/lower/integers.h"
-#include "coco/ir/lower/linear.h"
+#include "coco/ir/lower/integer_rules.h"
+#include "coco/ir/lower/linear_rules.h"
 #include "coco/ir/ops/builtin_ops.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/tflite/internal/carrying/model_notes.h"
@@ -51,13 +51,13 @@ absl::Status fold_channel_scales(Graph& graph) {
 }
 
 Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
-  const Limit has_operator = [is_micro](const Op* op) {
+  const OpLimit has_operator = [is_micro](const Op* op) {
     const absl::StatusOr<Translation> made = translate(op);
     absl::Status status = made.ok() && is_micro ? check_in_micro(*made) : made.status();
     const std::optional<Translation> absorber = status.ok() ? std::nullopt : translate_absorber(op);
     return absorber && (!is_micro || check_in_micro(*absorber).ok()) ? absl::OkStatus() : status;
   };
-  const Limit is_claimed = [custom](const Op* op) {
+  const OpLimit is_claimed = [custom](const Op* op) {
     return is_written_as_custom(op, custom) ? absl::OkStatus()
                                             : error("no custom operator is given for it");
   };
@@ -74,9 +74,9 @@ Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
       .accept_kinds(
           [](const OpKind& kind) { return find_row(kind) || IntegerForm::is_declared_by(kind); },
           {has_operator})
-      .convert(DType::kI64, DType::kI32)
+      .add_dtype_fallback(DType::kI64, DType::kI32)
       .prefer_channels_last()
-      .add_finish([](Graph& graph) {
+      .add_finalizer([](Graph& graph) {
         Metadata metadata = graph.metadata();
         if (!find_metadata(metadata, kSubgraphKey)) metadata.emplace_back(kSubgraphKey, "0");
         graph.set_metadata(std::move(metadata));
@@ -88,7 +88,7 @@ Target runtime_target(const TfliteCustomOperators& custom, bool is_micro) {
   }
   if (!custom.partitions.empty()) target.accept<Call>({is_claimed});
   if (is_micro) {
-    target.add_finish(fold_channel_scales);
+    target.add_finalizer(fold_channel_scales);
     // An opaque op may have resources, which have no shapes.
     target.require([is_fixed = limit::static_shapes()](const Op* op) {
       return isa<Opaque>(op) ? absl::OkStatus() : is_fixed(op);

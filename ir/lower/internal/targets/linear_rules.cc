@@ -1,4 +1,4 @@
-#include "coco/ir/lower/linear.h"
+#include "coco/ir/lower/linear_rules.h"
 
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"

@@ -1,6 +1,6 @@
 // From float ops between DequantizeLinear and QuantizeLinear to integer ops. See docs/integers.md.
-#ifndef COCO_IR_LOWER_INTEGERS_H_
-#define COCO_IR_LOWER_INTEGERS_H_
+#ifndef COCO_IR_LOWER_INTEGER_RULES_H_
+#define COCO_IR_LOWER_INTEGER_RULES_H_
 
 #include <functional>
 #include <optional>
@@ -12,7 +12,7 @@
 namespace coco {
 
 // How a chip rounds that op, when its first operand has that type.
-using RoundingChoice = std::function<Rounding(const AnyAttributes& float_op, DType operand)>;
+using RoundingChoice = std::function<IntegerRounding(const AnyAttributes& float_op, DType operand)>;
 
 // Has lower() make whichever integer ops the target accepts. Ops that only move elements then work
 // on integers too, and activations of u8 become i8.
@@ -26,4 +26,4 @@ std::optional<std::string> describe_float_fallbacks(const Graph& graph);
 
 }  // namespace coco
 
-#endif  // COCO_IR_LOWER_INTEGERS_H_
+#endif  // COCO_IR_LOWER_INTEGER_RULES_H_

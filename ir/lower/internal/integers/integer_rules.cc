@@ -1,10 +1,10 @@
-#include "coco/ir/lower/integers.h"
+#include "coco/ir/lower/integer_rules.h"
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
-#include "coco/ir/compare/diff.h"
+#include "coco/ir/compare/op_summary.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/lower/internal/integers/quantizers.h"
@@ -25,7 +25,7 @@ bool integer_quantize(const QuantizeLinear* op, Rewriter& rewriter,
     return rewriter.decline("it does not take f32 to i8, u8 or i16 by one constant scale");
   // Chips compute in i8, so u8 comes by way of that, and cancel-signs drops the second step.
   const bool is_unsigned = dtype == DType::kU8;
-  Quantization own{scales->first.scale, scales->first.zero_point - (is_unsigned ? 128 : 0)};
+  QuantizationParams own{scales->first.scale, scales->first.zero_point - (is_unsigned ? 128 : 0)};
   const Value* y = lowering::rescaled(rewriter, op->operand(0), {}, own,
                                       is_unsigned ? DType::kI8 : dtype, rounding);
   return rewriter.replace_with(is_unsigned ? lowering::with_other_sign(rewriter, y, own, rounding)
@@ -46,12 +46,12 @@ std::optional<std::string> describe_float_fallbacks(const Graph& graph) {
   if (floats.empty()) return std::nullopt;
   return absl::StrCat("quantised values go back to floats for ", floats.size(),
                       floats.size() == 1 ? " op" : " ops", ", the first of which is ",
-                      Layer::of(floats[0]).to_string());
+                      OpSummary::of(floats[0]).to_string());
 }
 
 void add_integer_rules(Target& target, const RoundingChoice& rounding) {
   COCO_CHECK(rounding, "add_integer_rules", "the function is null");
-  const Rule quantize = Rule::of("integer-quantize", Contract::kSteps,
+  const Rule quantize = Rule::of("integer-quantize", Contract::kIntegerSteps,
                                  [rounding](const QuantizeLinear* op, Rewriter& rewriter) {
                                    return integer_quantize(op, rewriter, rounding);
                                  });

@@ -1,6 +1,6 @@
 // Functions of one byte, as tables. See docs/emitting.md.
-#ifndef COCO_IR_LOWER_TABLES_H_
-#define COCO_IR_LOWER_TABLES_H_
+#ifndef COCO_IR_LOWER_LOOKUP_TABLE_H_
+#define COCO_IR_LOWER_LOOKUP_TABLE_H_
 
 #include "absl/status/statusor.h"
 #include "coco/ir/exec/backend.h"
@@ -19,4 +19,4 @@ absl::StatusOr<Tensor> tabulate(const Op* op, const Backend& backend);
 
 }  // namespace coco
 
-#endif  // COCO_IR_LOWER_TABLES_H_
+#endif  // COCO_IR_LOWER_LOOKUP_TABLE_H_

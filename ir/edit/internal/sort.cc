@@ -1,4 +1,4 @@
-#include "coco/ir/edit/order.h"
+#include "coco/ir/edit/sort.h"
 
 #include <vector>
 
@@ -7,8 +7,8 @@
 
 namespace coco {
 
-absl::Status sort_block(Block* block) {
-  COCO_CHECK(block, "sort_block", "the block is null");
+absl::Status sort_topologically(Block* block) {
+  COCO_CHECK(block, "sort_topologically", "the block is null");
   std::vector<Op*> ops;
   for (Op* op : block->ops()) ops.push_back(op);
   const auto cycle = internal::reorder(ops);

@@ -1,4 +1,4 @@
-#include "coco/ir/ops/quantized.h"
+#include "coco/ir/ops/qlinear.h"
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 // Convolutions and products of 8-bit integers. A scale or a zero point has one element, except that
 // a weight's may have one for each output channel or column.
-#ifndef COCO_IR_OPS_QUANTIZED_H_
-#define COCO_IR_OPS_QUANTIZED_H_
+#ifndef COCO_IR_OPS_QLINEAR_H_
+#define COCO_IR_OPS_QLINEAR_H_
 
 #include <array>
 #include <optional>
@@ -84,4 +84,4 @@ using QLinearOps = OpList<QLinearConv1D, QLinearConv2D, QLinearConv3D, QLinearMa
 }  // namespace internal
 }  // namespace coco
 
-#endif  // COCO_IR_OPS_QUANTIZED_H_
+#endif  // COCO_IR_OPS_QLINEAR_H_

@@ -1,5 +1,5 @@
 // Elementwise ops and reductions, as loops.
-#include "coco/ir/lower/loops.h"
+#include "coco/ir/lower/loop_nest.h"
 
 #include <algorithm>
 #include <utility>

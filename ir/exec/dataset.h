@@ -1,6 +1,6 @@
 // Real inputs for a graph.
-#ifndef COCO_IR_LOWER_DATASET_H_
-#define COCO_IR_LOWER_DATASET_H_
+#ifndef COCO_IR_EXEC_DATASET_H_
+#define COCO_IR_EXEC_DATASET_H_
 
 #include <functional>
 #include <string>
@@ -23,4 +23,4 @@ struct Dataset {
 
 }  // namespace coco
 
-#endif  // COCO_IR_LOWER_DATASET_H_
+#endif  // COCO_IR_EXEC_DATASET_H_

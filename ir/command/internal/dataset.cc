@@ -1,5 +1,3 @@
-#include "coco/ir/command/data.h"
-
 #include <algorithm>
 #include <filesystem>
 #include <functional>
@@ -12,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "coco/core/internal/text/quoting.h"
+#include "coco/ir/command/compiling.h"
 #include "coco/ir/command/internal/files/sample_files.h"
 
 namespace coco {
@@ -69,7 +68,7 @@ absl::Status unequal_counts(const Sources& sources) {
 
 }  // namespace
 
-absl::StatusOr<Dataset> read_data(Invocation& invocation, const Graph& graph) {
+absl::StatusOr<Dataset> read_dataset(Invocation& invocation, const Graph& graph) {
   if (!invocation.has("data")) return Dataset();
   const auto sources = std::make_shared<Sources>(graph.num_inputs());
   for (const std::string& text : invocation.values("data")) {

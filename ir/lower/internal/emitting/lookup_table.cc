@@ -1,4 +1,4 @@
-#include "coco/ir/lower/tables.h"
+#include "coco/ir/lower/lookup_table.h"
 
 #include <cstdint>
 #include <numeric>
@@ -47,7 +47,7 @@ absl::StatusOr<Tensor> tabulate(const Op* op, const Backend& backend) {
   COCO_ASSIGN_OR_RETURN(const auto code, Code::compile(alone, backend));
   const absl::StatusOr<std::vector<Datum>> results = code->run({});
   if (!results.ok())
-    return with_context("while it was run on all 256 bytes, for a table", results.status());
+    return with_context(results.status(), "while it was run on all 256 bytes, for a table");
   return results->front().tensor();
 }
 

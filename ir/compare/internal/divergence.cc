@@ -1,4 +1,4 @@
-#include "coco/ir/compare/internal/parting.h"
+#include "coco/ir/compare/internal/divergence.h"
 
 #include <algorithm>
 #include <vector>
@@ -12,10 +12,10 @@
 namespace coco::internal {
 namespace {
 
-class PartingFinder {
+class DivergenceFinder {
  public:
-  PartingFinder(const Graph& a, const Graph& b, absl::Span<const ValuePair> pairs,
-                absl::Span<const Comparison> comparisons)
+  DivergenceFinder(const Graph& a, const Graph& b, absl::Span<const ValuePair> pairs,
+                   absl::Span<const ValueComparison> comparisons)
       : a_(a),
         b_(b),
         pairs_(pairs),
@@ -27,7 +27,7 @@ class PartingFinder {
 
   // In a deep model, rounding alone can drift past the tolerance. So this is the first pair that
   // disagrees because its error jumps, and only if there is none, the first that has drifted.
-  std::optional<Parting> find() {
+  std::optional<Divergence> find() {
     const ValueMap<bool> spreads = find_spreading();
     find_drifted();
     std::optional<size_t> first_drifted;
@@ -35,12 +35,12 @@ class PartingFinder {
       const ValuePair& pair = pairs_[i];
       if (comparisons_[i].agrees() || !spreads.contains(pair.a)) continue;
       if (!is_near_[i])
-        return Parting{i, suspects_of(pair.a->producer()), is_same_op(pair.a, pair.b, 0)};
+        return Divergence{i, suspects_of(pair.a->producer()), is_same_op(pair.a, pair.b, 0)};
       first_drifted = first_drifted.value_or(i);
     }
     if (!first_drifted) return std::nullopt;
-    return Parting{*first_drifted, suspects_of(pairs_[*first_drifted].a->producer()),
-                   /*only_magnifies=*/true};
+    return Divergence{*first_drifted, suspects_of(pairs_[*first_drifted].a->producer()),
+                      /*only_magnifies=*/true};
   }
 
  private:
@@ -56,7 +56,7 @@ class PartingFinder {
         const size_t* place = places_.find(result);
         errors[result] = place ? 0 : inherited;
         if (!place || !comparisons_[*place].difference.ok()) continue;
-        const Comparison& comparison = comparisons_[*place];
+        const ValueComparison& comparison = comparisons_[*place];
         const double error = comparison.difference->relative_error();
         is_near_[*place] =
             comparison.agrees() || error <= kFew * std::min(inherited, comparison.tolerance);
@@ -90,13 +90,13 @@ class PartingFinder {
     return spreads;
   }
 
-  std::vector<Layer> suspects_of(const Op* last) const {
+  std::vector<OpSummary> suspects_of(const Op* last) const {
     OpMap<bool> is_suspect(a_);
     is_suspect[last] = true;
-    std::vector<Layer> suspects;
+    std::vector<OpSummary> suspects;
     for (const Op* op = last; op; op = op->prev()) {
       if (!is_suspect.contains(op) || (isa<Constant>(op) && op != last)) continue;
-      suspects.push_back(Layer::of(op));
+      suspects.push_back(OpSummary::of(op));
       for (const Value* value : values_read_by(op)) {
         if (value->producer() && !is_near(value)) is_suspect[value->producer()] = true;
       }
@@ -128,7 +128,7 @@ class PartingFinder {
   const Graph& a_;
   const Graph& b_;
   absl::Span<const ValuePair> pairs_;
-  absl::Span<const Comparison> comparisons_;
+  absl::Span<const ValueComparison> comparisons_;
   ValueMap<size_t> places_;  // Among those.
   std::vector<std::optional<size_t>> inputs_;
   std::vector<bool> is_near_ = std::vector<bool>(pairs_.size());
@@ -136,10 +136,10 @@ class PartingFinder {
 
 }  // namespace
 
-std::optional<Parting> find_parting(const Graph& a, const Graph& b,
-                                    absl::Span<const ValuePair> pairs,
-                                    absl::Span<const Comparison> comparisons) {
-  return PartingFinder(a, b, pairs, comparisons).find();
+std::optional<Divergence> find_divergence(const Graph& a, const Graph& b,
+                                          absl::Span<const ValuePair> pairs,
+                                          absl::Span<const ValueComparison> comparisons) {
+  return DivergenceFinder(a, b, pairs, comparisons).find();
 }
 
 }  // namespace coco::internal

@@ -1,11 +1,13 @@
-// A Transpose between a Reshape that joins the leading axes and one that parts them again.
+// Rules that leave fewer Transposes.
 #include <algorithm>
 #include <numeric>
 
 #include "coco/ir/graph/known_values.h"
+#include "coco/ir/graph/permutation.h"
 #include "coco/ir/graph/shapes.h"
 #include "coco/ir/graph/type_context.h"
 #include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/normalization.h"
 #include "coco/ir/ops/reshape.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
 #include "coco/ir/passes/internal/rules/building.h"
@@ -13,10 +15,64 @@
 namespace coco::builtin {
 namespace {
 
-Shape permuted(const Shape& shape, const Integers& perm) {
-  Shape result;
-  for (const int64_t axis : perm) result.push_back(shape[axis]);
-  return result;
+// Replaces `op` by `x` after the permutation `inner` and then its own.
+bool replace_with_both(const Transpose* op, const Value* x, const std::optional<Permutation>& inner,
+                       Rewriter& rewriter) {
+  const std::optional<Permutation> outer = op->permutation();
+  if (!inner || !outer || inner->rank() != outer->rank())
+    return rewriter.decline("the rank is not known");
+  const Permutation both = inner->then(*outer);
+  return rewriter.replace_with(
+      both.is_identity() ? x : rewriter.apply<Transpose>({x}, {both.to_vector()}));
+}
+
+// merge-transposes:
+//        Transpose(Transpose(x, perm=[1,0,2]), perm=[0,2,1])
+//     => Transpose(x, perm=[1,2,0])
+bool merge_transposes(const Transpose* op, Rewriter& rewriter) {
+  const auto* first = rewriter.shared_producer<Transpose>(op->operand(0));
+  return first && replace_with_both(op, first->operand(0), first->permutation(), rewriter);
+}
+
+// Whether the attribute `axis` is all that ties its ops to an order of axes.
+bool works_along_one_axis(const OpKind& kind) {
+  return kind == kind_of<Softmax>() || kind == kind_of<LogSoftmax>() ||
+         kind == kind_of<Hardmax>() || kind == kind_of<Concat>();
+}
+
+// The attributes that `op` would have for operands that are not yet permuted by `perm`.
+AnyAttributes before_permuting(const Op* op, const Permutation& perm) {
+  AnyAttributes attributes = op->any_attributes();
+  if (!works_along_one_axis(op->kind())) return attributes;
+  const int64_t axis = *attributes.list().front().second.get<int64_t>();
+  return *attributes.with({{"axis", static_cast<int64_t>(perm[*resolve_axis(axis, perm.rank())])}});
+}
+
+// merge-transposes-around, for any elementwise op, and for Softmax, its like and Concat:
+//        Transpose(ReLU(Transpose(x, perm=[0,2,1])), perm=[0,2,1])
+//     => ReLU(x)
+bool merge_transposes_around(const Transpose* op, Rewriter& rewriter) {
+  const Op* between = rewriter.producer_if(op->operand(0), [](const OpKind& kind) {
+    return (kind.has(kPure | kElementwise) && kind.num_blocks == 0) || works_along_one_axis(kind);
+  });
+  if (!between) return false;
+  const bool broadcasts = between->kind().has(kElementwise);
+  std::optional<Permutation> inner;
+  std::vector<const Value*> operands(between->operands().begin(), between->operands().end());
+  for (const Value*& operand : operands) {
+    if (!operand || (broadcasts && operand->type().num_elements() == 1)) continue;
+    const auto* first = rewriter.producer<Transpose>(operand);
+    if (!first) return false;
+    const std::optional<Permutation> perm = first->permutation();
+    if (!perm || (inner && perm != inner))
+      return rewriter.decline("the operands are not transposed alike");
+    inner = perm;
+    operand = first->operand(0);
+  }
+  if (!inner) return rewriter.decline("no operand is transposed");
+  const Op* moved = rewriter.create(before_permuting(between, *inner), operands);
+  if (!moved->result()->type().is_known()) return rewriter.decline("the op has no type rule");
+  return replace_with_both(op, moved->result(), inner, rewriter);
 }
 
 // Whether the operand `wanted` reshapes `from` to `to`, where no size is 0. A -1 takes what is
@@ -34,7 +90,7 @@ bool spells(const Shape& wanted, const Shape& from, const Shape& to) {
 std::optional<Shape> reshaped(const Reshape* op, const Shape& from, Shape wanted,
                               absl::FunctionRef<Dim(absl::string_view)> size_of) {
   for (Dim& size : wanted) size = size.substitute(size_of);
-  const std::optional<Integers> numbers = as_numbers(wanted);
+  const std::optional<Integers> numbers = as_static(wanted);
   if (!numbers) return std::nullopt;
   const Tensor shape = Tensor::of<int64_t>({static_cast<int64_t>(numbers->size())}, *numbers);
   const Type x(DType::kF32, from);
@@ -60,6 +116,8 @@ bool batched_transpose(const Reshape* part, Rewriter& rewriter) {
   Integers perm(batch_axes);
   std::iota(perm.begin(), perm.end(), 0);
   for (size_t i = 1; i < inner.size(); ++i) perm.push_back(inner[i] + batch_axes - 1);
+  const std::optional<Permutation> of_batch = Permutation::of(inner);
+  const std::optional<Permutation> of_whole = Permutation::of(perm);
   Shape joined(shape.begin() + batch_axes - 1, shape.end());
   joined[0] = product(absl::MakeConstSpan(shape).first(batch_axes));
   const auto operand_of = [&](const Reshape* op) {
@@ -69,7 +127,7 @@ bool batched_transpose(const Reshape* part, Rewriter& rewriter) {
   const Shape first = operand_of(join);
   const Shape second = operand_of(part);
   if (!spells(first, shape, joined) ||
-      !spells(second, permuted(joined, inner), permuted(shape, perm)))
+      !spells(second, of_batch->apply(joined), of_whole->apply(shape)))
     return rewriter.decline("the Reshapes do not join and part the same leading axes");
 
   // A size of 0 means something else to a Reshape, so each choice of empty axes is tried.
@@ -94,14 +152,22 @@ bool batched_transpose(const Reshape* part, Rewriter& rewriter) {
     };
     const Shape input = Type(DType::kF32, shape).substitute(size_of).shape();
     const std::optional<Shape> batch = reshaped(join, input, first, size_of);
-    const auto result = batch ? reshaped(part, permuted(*batch, inner), second, size_of) : batch;
-    if (result && *result != permuted(input, perm))
+    const auto result = batch ? reshaped(part, of_batch->apply(*batch), second, size_of) : batch;
+    if (result && *result != of_whole->apply(input))
       return rewriter.decline("an empty input would get another shape");
   }
   return rewriter.replace_with(rewriter.apply<Transpose>({x}, {perm}));
 }
 
 }  // namespace
+
+std::vector<Rule> transpose_rules() {
+  constexpr Contract kExact = Contract::kExact;
+  return {
+      Rule::of("merge-transposes", kExact, merge_transposes),
+      Rule::of("merge-transposes-around", kExact, merge_transposes_around),
+  };
+}
 
 Rule batched_transpose_rule() {
   return Rule::of("batched-transpose", Contract::kExact, batched_transpose);

@@ -1,6 +1,6 @@
 // What several lowerings build.
-#ifndef COCO_IR_LOWER_INTERNAL_LOWERINGS_PIECES_H_
-#define COCO_IR_LOWER_INTERNAL_LOWERINGS_PIECES_H_
+#ifndef COCO_IR_LOWER_INTERNAL_SHARED_BUILDING_H_
+#define COCO_IR_LOWER_INTERNAL_SHARED_BUILDING_H_
 
 #include <cstdint>
 #include <optional>
@@ -30,9 +30,9 @@ std::vector<const Value*> split(Rewriter& rewriter, const Value* x, int64_t axis
 const Value* joined(Rewriter& rewriter, Values pieces, int64_t axis);
 
 const Value* sliced(Rewriter& rewriter, const Value* x, int64_t axis, int64_t start, int64_t end);
-// Adds `before` and `after` elements of `filler` to the axes from `first_axis` on.
+// Adds `before` and `after` elements of `pad_value` to the axes from `first_axis` on.
 const Value* padded(Rewriter& rewriter, const Value* x, size_t first_axis, Sizes before,
-                    Sizes after, double filler = 0);
+                    Sizes after, double pad_value = 0);
 
 // As reshape_to(), but it also reads sizes from `source` while the graph runs, and spells one size
 // as -1 beside others that may be 0, so the Reshape fails on an empty tensor. With `exact` it does
@@ -62,4 +62,4 @@ Integers axes_between(size_t first, size_t end);
 
 }  // namespace coco::lowering
 
-#endif  // COCO_IR_LOWER_INTERNAL_LOWERINGS_PIECES_H_
+#endif  // COCO_IR_LOWER_INTERNAL_SHARED_BUILDING_H_

@@ -1,7 +1,7 @@
 // Ops as nests of loops over strided elements, for generating code or programming a DMA engine. See
 // docs/emitting.md.
-#ifndef COCO_IR_LOWER_LOOPS_H_
-#define COCO_IR_LOWER_LOOPS_H_
+#ifndef COCO_IR_LOWER_LOOP_NEST_H_
+#define COCO_IR_LOWER_LOOP_NEST_H_
 
 #include <cstdint>
 #include <vector>
@@ -46,4 +46,4 @@ absl::StatusOr<ReductionLoops> reduction_loops(const Op* op);
 
 }  // namespace coco
 
-#endif  // COCO_IR_LOWER_LOOPS_H_
+#endif  // COCO_IR_LOWER_LOOP_NEST_H_

@@ -1,6 +1,6 @@
 // What rewriting has done to a model, in numbers.
-#ifndef COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_OP_TABLE_H_
-#define COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_OP_TABLE_H_
+#ifndef COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_OP_COUNTS_H_
+#define COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_OP_COUNTS_H_
 
 #include <array>
 #include <map>
@@ -15,7 +15,7 @@
 namespace coco::internal {
 
 // The ops of each kind before and after, without constants.
-class OpTable {
+class OpCounts {
  public:
   enum Column { kBefore, kAfter };
 
@@ -51,4 +51,4 @@ class OpTable {
 
 }  // namespace coco::internal
 
-#endif  // COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_OP_TABLE_H_
+#endif  // COCO_IR_COMMAND_INTERNAL_SUBCOMMANDS_OP_COUNTS_H_

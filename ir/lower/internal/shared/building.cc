@@ -1,4 +1,4 @@
-#include "coco/ir/lower/internal/lowerings/pieces.h"
+#include "coco/ir/lower/internal/shared/building.h"
 
 #include <algorithm>
 #include <numeric>
@@ -53,7 +53,7 @@ const Value* sliced(Rewriter& rewriter, const Value* x, int64_t axis, int64_t st
 }
 
 const Value* padded(Rewriter& rewriter, const Value* x, size_t first_axis, Sizes before,
-                    Sizes after, double filler) {
+                    Sizes after, double pad_value) {
   if (!x->type().has_rank()) return x;  // An earlier op is not valid, so the rewrite is undone.
   const size_t rank = x->type().rank();
   Integers amounts(2 * rank);
@@ -61,13 +61,13 @@ const Value* padded(Rewriter& rewriter, const Value* x, size_t first_axis, Sizes
   std::copy(after.begin(), after.end(), &amounts[rank + first_axis]);
   if (amounts == Integers(2 * rank)) return x;
   return rewriter.apply<Pad>({x, integers_constant(rewriter, amounts),
-                              filler == 0 ? nullptr : scalar_constant(rewriter, filler, x)});
+                              pad_value == 0 ? nullptr : scalar_constant(rewriter, pad_value, x)});
 }
 
 const Value* reshaped(Rewriter& rewriter, const Value* x, const Shape& shape, const Value* source) {
   if (!x) return nullptr;
   const Type& from = x->type();
-  if (rewriter.options().exact || product(shape) == 0 || spell_shape(from, shape))
+  if (rewriter.options().exact || product(shape) == 0 || reshape_operand_for(from, shape))
     return reshape_to(rewriter, x, shape);
   Integers spelled;
   std::vector<size_t> open;

@@ -1,6 +1,6 @@
 // For a target whose dense layer is Linear. See docs/lowering.md.
-#ifndef COCO_IR_LOWER_LINEAR_H_
-#define COCO_IR_LOWER_LINEAR_H_
+#ifndef COCO_IR_LOWER_LINEAR_RULES_H_
+#define COCO_IR_LOWER_LINEAR_RULES_H_
 
 #include "coco/ir/lower/target.h"
 
@@ -15,4 +15,4 @@ void add_linear_rules(Target& target);
 
 }  // namespace coco
 
-#endif  // COCO_IR_LOWER_LINEAR_H_
+#endif  // COCO_IR_LOWER_LINEAR_RULES_H_
