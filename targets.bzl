@@ -342,8 +342,8 @@ LIBRARIES = {
 # public_only: as above.
 TESTS = {
     "compatibility": {
-        "data": ["compatibility/v1/*", "cpu/cases/*.txt"],
-        "deps": ["//:cpu", "//:exec", "//:ir", "//:text"],
+        "data": ["compatibility/v1/*"],
+        "deps": ["//:cpu", "//:exec", "//:ir", "//:quant", "//:text"],
     },
     "compare": {"deps": ["//:compare", "//:cpu", "//:text"]},
     "core": {"deps": ["//:core"]},

@@ -13,7 +13,7 @@ bazel_files() { list_files '*.bazel' '*.bzl' '*WORKSPACE'; }
 
 # Includes the scripts that have no extension, and leaves out files in coco's own script language.
 python_files() {
-  list_files '*.py' ':!examples/script/*' ':!examples/accelerator/*' ':!test/passes/cases.py' \
+  list_files '*.py' ':!examples/script/*' ':!examples/accelerator/*' ':!examples/tutorial/*' ':!test/passes/cases.py' \
     ':!test/lower/cases/*'
   git grep --untracked -l '^#!/usr/bin/env python' -- ':!*.*' || true
 }

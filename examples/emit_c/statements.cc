@@ -176,7 +176,7 @@ absl::StatusOr<std::string> Statements::reduce(const Op* op) {
   COCO_ASSIGN_OR_RETURN(const coco::ReductionLoops nests, coco::reduction_loops(op));
   const auto& [outer, inner] = nests;
   const bool is_mean = isa<coco::ReduceMean, Integer<coco::ReduceMean>>(op);
-  const int64_t count = is_mean ? num_elements(op->operand(0)) / count_of(op->result()) : 1;
+  const int64_t count = is_mean ? num_elements(op->operand(0)) / num_elements(op->result()) : 1;
   const std::string x = element(
       outer.operands[0], index_of(outer.operands[0], 'i') + index_of(inner.operands[0], 'j'));
   std::string start = "float total = 0;\n";

@@ -28,8 +28,8 @@ absl::Status copy_ops(absl::Span<const Op* const> ops, IrMapping& mapping, Block
 // value is among the inputs, and no output needs it. Types that followed from the elements of
 // such a value are inferred again.
 //
-//   x -> Conv2D -> a -> ReLU -> b -> Softmax -> y      extract_subgraph(graph, {"a"}, {"b"}): a ->
-//   ReLU -> b
+//   graph:                                   x -> Conv2D -> a -> ReLU -> b -> Softmax -> y
+//   extract_subgraph(graph, {"a"}, {"b"}):   a -> ReLU -> b
 absl::StatusOr<std::unique_ptr<Graph>> extract_subgraph(const Graph& graph,
                                                         absl::Span<const std::string> inputs,
                                                         absl::Span<const std::string> outputs);
@@ -43,8 +43,8 @@ struct Connection {
 // the first one's outputs and the second one's inputs that are connected, and fails if two have one
 // name. The symbols of a connected input take the sizes of what feeds it.
 //
-//   x -> f -> y      a, b -> g -> z      join_graphs(first, second, {{"y", "a"}}): x, b -> g(f(x),
-//   b) -> z
+//   first:  x -> f -> y        second:  a, b -> g -> z
+//   join_graphs(first, second, {{"y", "a"}}):  x, b -> g(f(x), b) -> z
 //
 // It has the name and the metadata of `first`, and any other keys of `second`. What an Opaque op
 // means may depend on that metadata, so if `second` has one, the two must not conflict.

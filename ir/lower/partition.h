@@ -22,8 +22,8 @@ struct PartitionOptions {
 // left with a Call for each, which names its target. They are returned in the order that they run
 // in.
 //
-//   x -> Conv2D -> Add -> Softmax -> y      x -> Call(chip_0, target=chip) -> Call(host_0,
-//   target=host) -> y
+//   x -> Conv2D -> Add -> Softmax -> y
+//   x -> Call(chip_0, target=chip) -> Call(host_0, target=host) -> y
 //
 // Fails, and changes nothing, if no target accepts an op: lower() comes first. It takes time in
 // proportion to the graph.

@@ -10,8 +10,8 @@
 
 #include "absl/status/statusor.h"
 #include "coco/ir/compare/op_summary.h"
-#include "coco/ir/exec/dataset.h"
 #include "coco/ir/exec/backend.h"
+#include "coco/ir/exec/dataset.h"
 #include "coco/ir/graph/symbol_table.h"
 
 namespace coco {

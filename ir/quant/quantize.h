@@ -8,11 +8,11 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
+#include "coco/ir/exec/backend.h"
 #include "coco/ir/exec/dataset.h"
+#include "coco/ir/graph/symbol_table.h"
 #include "coco/ir/lower/quantization_scheme.h"
 #include "coco/ir/quant/report.h"
-#include "coco/ir/exec/backend.h"
-#include "coco/ir/graph/symbol_table.h"
 
 namespace coco {
 

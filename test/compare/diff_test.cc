@@ -63,7 +63,7 @@ TEST(DiffTest, PairsByLocationAndSeesThroughFusion) {
   EXPECT_NEAR(first.difference->relative_error(), 0.1, 1e-6);
   EXPECT_NEAR(first.difference->snr(), 20, 1e-4);
   EXPECT_THAT((std::ostringstream() << wrong).str(),
-              testing::HasSubstr("first part at Mul \"thrice\""));
+              testing::HasSubstr("first diverge at Mul \"thrice\""));
 
   DiffOptions loose;
   loose.tolerance = 0.11;

@@ -1,5 +1,5 @@
 // The names, meanings and defaults of ops and attributes, on which stored files rely.
-#include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -16,9 +16,14 @@
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/exec/code.h"
 #include "coco/ir/ir.h"
+#include "coco/ir/ops/attention.h"
 #include "coco/ir/ops/channels_last.h"
+#include "coco/ir/ops/detection.h"
 #include "coco/ir/ops/integer.h"
+#include "coco/ir/ops/recurrent.h"
+#include "coco/ir/ops/sampling.h"
 #include "coco/ir/text/module_text.h"
+#include "coco/test/support/case_file.h"
 #include "coco/test/support/status.h"
 
 namespace coco {
@@ -28,6 +33,19 @@ std::string read(const char* name) {
   const auto text = internal::read_file(absl::StrCat("test/compatibility/v1/", name));
   EXPECT_OK(text);
   return text.value_or("");
+}
+
+// Without comments.
+std::vector<std::string> lines_of(const char* name) {
+  const auto is_data = [](absl::string_view line) { return !line.empty() && line[0] != '#'; };
+  return absl::StrSplit(read(name), '\n', is_data);
+}
+
+// The lines that start with "OP(", joined for each op.
+std::map<std::string, std::string> lines_by_op(const char* name) {
+  std::map<std::string, std::string> joined;
+  for (const std::string& line : lines_of(name)) joined[line.substr(0, line.find('('))] += line;
+  return joined;
 }
 
 // Whether `call` has "NAME=VALUE" among its arguments. An empty value stands for any.
@@ -110,9 +128,27 @@ TEST_F(StoredOps, GiveTheResultsInTheirComments) {
   }
 }
 
-// So that whatever a release adds is held to the same promise. A line in test/cpu/cases pins an
-// op's name, the order of its operands and its attributes' names as well as a stored one does.
-TEST_F(StoredOps, OrTheCasesOfKernelsIncludeEveryBuiltInOpAndAttribute) {
+TEST(StoredResults, AreStillComputed) {
+  const Backend backend = cpu::backend();
+  for (const std::string& line : lines_of("results.txt")) {
+    SCOPED_TRACE(line);
+    ASSERT_OK_AND_ASSIGN(const test::Case stored, test::parse_case(line));
+    Graph graph;
+    Builder builder(graph);
+    std::vector<Value*> operands;
+    for (const Tensor& x : stored.inputs) operands.push_back(x ? builder.constant(x) : nullptr);
+    Op* op = builder.create(stored.attributes, operands);
+    for (Value* result : op->results()) graph.body()->add_output(result);
+    ASSERT_OK_AND_ASSIGN(const auto code, Code::compile(graph, backend));
+    ASSERT_OK_AND_ASSIGN(const std::vector<Datum> outputs, code->run({}));
+    ASSERT_EQ(outputs.size(), stored.results.size());
+    for (size_t i = 0; i < outputs.size(); ++i)
+      EXPECT_PRED2(test::is_close, stored.results[i], outputs[i].tensor());
+  }
+}
+
+// So that whatever a release adds is held to the same promise.
+TEST_F(StoredOps, AndResultsIncludeEveryBuiltInOpAndAttribute) {
   std::set<std::string> pinned;
   // The integer ops have the attributes of their float ops, and the same others.
   const auto family_of = [](const OpKind& kind) {
@@ -126,12 +162,8 @@ TEST_F(StoredOps, OrTheCasesOfKernelsIncludeEveryBuiltInOpAndAttribute) {
   };
   for (const Line& line : lines_) pin(line.op->kind(), line.code);
   const OpSet ops = builtin_ops();
-  for (const auto& file : std::filesystem::directory_iterator("test/cpu/cases")) {
-    ASSERT_OK_AND_ASSIGN(const std::string cases, internal::read_file(file.path()));
-    for (const absl::string_view line : absl::StrSplit(cases, '\n')) {
-      if (const OpKind* kind = ops.find(line.substr(0, line.find(' ')))) pin(*kind, line);
-    }
-  }
+  for (const std::string& line : lines_of("results.txt"))
+    pin(*ops.find(line.substr(0, line.find(' '))), line);
   for (const OpKind* kind : ops.kinds()) {
     // It has the attributes of its namesake, whose lines //test:lower_test holds it to.
     if (with_channels_first(AnyAttributes(*kind))) continue;
@@ -168,28 +200,42 @@ TEST_F(StoredOps, IncludeEveryEnumerator) {
   expect_all("round_mode", RoundMode());
 }
 
-// Those of later ops are pinned by docs/ops.md, which a test holds to the declarations.
+TEST(StoredEnumerators, KeepTheirNamesAndNumbers) {
+  EXPECT_THAT(enum_names(CacheMode()), testing::StartsWith("linear, circular"));
+  EXPECT_THAT(enum_names(GateActivation()),
+              testing::StartsWith("Relu, Tanh, Sigmoid, Softsign, Softplus, LeakyRelu, "
+                                  "ThresholdedRelu, Elu, HardSigmoid, Affine, ScaledTanh"));
+  EXPECT_THAT(enum_names(GridInterpolation()), testing::StartsWith("linear, nearest, cubic"));
+  EXPECT_THAT(enum_names(GridPadding()), testing::StartsWith("zeros, border, reflection"));
+  EXPECT_THAT(enum_names(IntegerRounding()),
+              testing::StartsWith("twice, once, away_from_zero, to_even"));
+  EXPECT_THAT(enum_names(RecurrentDirection()),
+              testing::StartsWith("forward, reverse, bidirectional"));
+  EXPECT_THAT(enum_names(RoiPooling()), testing::StartsWith("avg, max"));
+  EXPECT_THAT(enum_names(RoiTransform()), testing::StartsWith("half_pixel, output_half_pixel"));
+  EXPECT_THAT(enum_names(ScoreStage()), testing::StartsWith("product, capped, masked, softmax"));
+}
+
 TEST(StoredDefaults, NeverChange) {
-  const std::vector<std::string> lines = absl::StrSplit(read("defaults.txt"), '\n');
+  std::map<std::string, std::string> pinned = lines_by_op("defaults.txt");
   const OpSet ops = builtin_ops();
-  size_t kinds_pinned = 0;
   for (const OpKind* kind : ops.kinds()) {
-    std::string pinned;
-    for (const std::string& line : lines) {
-      if (absl::StartsWith(line, absl::StrCat(kind->short_name(), "("))) pinned += line;
-    }
-    if (pinned.empty()) continue;
-    ++kinds_pinned;
+    const std::string& lines = pinned[std::string(kind->short_name())];
     for (const auto& [name, value] : AnyAttributes(*kind).list()) {
-      EXPECT_TRUE(spells(pinned, name, to_string(value)))
-          << kind->name << " has " << name << "=" << to_string(value) << ", expected " << pinned;
+      EXPECT_TRUE(spells(lines, name, to_string(value)))
+          << kind->name << " has " << name << "=" << to_string(value) << ", expected " << lines;
     }
   }
-  std::set<std::string> stored_kinds;
-  for (const std::string& line : lines) {
-    if (!line.empty() && line[0] != '#') stored_kinds.insert(line.substr(0, line.find('(')));
-  }
-  EXPECT_EQ(kinds_pinned, stored_kinds.size());
+  EXPECT_EQ(pinned.size(), ops.kinds().size());
+}
+
+TEST(StoredOperands, NeverChange) {
+  std::map<std::string, std::string> found;
+  const OpSet ops = builtin_ops();
+  for (const OpKind* kind : ops.kinds())
+    found[std::string(kind->short_name())] =
+        absl::StrCat(kind->short_name(), "(", kind->operands, ")");
+  EXPECT_THAT(found, testing::ContainerEq(lines_by_op("operands.txt")));
 }
 
 }  // namespace

@@ -17,19 +17,40 @@ namespace {
 constexpr char kPath[] = "docs/ops.md";
 constexpr char kHead[] = R"(# Ops
 
-These are the built-in ops. Each means what its counterpart in ONNX opset 26 means, and its header
-in `ir/ops/` has the details. In C++ an op has the name that it has in text, except that `Shape` is
-`coco::ShapeOf`, and that `ChannelsLastConv2D` and its [kin](layout.md) are `coco::ChannelsLast<coco::Conv2D>` and so on.
-In the same way, `IntegerAdd` is the [integer op](integers.md) `coco::Integer<coco::Add>`. Those, `Linear`, `Rsqrt` and
-`SquaredDifference` have no counterpart in ONNX.
+This page lists the built-in ops. Each has the semantics of its counterpart in ONNX opset 26, and its header in
+`ir/ops/` has the details. `Linear`, `Rsqrt`, `SquaredDifference`, the `ChannelsLast` ops and the `Integer` ops
+have no counterpart in ONNX. [ONNX](onnx.md) lists the operators that change their form on import.
 
-An operand with `?` is optional, and one with `...` stands for any number. Attributes are shown with
-their defaults. A *composite* op is defined in terms of others, so a backend needs no kernel for it.
-Passes never merge or fold an *impure* op. Type inference follows the values of small integer
-tensors through an op that does *shape arithmetic*. The other notes are its
-[traits and interfaces](traits.md).
+Depend on `@coco//:ir`. `"coco/ir/ir.h"` declares the common ops. For the others, also include the op's header
+from `coco/ir/ops/`:
 
-The table is generated from the declarations by `bazel run //test:docs_test -- --update`.
+- `attention.h`, `recurrent.h`, `scan.h`, `random.h`, `signal.h`, `optional.h`, `selection.h`;
+- `detection.h`, `image.h`, `sampling.h`, `determinant.h`, `bit_cast.h`;
+- `channels_last.h`, `integer.h`, `quantized.h` for the `QLinear` and `ConvInteger` ops, and `compound.h` for
+  `Linear`, `Rsqrt` and `SquaredDifference`.
+
+## Names in C++
+
+The table gives each op's name in the [text format](text-format.md). The C++ type has the same name, as in
+`coco::Conv2D`, with three exceptions:
+
+- `Shape` is `coco::ShapeOf`.
+- `ChannelsLastConv2D` is `coco::ChannelsLast<coco::Conv2D>`, and likewise for the other
+  [channels-last ops](layout.md).
+- `IntegerAdd` is `coco::Integer<coco::Add>`, and likewise for the other [integer ops](integers.md).
+
+## The table
+
+An operand marked `?` is optional, and one marked `...` is variadic. Attributes are shown with their defaults. The
+notes mean the following:
+
+- A *composite* op is defined in terms of other ops, so a backend needs no kernel for it.
+- An *impure* op may have side effects, so passes never merge or fold it.
+- [*Shape arithmetic*](shapes.md#shape-arithmetic) means that type inference tracks the elements of small integer
+  tensors through the op.
+- The other notes are the op's [traits and interfaces](traits.md).
+
+The table is generated from the ops' declarations by `bazel run //test:docs_test -- --update`.
 
 | op | operands | attributes | results | notes |
 |---|---|---|---|---|

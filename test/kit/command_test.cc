@@ -264,7 +264,7 @@ TEST_F(OwnCommandTest, TheWholeModelIsComparedWhereNoPassCouldBe) {
                        }});
   EXPECT_THAT(optimize("mine", "def f(x: f32[N]): return Tanh(LeakyReLU(x))"),
               testing::AllOf(HasSubstr("nothing was written"),
-                             HasSubstr("first part at LeakyReLU at <stdin>:1:31"),
+                             HasSubstr("first diverge at LeakyReLU at <stdin>:1:31"),
                              testing::EndsWith("[1]")));
   // The flag excuses nothing unless a lossy step is taken.
   EXPECT_THAT(run({"opt", "-", "--format=py", "-o", folder_ / "out.coco", "--check",

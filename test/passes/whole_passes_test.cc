@@ -58,6 +58,15 @@ TEST(WholePassTest, APassWithNoContractIsNamedButKept) {
   EXPECT_THAT(graph, HasOps({"Neg", "Abs"}));
 }
 
+TEST(WholePassTest, AnExactRunSaysWhichPassItLeavesOut) {
+  const auto graph = parsed(kClipped);
+  PassOptions options;
+  options.exact = true;
+  EXPECT_THAT(PassManager().add({"mine", drop_clips}).run(*graph, "mine", options)->warnings,
+              testing::ElementsAre(testing::HasSubstr("pass mine is left out")));
+  EXPECT_THAT(graph, HasOps({"Neg", "Clip", "Abs"}));
+}
+
 TEST(WholePassTest, ALossyPassRunsOnlyWhenAllowed) {
   const auto graph = parsed(kClipped);
   PassManager manager;

@@ -47,7 +47,7 @@ TEST(SameResultsTest, FailsForADifferenceAndForWantOfAComparison) {
   };
   const auto original = graph->clone();
   EXPECT_THAT(check_edit(*graph, cpu::backend(), drop_last),
-              FailsWith("first part at Clip \"clip\""));
+              FailsWith("first diverge at Clip \"clip\""));
   EXPECT_THAT(graph, Not(HasSameResultsAs(*original, cpu::backend())));
   EXPECT_THAT(check_edit(*graph, cpu::backend(), drop_last), IsOk());
   EXPECT_THAT(check_same_results(*original, *original, Backend()), FailsWith("no kernel"));

@@ -61,6 +61,38 @@ TEST(BadTflite, AnIndexOutOfRangeIsLocated) {
               FailsWith("subgraph 0: it names tensor 99"));
 }
 
+TEST(BadTflite, ASizeThatOverflowsByDefaultDoesNotVerify) {
+  tflite::Model model = tables_of(file_of(R"(graph(%x: i8[N]) {
+    %y = Concat(%x, %x, axis=0)
+    return %y
+  })"));
+  TfliteImportOptions strict;
+  strict.strict = true;
+  model.subgraphs[0].tensors[0].shape = {(1 << 30) - 1};
+  EXPECT_OK(serialize_tflite(*parse_tflite(bytes_of(model), strict)));
+  model.subgraphs[0].tensors[0].shape = {1 << 30};
+  EXPECT_THAT(parse_tflite(bytes_of(model), strict), FailsWith("does not fit in i32"));
+}
+
+TEST(BadTflite, AWeightOfOpenShapeIsCarried) {
+  for (const char* text : {R"(graph(%x: f32[1,4,4,2], %w: f32[3,1,1,2], %b: f32[3]) {
+                             %y = ChannelsLastConv2D(%x, %w, %b)
+                             return %y
+                           })",
+                           R"(graph(%x: f32[1,2], %w: f32[3,2], %b: f32[3]) {
+                             %y = Linear(%x, %w, %b)
+                             return %y
+                           })"}) {
+    tflite::Model model = tables_of(file_of(text));
+    tflite::TensorEntry& weight = model.subgraphs[0].tensors[1];
+    weight.shape_signature = weight.shape;
+    weight.shape_signature[0] = -1;
+    const std::string bytes = bytes_of(model);
+    ASSERT_OK_AND_ASSIGN(const std::string copy, serialize_tflite(*parse_tflite(bytes)));
+    EXPECT_EQ(operators_in(copy), operators_in(bytes));
+  }
+}
+
 TEST(BadTflite, ABufferMustHoldItsShape) {
   const absl::Status status = status_after([](auto& graph) { graph.tensors[1].shape = {1 << 30}; });
   EXPECT_THAT(status, FailsWith("tensor 1 \"w\": its buffer has 8 bytes, but f32[1073741824]"));

@@ -45,7 +45,7 @@ std::set<size_t> rows_to_show(const Diff& diff, size_t most) {
 
 std::string divergence_text(const Divergence& divergence, const ValueComparison& first) {
   std::string text =
-      absl::StrCat("They first part at ", first.layer.to_string(), ": ",
+      absl::StrCat("They first diverge at ", first.layer.to_string(), ": ",
                    first.difference.ok() ? first.difference->to_string()
                                          : std::string(first.difference.status().message()),
                    "\n");

@@ -10,9 +10,9 @@
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/layout_notes.h"
 #include "coco/ir/graph/side_table.h"
+#include "coco/ir/ops/integer.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/quantization_notes.h"
-#include "coco/ir/ops/integer.h"
 
 namespace coco::internal {
 namespace {

@@ -253,7 +253,7 @@ absl::Status correct_biases(const Plan& plan, const std::vector<bool>& is_kept,
   const Quantized quantized = write_quantized(plan, {calibration, is_kept, options.integer_io});
   std::vector<const Unit*> units;
   std::vector<const Value*> sums;
-  for (const Quantized::OpSummary& layer : quantized.layers) {
+  for (const Quantized::Layer& layer : quantized.layers) {
     if (!layer.unit->bias) continue;
     units.push_back(layer.unit);
     sums.push_back(layer.sum);

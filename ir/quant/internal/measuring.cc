@@ -119,9 +119,8 @@ absl::Status measure_layers(const Plan& plan, const Choices& choices,
   std::vector<float> steps;  // It is 0 where the op dictates it.
   // What such a function as Sigmoid ignores is clipped on purpose, so it counts with its layer.
   OpMap<const Op*> first_of(plan.graph());
-  for (const Quantized::OpSummary& layer : quantized.layers)
-    first_of[layer.unit->op] = layer.unit->op;
-  for (const Quantized::OpSummary& layer : quantized.layers) {
+  for (const Quantized::Layer& layer : quantized.layers) first_of[layer.unit->op] = layer.unit->op;
+  for (const Quantized::Layer& layer : quantized.layers) {
     const Unit& unit = *layer.unit;
     // Such an op would only repeat the rounding of the layer before it.
     const bool repeats =

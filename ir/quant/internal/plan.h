@@ -11,8 +11,8 @@
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/lower/quantization_scheme.h"
-#include "coco/ir/quant/report.h"
 #include "coco/ir/ops/integer.h"
+#include "coco/ir/quant/report.h"
 
 namespace coco::quant {
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "coco/ir/exec/backend.h"
 #include "coco/ir/graph/mapping.h"
 #include "coco/ir/quant/quantize.h"
-#include "coco/ir/exec/backend.h"
 
 namespace coco::quant {
 

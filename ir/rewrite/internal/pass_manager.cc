@@ -35,7 +35,11 @@ Tally total_of(const PassReport& report) {
 
 bool may_run(const Pass& pass, PassContext& context) {
   if (!pass.rules.empty()) return true;
-  if (context.leaves_out(pass.name, pass.contract.value_or(Contract::kRounding))) return false;
+  if (context.options().exact && pass.contract != Contract::kExact) {
+    context.warn("the pass " + pass.name +
+                 " is left out, since it does not promise to keep every bit");
+    return false;
+  }
   if (pass.contract == Contract::kLossy && !context.options().allow_lossy) {
     context.warn("the pass " + pass.name +
                  " is left out, since it is lossy; --allow-lossy or allow_lossy lets it run");

@@ -152,7 +152,7 @@ std::vector<coco::Subcommand> coco::builtin_subcommands() {
        kAny},
       {"diff",
        "A B [[NAME=]FILE...]",
-       "Run two models on the same inputs, and name the layer where they part.",
+       "Run two models on the same inputs, and name the layer where they diverge.",
        {format,
         method,
         dim,

@@ -10,12 +10,12 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/numbers.h"
 #include "coco/core/located_status.h"
+#include "coco/ir/compare/diff.h"
 #include "coco/ir/exec/code.h"
 #include "coco/ir/exec/watch.h"
 #include "coco/ir/graph/reads.h"
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/ops/inliner.h"
-#include "coco/ir/compare/diff.h"
 
 namespace coco::lowering {
 namespace {

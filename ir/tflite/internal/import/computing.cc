@@ -130,10 +130,11 @@ Value* OperatorReader::weight_input(size_t index) {
   if (weight->type().rank() != order.rank())
     return fail("its weight is ", weight->type().to_string(), ", expected a rank of ",
                 order.rank());
+  if (!weight->type().is_static()) return unsupported("the shape of its weight is not fixed");
   if (!optional_input(op_.code == Code::kTransposeConv ? 3 : 2)) {
     // Export makes a bias of zeros for it.
     const Dim& channels = weight->type().shape()[order[0]];
-    weights_.budget -= channels.is_static() ? 8 * std::min(channels.value(), int64_t{1} << 32) : 0;
+    weights_.budget -= 8 * std::min(channels.value(), int64_t{1} << 32);
     if (weights_.budget < 0)
       return unsupported("too many operators without a bias share its weight");
   }
@@ -258,8 +259,8 @@ Value* OperatorReader::read_fully_connected() {
     return unsupported("its weights are in a special format");
   Value* x = inputs_[0];
   const Shape& weight = inputs_[1]->type().shape();
-  if (weight.size() != 2 || !weight[1].is_static())
-    return unsupported("its weight is no matrix of a fixed width");
+  if (weight.size() != 2 || !inputs_[1]->type().is_static())
+    return unsupported("its weight is no matrix of a fixed shape");
   if (!option<bool>(2) && (x->type().rank() != 2 || x->type().shape()[1] != weight[1]))
     x = marked(apply<Reshape>({x, integers({-1, weight[1].value()})}));
   return compute(with_defaults<Linear>(), {x, inputs_[1], optional_input(2)});

@@ -230,6 +230,26 @@ class SubgraphImporter {
     return results;
   }
 
+  // An error if the import is strict, and otherwise a warning.
+  template <class... Pieces>
+  absl::Status object(const std::string& label, const Pieces&... problem) const {
+    if (context_.options.strict) return error(problem...);
+    context_.warn(absl::StrCat(label, ": ", problem...));
+    return absl::OkStatus();
+  }
+
+  // With each symbol at its default, as a runtime first sizes it.
+  bool fits_i32(const Type& type) const {
+    const auto default_size = [&](absl::string_view symbol) {
+      const auto found = default_sizes_.find(std::string(symbol));
+      return Dim(found == default_sizes_.end() ? 1 : found->second);
+    };
+    return !type.has_rank() ||
+           std::none_of(type.shape().begin(), type.shape().end(), [&](const Dim& size) {
+             return always_at_most(int64_t{1} << 31, size.substitute(default_size));
+           });
+  }
+
   absl::Status define(int32_t index, Value* value, const std::string& label) {
     const TensorEntry& tensor = subgraph_.tensors[index];
     if (values_[index] || !tensor.data.empty())
@@ -245,11 +265,11 @@ class SubgraphImporter {
       if (!known.is_static())
         value->set_type(completed(known, declared, index, absl::StrCat("tensor", index)));
     } else {
-      const std::string problem = absl::StrCat("it gives ", known.to_string(),
-                                               ", but the file declares ", declared.to_string());
-      if (context_.options.strict) return error(problem);
-      context_.warn(absl::StrCat(label, ": ", problem));
+      COCO_RETURN_IF_ERROR(object(label, "it gives ", known.to_string(), ", but the file declares ",
+                                  declared.to_string()));
     }
+    if (!fits_i32(value->type()))
+      COCO_RETURN_IF_ERROR(object(label, "a size of its result does not fit in i32"));
     value->set_name(tensor.name);
     if (!constant_of(value)) note_scale(value, index);
     values_[index] = value;
