@@ -376,7 +376,10 @@ TESTS = {
         "public_only": True,
     },
     "module": {"deps": ["//:module"]},
-    "onnx": {"deps": ["//:cpu", "//:onnx", "//:passes", "//:testing", "//:text"]},
+    "onnx": {
+        "deps": ["//:cpu", "//:onnx", "//:passes", "//:testing", "//:text"],
+        "pages": ["onnx-operators.md"],
+    },
     "ops": {"deps": ["//:ir"]},
     "passes": {
         "data": ["passes/cases.py", "passes/golden/*.txt"],
