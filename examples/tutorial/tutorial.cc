@@ -35,8 +35,8 @@ void show(const coco::Graph& graph) {
   }
 }
 
-struct Swish : coco::OpOf<Swish> {
-  static constexpr char kName[] = "acme.Swish";
+struct SiLU : coco::OpOf<SiLU> {
+  static constexpr char kName[] = "acme.SiLU";
   static constexpr char kOperands[] = "x";
   static constexpr coco::Traits kTraits = coco::kPure | coco::kElementwise;
 
@@ -50,12 +50,12 @@ struct Swish : coco::OpOf<Swish> {
   }
 };
 
-bool fuse_swish(const coco::Mul* mul, coco::Rewriter& rewriter) {
+bool fuse_silu(const coco::Mul* mul, coco::Rewriter& rewriter) {
   const coco::Value* x = mul->operand(0);
   const auto* sigmoid = rewriter.producer<coco::Sigmoid>(mul->operand(1));
   if (!sigmoid) return false;
   if (sigmoid->operand(0) != x) return rewriter.decline("the Sigmoid reads another value");
-  return rewriter.replace_with(rewriter.apply<Swish>({x}));
+  return rewriter.replace_with(rewriter.apply<SiLU>({x}));
 }
 
 coco::PassOptions checked() {
@@ -76,7 +76,7 @@ absl::Status optimize(coco::Graph& graph, const coco::Rule& rule) {
 
 bool fuse_carelessly(const coco::Mul* mul, coco::Rewriter& rewriter) {
   if (!rewriter.producer<coco::Sigmoid>(mul->operand(1))) return false;
-  return rewriter.replace_with(rewriter.apply<Swish>({mul->operand(0)}));
+  return rewriter.replace_with(rewriter.apply<SiLU>({mul->operand(0)}));
 }
 
 using Conv = coco::ChannelsLast<coco::Conv2D>;
@@ -85,7 +85,7 @@ using Pool = coco::ChannelsLast<coco::GlobalAvgPool>;
 coco::Target float_chip() {
   coco::Target chip("chip");
   chip.accept<Conv>({coco::limit::max_window(3)})
-      .accept<coco::Linear, coco::ReduceMean, coco::Mul, coco::Sigmoid, Swish>()
+      .accept<coco::Linear, coco::ReduceMean, coco::Mul, coco::Sigmoid, SiLU>()
       .accept<coco::Reshape, coco::Transpose>()
       .require(coco::limit::static_shapes())
       .prefer_channels_last();
@@ -146,7 +146,7 @@ absl::Status compile(const std::string& path) {
 
   std::cout << "\nFused:\n";
   const GraphPtr graph = original->clone();
-  const auto rule = coco::Rule::of("fuse-swish", coco::Contract::kRounding, fuse_swish);
+  const auto rule = coco::Rule::of("fuse-silu", coco::Contract::kRounding, fuse_silu);
   COCO_RETURN_IF_ERROR(optimize(*graph, rule));
   show(*graph);
 

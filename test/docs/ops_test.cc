@@ -26,7 +26,7 @@ from `coco/ir/ops/`:
 
 - `attention.h`, `recurrent.h`, `scan.h`, `random.h`, `signal.h`, `optional.h`, `selection.h`;
 - `detection.h`, `image.h`, `sampling.h`, `determinant.h`, `bit_cast.h`;
-- `channels_last.h`, `integer.h`, `quantized.h` for the `QLinear` and `ConvInteger` ops, and `compound.h` for
+- `channels_last.h`, `integer.h`, `qlinear.h` for the `QLinear` and `ConvInteger` ops, and `compound.h` for
   `Linear`, `Rsqrt` and `SquaredDifference`.
 
 ## Names in C++

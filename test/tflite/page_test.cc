@@ -13,11 +13,12 @@ namespace {
 
 constexpr char kPageHead[] = R"(# TFLite's operators
 
-coco reads these operators as ops, runs them and writes them, in the element types that are listed.
-Any other operator or type is [carried as it is](tflite.md#what-is-carried). The second list of types is what
-the target `tflite-micro` allows. In operators that compute, `i8`, `u8` and `i16` are [quantised](integers.md).
+coco imports the operators below as ordinary ops, which it can run, rewrite and export, in the element types that are
+listed. It still reads a file with any other operator or type, and [writes that operator back unchanged](tflite.md#what-is-carried).
+The column for TFLite Micro gives the types that the target `tflite-micro` allows. In an operator that does arithmetic,
+`i8`, `u8` and `i16` mean [quantised numbers](integers.md).
 
-`tools/update_goldens` writes this table from the code, and `test/runtimes/run` holds each entry to both
+`tools/update_goldens` generates this table from the code, and `test/runtimes/run` tests each entry against both
 runtimes.
 
 | operator | in LiteRT | in TFLite Micro | highest rank |

@@ -1,11 +1,12 @@
-"""Checks the fenced samples in the README and the manual, as docs/building.md describes.
+"""Checks the fenced samples in the README and the manual, as docs/contributing.md says.
 
-samples.py COCO, where COCO is the built command.
+samples.py COCO TUTORIAL, which are the built command and the built examples/tutorial.
 """
 
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ import tree
 
 _CONTEXT = Path("test/docs/context.h")
 _PROGRAM = Path(".cache/samples.cc")
+_TUTORIAL = Path("docs/tutorial.md")
 _FORMATS = {"coco": "coco", "python": "py"}
 _LANGUAGES = ["cpp", *_FORMATS, "cmake", "sh", "starlark", "text"]
 
@@ -79,6 +81,35 @@ def _fault(sample: Sample, coco: str) -> str:
     return "" if run.returncode == 0 else f"`coco verify` fails:\n{run.stderr}"
 
 
+def _tutorial_faults(coco: str, tutorial: str) -> Iterator[str]:
+    folder = Path("examples/tutorial")
+    with tempfile.NamedTemporaryFile(suffix=".onnx") as model:
+        subprocess.run([coco, "convert", folder / "net.py", model.name], check=True)
+        output = subprocess.check_output([tutorial, model.name], text=True)
+    wholes = {
+        "cpp": (folder / "tutorial.cc").read_text(),
+        "python": (folder / "net.py").read_text(),
+        "text": output,
+    }
+    for sample in _samples(_TUTORIAL):
+        whole = wholes.get(sample.language, sample.text)
+        if " ".join(sample.text.split()) not in " ".join(whole.split()):
+            yield f"{_TUTORIAL}:{sample.line - 1}: {folder} does not hold or print this"
+
+
+def _anchors(page: Path) -> set[str]:
+    headings = re.findall(r"^#+ (.*)", _FENCE.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def _link_faults(page: Path) -> Iterator[str]:
+    prose = re.sub(r"`[^`]*`", "", _FENCE.sub("", page.read_text()))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in _anchors(target)):
+            yield f"{page}: the link to {path}#{anchor} leads nowhere"
+
+
 def _version_faults(coco: str) -> Iterator[str]:
     version = re.findall(r'version = "(.*?)"', Path("MODULE.bazel").read_text())[0]
     if f'bazel_dep(name = "coco", version = "{version}")' not in Path("README.md").read_text():
@@ -88,12 +119,16 @@ def _version_faults(coco: str) -> Iterator[str]:
         yield f"`coco --version` says '{stated}', expected {version}, as in MODULE.bazel"
 
 
-def main(coco: str) -> int:
+def main(coco: str, tutorial: str) -> int:
     samples = [sample for page in tree.files("*.md") for sample in _samples(page)]
     faults = [f"{s.page}:{s.line - 1}: {fault}" for s in samples if (fault := _fault(s, coco))]
+    faults += _tutorial_faults(coco, tutorial)
+    faults += [fault for page in tree.files("*.md") for fault in _link_faults(page)]
     faults += _version_faults(coco)
     print(*faults, f"samples: {len(samples)}, {len(faults)} faults", sep="\n")
-    compiles = _compile([sample for sample in samples if sample.language == "cpp"])
+    compiles = _compile(
+        [sample for sample in samples if sample.language == "cpp" and sample.page != _TUTORIAL]
+    )
     return 0 if compiles and not faults else 1
 
 
