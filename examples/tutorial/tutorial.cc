@@ -80,7 +80,6 @@ bool fuse_carelessly(const coco::Mul* mul, coco::Rewriter& rewriter) {
 }
 
 using Conv = coco::ChannelsLast<coco::Conv2D>;
-using Pool = coco::ChannelsLast<coco::GlobalAvgPool>;
 
 coco::Target float_chip() {
   coco::Target chip("chip");

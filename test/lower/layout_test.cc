@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "coco/ir/compare/diff.h"
 #include "coco/ir/compare/random_inputs.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/graph/layout_notes.h"

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "coco/ir/compare/diff.h"
 #include "coco/ir/compare/random_inputs.h"
 #include "coco/ir/lower/layout.h"
 #include "coco/ir/lower/partition.h"

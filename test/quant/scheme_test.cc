@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "coco/ir/lower/target.h"
+#include "coco/ir/ops/compound.h"
 #include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/testing/matchers.h"
 #include "support.h"
@@ -41,7 +42,8 @@ TEST(Scheme, TheDefaultIsTflites) {
 
 TEST(Scheme, ATargetChangesIt) {
   QuantizeOptions options = dense_options();
-  options.scheme = Target("chip").set_quantization_scheme({DType::kI8, true, false, true}).scheme();
+  options.scheme =
+      Target("chip").set_quantization_scheme({DType::kI8, true, false, true}).quantization_scheme();
   ASSERT_OK_AND_ASSIGN(auto graph, quantize(*parsed(kDense), options));
   EXPECT_EQ(scale_of(dequantizer_of<Linear>(*graph, 0)), 0x1p-6F);
   EXPECT_THAT(elements_of<int8_t>(dequantizer_of<Linear>(*graph, 0), 2), ElementsAre(0));

@@ -6,6 +6,7 @@
 #include "coco/ir/compare/random_inputs.h"
 #include "coco/ir/cpu/cpu.h"
 #include "coco/ir/ir.h"
+#include "coco/ir/ops/compound.h"
 #include "coco/test/support/status.h"
 
 namespace coco::test {

@@ -77,7 +77,7 @@ absl::Status check_shapes(const Tensor& expected, const Tensor& actual, Sizes pe
     for (size_t i = 0; i < shape.size(); ++i) shape[i] = actual.shape()[permutation[i]];
   }
   if (expected.shape() == shape) return absl::OkStatus();
-  return error("actual ", actual.type().to_string(), ", expected ", expected.type().to_string());
+  return error("found ", actual.type().to_string(), ", expected ", expected.type().to_string());
 }
 
 void add_pair(int64_t index, double expected, double actual, TensorDifference& total) {

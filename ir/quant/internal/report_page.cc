@@ -125,13 +125,13 @@ std::string card_of(const LayerError& one, size_t rank) {
 namespace coco {
 
 std::string QuantizeReport::to_html(const std::string& title) const {
-  std::string page = absl::StrCat(quant::kHead, "<title>", escape_markup(title), "</title>\n<h1>",
-                                  escape_markup(title), "</h1>\n");
+  std::string page = absl::StrCat(quant::kHead, "<title>", quant::escape_markup(title),
+                                  "</title>\n<h1>", quant::escape_markup(title), "</h1>\n");
   for (const std::string& line : quant::summary_lines(*this, kept.size()))
     absl::StrAppend(&page, absl::StartsWith(line, " ") ? R"(<p class="item">)" : "<p>",
-                    escape_markup(line), "</p>\n");
+                    quant::escape_markup(line), "</p>\n");
   for (const std::string& warning : warnings)
-    absl::StrAppend(&page, R"(<p class="warning">)", escape_markup(warning), "</p>\n");
+    absl::StrAppend(&page, R"(<p class="warning">)", quant::escape_markup(warning), "</p>\n");
   if (layers.empty()) return page;
 
   const std::vector<size_t> worst = worst_layers(6);
