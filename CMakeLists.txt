@@ -1,5 +1,5 @@
 # Builds the libraries of targets.bzl and the command. The tests are built by Bazel alone.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.21...3.25)
 
 file(READ MODULE.bazel module)
 string(REGEX MATCH "version = \"([0-9.]+)\"" _ "${module}")

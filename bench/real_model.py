@@ -1,6 +1,8 @@
 """The model of the row `real_model`, and ONNX Runtime as its peer."""
 
+import hashlib
 import os
+import sys
 import urllib.request
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from contestants import output_of
 
 _CACHE = Path.home() / ".cache" / "coco"
 _DEFAULT = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/model.onnx"
+_SHA256 = "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e"
 _VARIABLE = "COCO_BENCH_MODEL"  # Both contestants read the path from it.
 
 # Loads and optimises the model, and drops it. The best of three, in a warm process as coco's is.
@@ -29,6 +32,8 @@ def set_up(model: Path | None) -> None:
         if not model.exists():
             urllib.request.urlretrieve(_DEFAULT, model.with_suffix(".part"))
             model.with_suffix(".part").rename(model)
+        if hashlib.sha256(model.read_bytes()).hexdigest() != _SHA256:
+            sys.exit(f"{model} is not the expected model; delete it, or name your own with --model")
     os.environ[_VARIABLE] = str(model.resolve())
 
 

@@ -15,8 +15,7 @@ namespace coco {
 struct FixedPointMultiplier {
   static FixedPointMultiplier of(double real);
 
-  // Each gives x times the number, with that IntegerRounding. Where 32 bits would overflow, they
-  // saturate.
+  // Each gives x times the number, with that rounding. Where 32 bits would overflow, they saturate.
   int64_t round_twice(int64_t x) const;
   int64_t round_once(int64_t x) const;
 

@@ -47,7 +47,7 @@ struct Split : internal::PureOp<Split> {
 
 namespace internal {
 
-// The first index of a slice that is not empty, and 0 if the axis is.
+// The first index of a slice that is not empty, or 0 if the axis is empty.
 inline int64_t slice_start(int64_t start, int64_t size) {
   return std::max<int64_t>(std::min(start < 0 ? start + size : start, size - 1), 0);
 }

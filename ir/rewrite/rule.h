@@ -20,8 +20,7 @@ enum class Contract : uint8_t {
   kExact,         // The same bits, with all NaNs alike.
   kRounding,      // For finite inputs, within rounding_tolerance().
   kLossy,         // Only the same types. It runs only with PassOptions::allow_lossy.
-  kIntegerSteps,  // As kRounding, and each integer is within Rule::max_integer_steps of what it
-                  // was.
+  kIntegerSteps,  // As kRounding, and each integer moves by at most Rule::max_integer_steps.
 };
 
 namespace internal {

@@ -17,10 +17,11 @@ struct TfliteImportOptions {
   // An integer operator is then a float op between DequantizeLinear and QuantizeLinear, which is
   // not bit-exact. Inputs and outputs keep their layout.
   bool plain = false;
-  // Refuses an operator whose operands do not suit it. Otherwise that becomes an Opaque op.
+  // Refuses an operator whose operands do not suit it, which otherwise becomes an Opaque op. It
+  // also refuses a shape that is declared wrongly, or has a size beyond i32.
   bool strict = false;
   TfliteCustomOperators custom_operators{};
-  // Is told of each such operator, and of a shape that is declared wrongly.
+  // Is told of each such case.
   std::function<void(const std::string& warning)> warn{};
 };
 

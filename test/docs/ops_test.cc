@@ -50,7 +50,7 @@ notes mean the following:
   tensors through the op.
 - The other notes are the op's [traits and interfaces](traits.md).
 
-The table is generated from the ops' declarations by `bazel run //test:docs_test -- --update`.
+The table is generated from the ops' declarations by `tools/update_goldens`.
 
 | op | operands | attributes | results | notes |
 |---|---|---|---|---|

@@ -256,6 +256,19 @@ TEST_F(OwnCommandTest, AMisspeltBoundaryIsPointedOut) {
       testing::AllOf(testing::Not(HasSubstr("warning")), testing::EndsWith("[0]")));
 }
 
+TEST_F(OwnCommandTest, APassWithNoContractMayChangeTheModelOnlyIfAllowed) {
+  options_.passes.add({"mine", [](coco::Graph& graph, coco::PassContext& /*context*/) {
+                         coco::cast<coco::LeakyReLU>(graph.body()->front())->set_attributes({0.5F});
+                         return absl::OkStatus();
+                       }});
+  const std::string source = "def f(x: f32[8]): return LeakyReLU(x)";
+  EXPECT_THAT(optimize("mine", source), HasSubstr("nothing was written"));
+  EXPECT_THAT(run({"opt", "-", "--format=py", "-o", folder_ / "out.coco", "--check",
+                   "--passes=mine", "--allow-lossy"},
+                  source),
+              testing::AllOf(HasSubstr("as --allow-lossy permits"), testing::EndsWith("[0]")));
+}
+
 TEST_F(OwnCommandTest, TheWholeModelIsComparedWhereNoPassCouldBe) {
   // It changes an input's type too, so the pass alone cannot be checked.
   options_.passes.add({"mine", [](coco::Graph& graph, coco::PassContext& /*context*/) {

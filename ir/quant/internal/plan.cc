@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/reads.h"

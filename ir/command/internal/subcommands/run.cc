@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <limits>
-#include <memory>
 #include <ostream>
 #include <string>
 #include <utility>

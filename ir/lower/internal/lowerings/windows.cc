@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/lower/internal/lowerings/lowerings.h"
 #include "coco/ir/lower/internal/shared/building.h"

@@ -9,7 +9,6 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
-#include "coco/ir/graph/attribute.h"
 #include "coco/ir/graph/op_kind.h"
 #include "coco/ir/graph/value.h"
 #include "coco/ir/onnx/internal/operators/node.h"

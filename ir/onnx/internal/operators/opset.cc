@@ -1,6 +1,5 @@
 #include "coco/ir/onnx/opset.h"
 
-#include "absl/strings/match.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/onnx/internal/notes/carried_fields.h"

@@ -14,7 +14,6 @@
 #include "coco/ir/ops/logic.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/reshape.h"
-#include "coco/ir/ops/slicing.h"
 #include "coco/ir/passes/internal/builtin_rules.h"
 #include "coco/ir/passes/internal/rules/building.h"
 #include "coco/ir/passes/internal/rules/open_results.h"

@@ -1,7 +1,6 @@
 // Two ops of a family that one can stand for. The first may have other users, since the second
 // then only reads past it.
 #include <algorithm>
-#include <numeric>
 
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/permutation.h"

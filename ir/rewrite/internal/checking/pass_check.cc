@@ -102,6 +102,7 @@ Verdict::Kind check_pass(const Pass& pass, const Graph& before, Graph& graph,
   Diagnostic blamed = blame(pass, before, graph, verdict, options);
   if (!pass.contract) {
     context.warn(blamed.message + "; it states no contract, so it is not undone");
+    if (options.allow_lossy) ++context.report().lossy_changes;
     return Verdict::kUnchecked;
   }
   context.report().mismatches.push_back({pass.name, std::move(blamed), verdict.reproducer});

@@ -1,6 +1,5 @@
 #include "coco/ir/tflite/internal/export/subgraph_exporter.h"
 
-#include <algorithm>
 #include <limits>
 #include <map>
 #include <tuple>

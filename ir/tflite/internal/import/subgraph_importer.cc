@@ -232,7 +232,7 @@ class SubgraphImporter {
 
   // An error if the import is strict, and otherwise a warning.
   template <class... Pieces>
-  absl::Status object(const std::string& label, const Pieces&... problem) const {
+  absl::Status warn_or_fail(const std::string& label, const Pieces&... problem) const {
     if (context_.options.strict) return error(problem...);
     context_.warn(absl::StrCat(label, ": ", problem...));
     return absl::OkStatus();
@@ -246,7 +246,8 @@ class SubgraphImporter {
     };
     return !type.has_rank() ||
            std::none_of(type.shape().begin(), type.shape().end(), [&](const Dim& size) {
-             return always_at_most(int64_t{1} << 31, size.substitute(default_size));
+             const Dim fixed = size.substitute(default_size);
+             return fixed.is_overflow() || always_at_most(int64_t{1} << 31, fixed);
            });
   }
 
@@ -265,11 +266,11 @@ class SubgraphImporter {
       if (!known.is_static())
         value->set_type(completed(known, declared, index, absl::StrCat("tensor", index)));
     } else {
-      COCO_RETURN_IF_ERROR(object(label, "it gives ", known.to_string(), ", but the file declares ",
-                                  declared.to_string()));
+      COCO_RETURN_IF_ERROR(warn_or_fail(label, "it gives ", known.to_string(),
+                                        ", but the file declares ", declared.to_string()));
     }
     if (!fits_i32(value->type()))
-      COCO_RETURN_IF_ERROR(object(label, "a size of its result does not fit in i32"));
+      COCO_RETURN_IF_ERROR(warn_or_fail(label, "a size of its result does not fit in i32"));
     value->set_name(tensor.name);
     if (!constant_of(value)) note_scale(value, index);
     values_[index] = value;
