@@ -26,7 +26,10 @@ class Verifier {
  private:
   template <class... Pieces>
   [[gnu::cold]] void report(const Op* op, const Pieces&... pieces) {
-    const std::string message = absl::StrCat(pieces...);
+    add_fault(op, absl::StrCat(pieces...));
+  }
+  // Apart from the template, so that a client holds one copy of it.
+  [[gnu::cold, gnu::noinline]] void add_fault(const Op* op, const std::string& message) {
     faults_.push_back(op ? Diagnostic{op->location(), absl::StrCat(describe(op), ": ", message)}
                          : Diagnostic{{}, message});
   }
