@@ -219,6 +219,32 @@ TEST_F(OwnCommandTest, APassRunsOnceAndMayChangeTheSignature) {
   EXPECT_THAT(run({"print", folder_ / "out.coco"}), HasSubstr("(%x: f32[3], %extra: f32[1])"));
 }
 
+struct Squared : coco::OpOf<Squared> {
+  static constexpr char kName[] = "acme.Squared";
+  static constexpr char kOperands[] = "x";
+  static constexpr coco::Traits kTraits = coco::kPure;
+  static absl::StatusOr<coco::Type> infer(const coco::TypeContext& context) {
+    return context.type(0);
+  }
+  static std::vector<coco::Value*> expand(coco::Builder& builder, coco::Operands operands) {
+    return {builder.apply<coco::Mul>({operands[0], operands[0]})};
+  }
+};
+
+TEST_F(OwnCommandTest, AModelFromOnnxTakesACompositeOnlyIfThatIsKept) {
+  const auto fuse = [](const coco::Mul* op, coco::Rewriter& rewriter) {
+    return rewriter.replace_with(rewriter.apply<Squared>({op->operand(0)}));
+  };
+  options_.passes.add(
+      coco::Pass::of_rules("mine", {coco::Rule::of("square", coco::Contract::kExact, fuse)}));
+  const std::string model = folder_ / "m.onnx";
+  ASSERT_EQ(run({"convert", "-", "--format=py", model}, "def f(x: f32[8]): return x * x"), "[0]");
+  EXPECT_THAT(run({"opt", model, folder_ / "a.onnx", "--passes=mine"}),
+              HasSubstr("warning: rules may not make acme.Squared"));
+  EXPECT_THAT(run({"opt", model, folder_ / "b.onnx", "--passes=mine", "--keep-composites"}),
+              testing::AllOf(HasSubstr("acme.Squared"), testing::Not(HasSubstr("warning"))));
+}
+
 TEST_F(OwnCommandTest, ALossyPassNeedsItsFlag) {
   const auto steepen = [](coco::Graph& graph, coco::PassContext& /*context*/) {
     coco::cast<coco::LeakyReLU>(graph.body()->front())->set_attributes({0.5F});

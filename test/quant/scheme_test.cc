@@ -40,6 +40,12 @@ TEST(Scheme, TheDefaultIsTflites) {
   EXPECT_THAT(elements_of<int8_t>(graph->output(0)->producer(), 2), ElementsAre(-128));
 }
 
+TEST(Scheme, AConstantDivisorBecomesAFactorWhateverTheBatch) {
+  const auto graph = scripted("def forward(x: f32[N,4]): return Tanh(x) / 4.0");
+  ASSERT_OK_AND_ASSIGN(const auto quantized, quantize(*graph, on_noise(*graph)));
+  EXPECT_NE(dequantizer_of<Mul>(*quantized, 0), nullptr) << to_string(*quantized);
+}
+
 TEST(Scheme, ATargetChangesIt) {
   QuantizeOptions options = dense_options();
   options.scheme =

@@ -71,7 +71,8 @@ absl::StatusOr<std::unique_ptr<Graph>> prepare(const Graph& graph, const Quantiz
   rest.accept_kinds(any);
   PassOptions again = lowering.passes;
   again.accepts = [&](const Op* op) { return better.accepts(op); };
-  lowering.passes.skipped = {"global-pool-as-window"};
+  // Each would satisfy check_form() with an op that quantises no better.
+  lowering.passes.skipped = {"global-pool-as-window", "explicit-broadcast"};
   COCO_ASSIGN_OR_RETURN(simple, lower(*simple, {better, rest}, lowering));
   COCO_RETURN_IF_ERROR(builtin_passes().run(*simple, "default", again).status());
   name_values(*simple);

@@ -233,7 +233,8 @@ absl::Status check_options(const QuantizeOptions& options) {
   if (options.scheme.weight_bits < 2 || options.scheme.weight_bits > 8)
     return error("the scheme has weights of ", options.scheme.weight_bits,
                  " bits, expected 2 to 8");
-  if (!options.backend) return error("there is no backend to compute with");
+  if (!options.backend)
+    return error("there is no backend to compute with; set QuantizeOptions::backend");
   if (const bool is_valid = options.percentile > 50 && options.percentile <= 100; !is_valid)
     return error("the percentile is ", options.percentile, ", expected above 50 and at most 100");
   if (options.data.size == 0 && !options.calibration)

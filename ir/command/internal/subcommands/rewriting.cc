@@ -118,15 +118,26 @@ absl::StatusOr<PassReport> Rewriting::run_passes(Graph& graph, const SymbolTable
     if (!folds && (pass.name == "fold" || pass.name == "shapes"))
       options.skipped.push_back(pass.name);
   }
+  std::set<absl::string_view> refused;  // The user's own kinds.
   if (const std::optional<int64_t> opset = onnx_opset(graph)) {
-    options.accepts = [opset, targets](const Op* op) {
+    options.accepts = [&, opset](const Op* op) {
       const auto accepts = [&](const Target& target) { return target.accepts(op); };
-      return fits_onnx_opset(op, *opset) || std::any_of(targets.begin(), targets.end(), accepts);
+      if (fits_onnx_opset(op, *opset) || std::any_of(targets.begin(), targets.end(), accepts))
+        return true;
+      if (op->kind().is_builtin() || op->num_blocks() > 0) return false;
+      if (invocation_.has("keep-composites")) return true;
+      refused.insert(op->kind().short_name());
+      return false;
     };
   }
   if (!options.boundary_keys.empty()) add_metadata_keys(graph, metadata_keys_);
   COCO_ASSIGN_OR_RETURN(PassReport report,
                         passes.run(graph, invocation_.value("passes", "default"), options));
+  for (const absl::string_view kind : refused) {
+    report.warnings.push_back(absl::StrCat("rules may not make ", kind,
+                                           " in a model from ONNX, which would be written as its "
+                                           "definition; --keep-composites lets them"));
+  }
   // A misspelt key would let every op be fused with every other.
   for (const std::string& key : options.boundary_keys) {
     if (metadata_keys_.count(key) > 0) continue;

@@ -114,7 +114,8 @@ absl::StatusOr<std::unique_ptr<Graph>> narrow_floats(const Graph& graph,
   COCO_CHECK(!has_data || options.data.sample, "narrow_floats", "the data has no function");
   COCO_CHECK(options.tolerance.value_or(0) >= 0, "narrow_floats",
              "the tolerance is below 0, or is NaN");
-  if (has_data && !options.backend) return error("there is no backend to compute with");
+  if (has_data && !options.backend)
+    return error("there is no backend to compute with; set NarrowOptions::backend");
   COCO_RETURN_IF_ERROR(verify(graph));
   NarrowReport own;
   if (!report) report = &own;
