@@ -148,6 +148,15 @@ TEST_F(OddModels, InnerTypesAreDeclaredOnRequest) {
   EXPECT_TRUE(declares());
 }
 
+TEST_F(OddModels, ADeclaredSizeThatWouldOverflowWithTheInferredOnesIsDropped) {
+  const Bytes relu = node("y = Relu x") + input("x", "f32[4611686018427387904,?]");
+  for (const int64_t rows : {1, -1}) {
+    const Bytes shape = field(1, field(1, rows)) + field(1, field(1, 6));
+    const Bytes y = output("y", "?", field(2, field(1, field(1, 1) + field(2, shape))));
+    EXPECT_OK(parse_onnx(written(*read(model(relu + y))))) << rows;
+  }
+}
+
 TEST_F(OddModels, AnOutputsSizeOfMinusOneGivesWayToAFixedOne) {
   const auto y = [](int64_t size) {
     return output("y", "?", field(2, field(1, field(1, 1) + field(2, field(1, field(1, size))))));

@@ -130,12 +130,15 @@ absl::StatusOr<Output> restore_carried_type(absl::string_view hex, const Type& a
       declared.has_rank() && actual.has_rank() && declared.rank() == actual.rank();
   if (is_input && actual.has_rank() && !is_alike) return write_type(actual);
   Shape changed(is_alike ? actual.rank() : 0);
+  Shape mixed = is_alike ? declared.shape() : Shape();
   for (size_t axis = 0; axis < changed.size(); ++axis) {
     const Dim& before = declared.shape()[axis];
     const Dim& now = actual.shape()[axis];
     // ONNX's checker holds even a -1 against a fixed size that it infers.
-    if (before != now && (is_input || now.is_static())) changed[axis] = now;
+    if (before != now && (is_input || now.is_static())) changed[axis] = mixed[axis] = now;
   }
+  if (is_alike && !Type(actual.dtype(), std::move(mixed)).validate().ok())
+    return write_type(actual);
   return with_sizes(proto, changed);
 }
 
@@ -219,7 +222,8 @@ absl::StatusOr<Output> restore_declared_type(const Type& actual, absl::string_vi
     if (const std::string* name = find_metadata(metadata, absl::StrCat(prefix, "dim_param.", axis)))
       shape[axis] = name->empty() ? Dim() : Dim::symbol(*name);
   }
-  return write_type(Type(actual.dtype(), std::move(shape)));
+  const Type mixed(actual.dtype(), std::move(shape));  // Its size may overflow.
+  return write_type(mixed.validate().ok() ? mixed : actual);
 }
 
 }  // namespace coco::internal::onnx
