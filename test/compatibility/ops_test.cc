@@ -136,6 +136,7 @@ TEST(StoredResults, AreStillComputed) {
     Graph graph;
     Builder builder(graph);
     std::vector<Value*> operands;
+    operands.reserve(stored.inputs.size());
     for (const Tensor& x : stored.inputs) operands.push_back(x ? builder.constant(x) : nullptr);
     Op* op = builder.create(stored.attributes, operands);
     for (Value* result : op->results()) graph.body()->add_output(result);

@@ -9,7 +9,9 @@
 #include "coco/ir/lower/lower.h"
 #include "coco/ir/ops/attention.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/ops/channels_last.h"
 #include "coco/ir/ops/inliner.h"
+#include "coco/ir/ops/integer.h"
 #include "coco/ir/passes/passes.h"
 
 namespace coco::quant {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "coco/ir/ops/integer.h"
+
 namespace coco::quant {
 namespace {
 

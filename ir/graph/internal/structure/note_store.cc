@@ -55,7 +55,7 @@ inline Notes* NoteStore::unpacked(Ticket ticket) const {
 }
 
 Notes& NoteStore::unpack(Record& packed) const {
-  const std::lock_guard<std::mutex> lock(unpacking_);
+  const std::scoped_lock lock(unpacking_);
   if (Notes* notes = packed.unpacked.load(std::memory_order_relaxed)) return *notes;
   Notes* notes = nullptr;
   if (spare_notes_.empty()) {

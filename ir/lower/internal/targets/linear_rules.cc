@@ -3,6 +3,8 @@
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/ops/builtin_ops.h"
+#include "coco/ir/ops/channels_last.h"
+#include "coco/ir/ops/compound.h"
 #include "coco/ir/rewrite/building.h"
 
 namespace coco {
