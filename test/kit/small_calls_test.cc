@@ -198,6 +198,20 @@ TEST(SmallCallsTest, ARuleLooksAtProducersAndCopiesABlock) {
   EXPECT_EQ(visits, 1);
 }
 
+TEST(SmallCallsTest, ARuleMakesAnOpOfAKindThatItDoesNotName) {
+  const auto graph =
+      *parse_graph("graph(%x: f32[2]) {\n %n = Neg(%x)\n %y = Abs(%n)\n return %y\n}");
+  const auto skip_neg = [](const Abs* op, Rewriter& rewriter) {
+    const auto* neg = rewriter.producer<Neg>(op->operand(0));
+    return neg && rewriter.replace_with(
+                      rewriter.create(op->any_attributes(), {neg->operand(0)})->result());
+  };
+  PassContext context;
+  EXPECT_THAT(apply_rules(*graph, {Rule::of("skip-neg", Contract::kExact, skip_neg)}, context),
+              matchers::IsOk());
+  EXPECT_THAT(*graph, matchers::HasOps({"Abs"}));
+}
+
 TEST(SmallCallsTest, ARuleReplacesSeveralResults) {
   const auto graph = *parse_graph("graph(%x: f32[2]) {\n %y, %mask = Dropout(%x)\n return %y\n}");
   const auto drop = [](const Dropout* op, Rewriter& rewriter) {
