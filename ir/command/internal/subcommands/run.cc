@@ -73,16 +73,18 @@ std::string summary(const StackValue& value) {
 }
 
 absl::Status write_outputs(const std::string& folder, absl::Span<const Output> outputs) {
-  std::vector<const Output*> tensors;
-  std::vector<std::string> names;
+  std::vector<std::pair<absl::string_view, Tensor>> tensors;
+  std::vector<std::string> files;
   for (const Output& output : outputs) {
-    if (!tensor_of(output.value)) continue;
-    tensors.push_back(&output);
-    names.push_back(output.name + ".npy");
+    Tensor tensor = tensor_of(output.value);
+    if (!tensor) continue;
+    tensors.emplace_back(output.name, std::move(tensor));
+    files.push_back(output.name + ".npy");
   }
-  return write_files(folder, names, [&](size_t i, FileWriter& file) {
+  return write_files(folder, files, [&](size_t i, FileWriter& file) {
+    const auto& [name, tensor] = tensors[i];
     const auto write = [&](absl::string_view bytes) { return file.write(bytes); };
-    return with_context(write_npy(tensor_of(tensors[i]->value), write), tensors[i]->name);
+    return with_context(write_npy(tensor, write), name);
   });
 }
 

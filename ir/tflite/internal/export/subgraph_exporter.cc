@@ -16,6 +16,7 @@
 #include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/rewrite/numbers.h"
 #include "coco/ir/tflite/internal/carrying/opaque_operators.h"
+#include "coco/ir/tflite/internal/carrying/open_sizes.h"
 #include "coco/ir/tflite/internal/export/scale_classes.h"
 #include "coco/ir/tflite/internal/file/tensor_data.h"
 #include "coco/ir/tflite/internal/operators/operator_table.h"
@@ -79,10 +80,7 @@ class SubgraphExporter {
   void set_shape(const Shape& shape, TensorEntry& tensor) {
     tensor.has_rank = true;
     for (const Dim& size : shape) {
-      const Dim fixed = size.substitute([&](absl::string_view symbol) -> Dim {
-        const auto found = default_sizes_.find(std::string(symbol));
-        return found == default_sizes_.end() ? 1 : found->second;
-      });
+      const Dim fixed = at_default_sizes(size, default_sizes_);
       const int64_t number = fixed.is_static() && fixed.value() >= 0 ? fixed.value() : 1;
       if (number > std::numeric_limits<int32_t>::max())
         status_.Update(error("a size of ", number, " does not fit in i32"));

@@ -15,6 +15,7 @@
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/tflite/internal/carrying/opaque_operators.h"
+#include "coco/ir/tflite/internal/carrying/open_sizes.h"
 #include "coco/ir/tflite/internal/file/tensor_data.h"
 #include "coco/ir/tflite/internal/import/operator_reader.h"
 #include "coco/ir/tflite/internal/operators/operator_table.h"
@@ -238,15 +239,10 @@ class SubgraphImporter {
     return absl::OkStatus();
   }
 
-  // With each symbol at its default, as a runtime first sizes it.
   bool fits_i32(const Type& type) const {
-    const auto default_size = [&](absl::string_view symbol) {
-      const auto found = default_sizes_.find(std::string(symbol));
-      return Dim(found == default_sizes_.end() ? 1 : found->second);
-    };
     return !type.has_rank() ||
            std::none_of(type.shape().begin(), type.shape().end(), [&](const Dim& size) {
-             const Dim fixed = size.substitute(default_size);
+             const Dim fixed = at_default_sizes(size, default_sizes_);
              return fixed.is_overflow() || always_at_most(int64_t{1} << 31, fixed);
            });
   }
