@@ -36,6 +36,8 @@ class PassManager {
 
   // In the order that they were added.
   const std::vector<Pass>& passes() const { return passes_; }
+  // Whether a pass, a pipeline or a rule has that name, so that PassOptions::skipped may list it.
+  bool contains(absl::string_view name) const;
 
   // Runs a list such as "inline,fold,cse". The graph is verified first, and after each pass that
   // changed it. An unknown name fails before anything runs, and a later failure names the pass.
@@ -60,6 +62,7 @@ class PassManager {
 
   static absl::Status run_pass(const Pass& pass, Graph& graph, PassContext& context);
   void forget(const std::string& name);
+  std::vector<std::string> skippable_names() const;
   // With no graph, it only checks the names.
   absl::Status run_step(const std::string& name, Graph* graph, PassContext& context,
                         size_t depth) const;

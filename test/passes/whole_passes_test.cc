@@ -81,6 +81,13 @@ TEST(WholePassTest, ALossyPassRunsOnlyWhenAllowed) {
   EXPECT_THAT(manager.check_names("mine, nine"), FailsWith("did you mean 'mine'"));
 }
 
+TEST(PassManagerTest, ContainsItsPassesPipelinesAndRules) {
+  for (const char* name : {"cse", "default", "times-one"})
+    EXPECT_TRUE(builtin_passes().contains(name)) << name;
+  EXPECT_FALSE(builtin_passes().contains("cse,dce"));
+  EXPECT_FALSE(PassManager().contains("cse"));
+}
+
 TEST(WholePassTest, APassThatCannotBeCheckedSaysSo) {
   const auto add_input = [](Graph& graph, PassContext& /*context*/) {
     graph.add_input("more", Type(DType::kF32, {}));

@@ -179,19 +179,29 @@ absl::Status PassManager::run_step(const std::string& name, Graph* graph, PassCo
   }
 }
 
+std::vector<std::string> PassManager::skippable_names() const {
+  std::vector<std::string> names;
+  names.reserve(pipelines_.size());
+  for (const Pipeline& pipeline : pipelines_) names.push_back(pipeline.name);
+  for (const Pass& pass : passes_) {
+    names.push_back(pass.name);
+    for (const Rule& rule : pass.rules) names.push_back(rule.name);
+  }
+  return names;
+}
+
+bool PassManager::contains(absl::string_view name) const {
+  const std::vector<std::string> names = skippable_names();
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
 absl::Status PassManager::check_names(absl::string_view steps,
                                       absl::Span<const std::string> skipped) const {
   for (const std::string& name : skipped) {
-    std::vector<std::string> known;
-    known.reserve(pipelines_.size());
-    for (const Pipeline& pipeline : pipelines_) known.push_back(pipeline.name);
-    for (const Pass& pass : passes_) {
-      known.push_back(pass.name);
-      for (const Rule& rule : pass.rules) known.push_back(rule.name);
-    }
-    if (std::find(known.begin(), known.end(), name) != known.end()) continue;
+    if (contains(name)) continue;
     return absl::NotFoundError(absl::StrCat("there is no pass or rule ", internal::quote(name),
-                                            " to skip", internal::did_you_mean(name, known)));
+                                            " to skip",
+                                            internal::did_you_mean(name, skippable_names())));
   }
   PassContext unused;
   for (const std::string& name : split_steps(steps))

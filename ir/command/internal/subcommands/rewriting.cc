@@ -112,7 +112,7 @@ absl::StatusOr<PassReport> Rewriting::run_passes(Graph& graph, const SymbolTable
   PassOptions options = pass_options();
   options.symbols = &symbols;
   for (const std::string& name : invocation_.split_values("skip")) {
-    if (passes.check_names("", {name}).ok()) options.skipped.push_back(name);
+    if (passes.contains(name)) options.skipped.push_back(name);
   }
   for (const Pass& pass : passes.passes()) {
     if (!folds && (pass.name == "fold" || pass.name == "shapes"))
@@ -188,8 +188,8 @@ absl::StatusOr<std::unique_ptr<Graph>> Rewriting::lower(const Graph& graph,
   LowerOptions options{pass_options()};
   for (const std::string& name : invocation_.split_values("skip")) {
     // A pass that only the command has is no concern of lowering's.
-    const bool is_own = invocation_.options().passes.check_names("", {name}).ok() &&
-                        !builtin_passes().check_names("", {name}).ok();
+    const bool is_own =
+        invocation_.options().passes.contains(name) && !builtin_passes().contains(name);
     if (!is_own) options.passes.skipped.push_back(name);
   }
   LowerReport report;
