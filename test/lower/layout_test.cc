@@ -13,6 +13,7 @@
 #include "coco/ir/graph/layout_notes.h"
 #include "coco/ir/lower/internal/shared/labelling.h"
 #include "coco/ir/ops/channels_last.h"
+#include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/passes/passes.h"
 #include "coco/test/support/case_file.h"
 #include "support.h"
@@ -203,6 +204,19 @@ TEST(Layout, PermutesASharedWeightOnce) {
                 .add(channels_last_pass())
                 .run(*graph, "cse,channels-last", lower_options().passes));
   EXPECT_EQ(count_ops<Constant>(*graph), 1);
+}
+
+TEST(Layout, TransposesThatCancelLeaveTheScaleOfAnOutput) {
+  for (const QuantizationParams& own : {QuantizationParams{0.5, 0}, QuantizationParams{0.25, 3}}) {
+    const auto graph =
+        parsed("graph(%x: i8[2,3]) { %t = Transpose(%x)\n %y = Transpose(%t)\n return %y }");
+    note_quantization(graph->input(0), {0.5, 0});
+    note_quantization(graph->output(0), own);
+    ASSERT_OK(builtin_passes().add(channels_last_pass()).run(*graph, "channels-last,default"));
+    EXPECT_EQ(count_ops<Transpose>(*graph), 0);
+    EXPECT_EQ(noted_quantization(graph->input(0)), (QuantizationParams{0.5, 0}));
+    EXPECT_EQ(noted_quantization(graph->output(0)), own);
+  }
 }
 
 TEST(Layout, LaysOutEachBlockAndKeepsWhatCrossesIt) {

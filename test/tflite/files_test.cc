@@ -83,6 +83,15 @@ TEST(TfliteFiles, ANoteGivesAScaleWhereNoOpDoes) {
   EXPECT_EQ(noted_quantization(copy->output(0)), (QuantizationParams{0.25, -7}));
 }
 
+TEST(TfliteFiles, AnOutputHasItsOwnScaleAfterAnOpThatDoesNothing) {
+  const auto graph = parsed("graph(%x: i8[2,3]) { %y = Identity(%x)\n return %y }");
+  note_quantization(graph->input(0), {0.5, 0});
+  note_quantization(graph->output(0), {0.25, 3});
+  ASSERT_OK_AND_ASSIGN(const auto copy, graph_in(*serialize_tflite(*graph)));
+  EXPECT_EQ(noted_quantization(copy->input(0)), (QuantizationParams{0.5, 0}));
+  EXPECT_EQ(noted_quantization(copy->output(0)), (QuantizationParams{0.25, 3}));
+}
+
 TEST(TfliteFiles, LeavingIntegerOpsIsNeverSilent) {
   std::vector<std::string> warnings;
   TfliteImportOptions plain;

@@ -1,16 +1,12 @@
 #include "coco/ir/command/compiling.h"
 
-#include <algorithm>
 #include <memory>
-#include <optional>
 #include <utility>
-#include <vector>
 
 #include "coco/ir/edit/ports.h"
 #include "coco/ir/graph/default_sizes.h"
 #include "coco/ir/lower/lower.h"
 #include "coco/ir/memory/internal/type_sizes.h"
-#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco {
 
@@ -31,8 +27,6 @@ absl::StatusOr<std::unique_ptr<Graph>> simplify_and_lower(Invocation& invocation
                                                           std::unique_ptr<Graph> graph,
                                                           const Target& target) {
   COCO_CHECK(graph, "simplify_and_lower", "the graph is null");
-  std::vector<std::optional<QuantizationParams>> scales;
-  for (const Value* output : graph->body()->outputs()) scales.push_back(noted_quantization(output));
   LowerOptions options{{invocation.unit_options().backend}};
   options.passes.allow_lossy = invocation.has("allow-lossy");
   COCO_ASSIGN_OR_RETURN(const PassReport simplified,
@@ -41,10 +35,6 @@ absl::StatusOr<std::unique_ptr<Graph>> simplify_and_lower(Invocation& invocation
   absl::StatusOr<std::unique_ptr<Graph>> lowered = lower(*graph, {target}, options, &report);
   for (const PassReport* passes : {&simplified, &std::as_const(report).passes}) {
     for (const std::string& warning : passes->warnings) invocation.warn(warning);
-  }
-  // An output may now be a value that was there already, and has no note.
-  for (size_t i = 0; lowered.ok() && i < std::min(scales.size(), (*lowered)->num_outputs()); ++i) {
-    if (scales[i]) note_quantization((*lowered)->output(i), *scales[i]);
   }
   return lowered;
 }

@@ -13,6 +13,7 @@
 #include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/rewrite/internal/applying/inheritance.h"
 #include "coco/ir/rewrite/internal/checking/checker.h"
 #include "coco/ir/rewrite/internal/checking/region.h"
@@ -48,6 +49,15 @@ bool is_too_vague_for(const Value* result, const Value* value) {
 // Whether `value` is computed whenever `root` is, so that what holds of one's type holds of both.
 bool runs_with(const Value* value, const Op* root) {
   return value->producer() && value->producer()->parent() == root->parent();
+}
+
+// Only a note says what the integers of an output stand for, since no op reads them.
+std::optional<QuantizationParams> scale_of_output(const Value* value) {
+  if (!value->has_notes()) return std::nullopt;
+  const std::optional<QuantizationParams> noted = noted_quantization(value);
+  const auto is_output = [](const Use* use) { return !use->user(); };
+  return noted && std::any_of(value->uses().begin(), value->uses().end(), is_output) ? noted
+                                                                                     : std::nullopt;
 }
 
 // Type rules see an operand's type, whether it is a constant, and the arithmetic behind integers.
@@ -161,7 +171,7 @@ absl::StatusOr<bool> Transaction::attempt(const Rule& rule, Op* root, Tally& tal
   if (!is_proposed && rewriter_.created_.empty()) return false;
 
   const bool is_swap = is_proposed && proposes_swap();
-  changes_types_ = false;
+  changes_results_ = false;
   const absl::Status status = is_proposed && !is_swap ? guard() : absl::OkStatus();
   if (is_proposed && status.ok() && is_accepted() &&
       (!context_.options().check || passes_check(rule, tally))) {
@@ -250,7 +260,7 @@ inline bool Transaction::may_read(const Value* value) {
 
 absl::Status Transaction::guard() {
   if (!rewriter_.builder_.status().ok()) return rewriter_.builder_.status();
-  changes_types_ = false;
+  changes_results_ = false;
   const Op* root = rewriter_.root_;
   COCO_CHECK(root->parent(), "Rule", "it changed the graph other than through its Rewriter");
   const auto& replacements = rewriter_.replacements_;
@@ -266,8 +276,9 @@ absl::Status Transaction::guard() {
       return error("it gave no other value of the graph for result ", i);
     }
     if (!may_read(value)) return error("it gave ", describe(value), " for result ", i, kHidden);
+    changes_results_ |= value->has_notes();
     if (Access::type(value) == Access::type(result)) continue;
-    changes_types_ = true;
+    changes_results_ = true;
     if (!may_replace(result->type(), value->type())) {
       return error("it gave ", value->type().to_string(), " for result ", i, ", expected ",
                    result->type().to_string());
@@ -315,8 +326,9 @@ bool Transaction::crosses_boundary() const {
 
 inline bool Transaction::is_accepted() {
   const PassOptions& options = context_.options();
-  const bool may_be_refused = options.accepts || !options.boundary_keys.empty() || changes_types_ ||
-                              rewriter_.root_->has_notes() || !rewriter_.seen_.empty();
+  const bool may_be_refused = options.accepts || !options.boundary_keys.empty() ||
+                              changes_results_ || rewriter_.root_->has_notes() ||
+                              !rewriter_.seen_.empty();
   return !may_be_refused || meets_conditions();
 }
 
@@ -335,12 +347,17 @@ bool Transaction::meets_conditions() {
   if (is_pinned(rewriter_.root_) || std::any_of(seen.begin(), seen.end(), is_pinned)) return false;
   for (const Value* result : rewriter_.root_->results()) {
     const Value* value = rewriter_.replacements_[result->index()];
-    if (!value || Access::type(value) == Access::type(result) ||
-        runs_with(value, rewriter_.root_) || !is_too_vague_for(result, value)) {
-      continue;
+    if (!value) continue;
+    if (const auto scale = scale_of_output(result);
+        scale && noted_quantization(value).value_or(*scale) != *scale) {
+      rewriter_.reason_ = "it would change the scale of an output";
+      return false;
     }
-    rewriter_.reason_ = "too little is known of the replacement's type";
-    return false;
+    if (Access::type(value) != Access::type(result) && !runs_with(value, rewriter_.root_) &&
+        is_too_vague_for(result, value)) {
+      rewriter_.reason_ = "too little is known of the replacement's type";
+      return false;
+    }
   }
   const auto& accepts = context_.options().accepts;
   if (!accepts) return true;
@@ -397,6 +414,8 @@ void Transaction::commit() {
         !made.empty() &&
         (made.back() == producer || std::find(made.begin(), made.end(), producer) != made.end());
     if (is_new && result->has_notes()) inherit_notes(value, result);
+    if (const auto scale = is_new ? std::nullopt : scale_of_output(result))
+      note_quantization(value, *scale);
     if (Access::type(value) != Access::type(result) && runs_with(value, root))
       value->set_type(refine(value->type(), result->type()));
     redirect(result, value);

@@ -80,7 +80,8 @@ class Transaction {
   Op* opening_ = nullptr;
   Op* closing_ = nullptr;
   bool has_revealed_ = false;
-  bool changes_types_ = false;  // Of the proposal that guard() saw last.
+  // Whether a replacement that guard() saw last has another type, or notes of its own.
+  bool changes_results_ = false;
 };
 
 }  // namespace coco::internal
