@@ -62,6 +62,19 @@ TEST_F(OddModels, ANodeThatBreaksTheSpecificationIsOpaqueAndSaysWhy) {
               AllOf(HasSubstr(integers("axes", {1, -1})), Not(HasSubstr("twice"))));
 }
 
+TEST_F(OddModels, AKnownOperatorWithAnUnknownAttributeIsOpaqueAndSaysWhy) {
+  const auto reason = [&](const Bytes& odd_node) {
+    const std::unique_ptr<Graph> graph = read(model(odd_node + x_to_y_));
+    EXPECT_THAT(written(*graph), Not(HasSubstr(Opaque::kReasonKey)));
+    const std::string* why = find_metadata(graph->body()->front()->metadata(), Opaque::kReasonKey);
+    return why ? *why : "none";
+  };
+  EXPECT_THAT(reason(node("y = Gelu x", text("approximate", "sigmoid"))),
+              HasSubstr("'approximate' of Gelu is \"sigmoid\""));
+  EXPECT_THAT(reason(node("y = Cast x")), HasSubstr("lacks the attribute to"));
+  EXPECT_EQ(reason(node("y = StringNormalizer x")), "none");
+}
+
 TEST_F(OddModels, WhatCocoMerelyLacksIsNoBreach) {
   const Bytes bytes = model(node("t = f:Custom x") + node("y = Det t") + x_to_y_);
   read(bytes);

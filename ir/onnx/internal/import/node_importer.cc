@@ -114,8 +114,8 @@ std::vector<AttributeBinding> NodeImporter::bind_attributes(const NodeOutline& n
   return bound;
 }
 
-std::optional<Translation> NodeImporter::translate(const NodeOutline& outline,
-                                                   const Node& node) const {
+std::optional<Translation> NodeImporter::translate(const NodeOutline& outline, const Node& node,
+                                                   Metadata& metadata) const {
   if (!outline.overload.empty() || has_subgraphs(outline)) return std::nullopt;
   // A user's own op for a standard operator comes first.
   const OpKind* kind = context_.ops.find(
@@ -125,8 +125,14 @@ std::optional<Translation> NodeImporter::translate(const NodeOutline& outline,
     if (op.ok()) return Translation{*op, node.inputs};
   }
   if (!outline.domain.empty()) return std::nullopt;
-  if (outline.op_type != "Constant")
-    return node_to_op(node, outline.has_read_extras, opset_, context_.ops);
+  if (outline.op_type != "Constant") {
+    absl::StatusOr<Translation> made =
+        node_to_op(node, outline.has_read_extras, opset_, context_.ops);
+    if (made.ok()) return *std::move(made);
+    if (!absl::IsNotFound(made.status()))
+      metadata.emplace_back(Opaque::kReasonKey, made.status().message());
+    return std::nullopt;
+  }
   const Tensor value = constant_in(node);
   if (!value || opset_ < kOldestOpset || opset_ > kNewestOpset) return std::nullopt;
   return Translation{AnyAttributes::of<Constant>({value}), node.inputs};
@@ -200,7 +206,7 @@ absl::StatusOr<bool> NodeImporter::import(const NodeOutline& outline, Operands o
   std::optional<Translation> translation;
   const FunctionOutline* callee = context_.callees.function_for(outline);
   if (!callee) {
-    translation = translate(outline, node);
+    translation = translate(outline, node, metadata);
   } else if (has_subgraphs(outline) ||
              std::any_of(callee->defaults.begin(), callee->defaults.end(),
                          [](const AttributeOutline& value) { return !value.graphs.empty(); })) {

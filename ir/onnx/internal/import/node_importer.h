@@ -74,7 +74,9 @@ class NodeImporter {
 
  private:
   std::vector<AttributeBinding> bind_attributes(const NodeOutline& node) const;
-  std::optional<Translation> translate(const NodeOutline& outline, const Node& node) const;
+  // Nothing if the node should be an Opaque, and then `metadata` may say why.
+  std::optional<Translation> translate(const NodeOutline& outline, const Node& node,
+                                       Metadata& metadata) const;
   // Gives the main op. On failure, what it has appended is still there.
   absl::StatusOr<Op*> add_typed(const Translation& translation, size_t outputs, Block* block,
                                 Results& results);

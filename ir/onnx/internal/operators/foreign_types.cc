@@ -97,9 +97,9 @@ class ForeignNode {
   }
 
   Type inferred(Node node, std::vector<Type> types) const {
-    const std::optional<Translation> standard =
+    const absl::StatusOr<Translation> standard =
         node_to_op(std::move(node), /*has_read_extras=*/false, kNewestOpset, ops_);
-    if (!standard) return {};
+    if (!standard.ok()) return {};
     std::vector<const Type*> floats;
     floats.reserve(types.size());
     for (Type& type : types) floats.push_back(&(type = type.with_dtype(DType::kF32)));

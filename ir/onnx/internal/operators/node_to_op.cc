@@ -14,6 +14,10 @@
 namespace coco::internal::onnx {
 namespace {
 
+absl::Status not_modelled(absl::string_view what) {
+  return error("coco does not model its ", what);
+}
+
 Tensor to_operand(const Node& node, const Change& change, const Attribute& value) {
   if (change.what == Change::kCountToOperand)
     return tensor_of_attribute<int64_t>(Attribute::List{value});
@@ -30,15 +34,15 @@ Tensor to_operand(const Node& node, const Change& change, const Attribute& value
   return scalar;
 }
 
-bool undo_changes(Node& node, int64_t opset) {
+absl::Status undo_changes(Node& node, int64_t opset) {
   const auto changes = changes_after(node.op_type, opset);
-  if (!check_changes(node, changes).ok()) return false;
+  COCO_RETURN_IF_ERROR(check_changes(node, changes));
   for (const Change* change : changes) {
     if (!change->moves_attribute() || !node.find(change->name)) continue;
     node.set_input(change->operand, to_operand(node, *change, node.take(change->name)));
-    if (!node.has_input(change->operand)) return false;
+    if (!node.has_input(change->operand)) return not_modelled(change->name);
   }
-  return true;
+  return absl::OkStatus();
 }
 
 bool respell(Node& node) {
@@ -167,40 +171,43 @@ bool adapt(Node& node, const Operator& row, int64_t opset, std::string& kind,
   }
 }
 
-std::optional<AnyAttributes> make(const OpKind* kind, const NamedAttributes& values) {
-  if (!kind) return std::nullopt;
-  absl::StatusOr<AnyAttributes> attributes = AnyAttributes::from_list(*kind, values);
-  return attributes.ok() ? std::optional(*std::move(attributes)) : std::nullopt;
+absl::StatusOr<AnyAttributes> make(const OpKind* kind, const NamedAttributes& values) {
+  if (!kind) return error("the OpSet has no op for it, or for that number of axes");
+  return AnyAttributes::from_list(*kind, values);
 }
 
 }  // namespace
 
-std::optional<Translation> node_to_op(Node node, bool has_read_extras, int64_t opset,
-                                      const OpSet& ops) {
+absl::StatusOr<Translation> node_to_op(Node node, bool has_read_extras, int64_t opset,
+                                       const OpSet& ops) {
   const Operator* row = operator_named(node.op_type, opset);
-  if (!row || (!row->required.empty() && !node.find(row->required))) return std::nullopt;
+  if (!row) return absl::NotFoundError("");
+  if (!row->required.empty() && !node.find(row->required))
+    return error("it lacks the attribute ", row->required);
   // Before opset 10 the mask was not of bools.
-  if (row->family == Operator::kDropout && opset < 10 && has_read_extras) return std::nullopt;
+  if (row->family == Operator::kDropout && opset < 10 && has_read_extras)
+    return not_modelled("mask");
   std::string kind(row->kind_name());
   std::string rank_suffix;
-  if (!undo_changes(node, opset) || !adapt(node, *row, opset, kind, rank_suffix) || !respell(node))
-    return std::nullopt;
+  COCO_RETURN_IF_ERROR(undo_changes(node, opset));
+  if (!adapt(node, *row, opset, kind, rank_suffix) || !respell(node))
+    return not_modelled("attributes, with these values and operands");
 
   std::optional<AnyAttributes> extras;
   if (!row->extras.empty() && node.num_outputs > 1) {
-    extras = make(ops.find(absl::StrCat(row->extras, rank_suffix)), node.attributes);
-    if (!extras) return std::nullopt;
+    COCO_ASSIGN_OR_RETURN(extras,
+                          make(ops.find(absl::StrCat(row->extras, rank_suffix)), node.attributes));
   }
   if (row->op_type == "MaxPool" && !take_only(node, "storage_order", 0) && !extras)
-    return std::nullopt;
-  const std::optional<AnyAttributes> op = make(ops.find(kind + rank_suffix), node.attributes);
-  if (!op) return std::nullopt;
-  const int results = op->kind().num_results;
+    return not_modelled("storage_order");
+  COCO_ASSIGN_OR_RETURN(const AnyAttributes op,
+                        make(ops.find(kind + rank_suffix), node.attributes));
+  const int results = op.kind().num_results;
   if (results != kVariadic &&
       node.num_outputs > static_cast<size_t>(results) + (extras ? extras->kind().num_results : 0)) {
-    return std::nullopt;
+    return not_modelled("further outputs");
   }
-  return Translation{*op, std::move(node.inputs), std::move(extras)};
+  return Translation{op, std::move(node.inputs), std::move(extras)};
 }
 
 }  // namespace coco::internal::onnx

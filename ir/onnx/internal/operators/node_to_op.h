@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "absl/status/statusor.h"
 #include "coco/ir/graph/op_set.h"
 #include "coco/ir/onnx/internal/operators/operator_table.h"
 
@@ -16,10 +17,11 @@ struct Translation {
   std::optional<AnyAttributes> extras{};
 };
 
-// The op that means what the node means in `opset`, or nothing if coco does not model all of it.
-// `has_read_extras` says whether anything reads an output after the first.
-std::optional<Translation> node_to_op(Node node, bool has_read_extras, int64_t opset,
-                                      const OpSet& ops);
+// The op that means what the node means in `opset`, or why coco does not model all of it. The code
+// is NotFound if coco does not know the operator at all. `has_read_extras` says whether anything
+// reads an output after the first.
+absl::StatusOr<Translation> node_to_op(Node node, bool has_read_extras, int64_t opset,
+                                       const OpSet& ops);
 
 }  // namespace coco::internal::onnx
 
