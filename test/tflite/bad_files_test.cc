@@ -74,6 +74,19 @@ TEST(BadTflite, ASizeThatOverflowsByDefaultDoesNotVerify) {
   EXPECT_THAT(parse_tflite(bytes_of(model), strict), FailsWith("does not fit in i32"));
 }
 
+TEST(BadTflite, ASizeThatOverflowsEven64BitsByDefaultDoesNotVerify) {
+  tflite::Model model = tables_of(file_of(R"(graph(%x: i8[A,B,C]) {
+    %all = Constant(value=i64[1]{-1})
+    %y = Reshape(%x, %all)
+    return %y
+  })"));
+  TfliteImportOptions strict;
+  strict.strict = true;
+  EXPECT_OK(parse_tflite(bytes_of(model), strict));
+  model.subgraphs[0].tensors[0].shape = {1 << 30, 1 << 30, 1 << 30};
+  EXPECT_THAT(parse_tflite(bytes_of(model), strict), FailsWith("does not fit in i32"));
+}
+
 TEST(BadTflite, AWeightOfOpenShapeIsCarried) {
   for (const char* text : {R"(graph(%x: f32[1,4,4,2], %w: f32[3,1,1,2], %b: f32[3]) {
                              %y = ChannelsLastConv2D(%x, %w, %b)
