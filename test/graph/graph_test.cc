@@ -244,6 +244,7 @@ TEST(AnyAttributes, AreSetByName) {
   EXPECT_THAT(conv({{"stride", Attribute::List{1, 2, 3}}}),
               FailsWith("is [1, 2, 3], expected 2 integers"));
   EXPECT_THAT(conv({{"auto_pad", "valid"}}), FailsWith("expected one of: explicit, same_upper"));
+  EXPECT_THAT(conv({{"auto_pad", 1}}), FailsWith("expected one of these in quotes: explicit"));
 }
 
 }  // namespace

@@ -166,15 +166,19 @@ TEST(LinearRules, MakeOneLayerOfAProductAndItsBias) {
   EXPECT_THAT(*lowered, HasSameResultsAs(*graph, *reference_backend()));
 }
 
-TEST(FloatFallbacks, NameTheFirstOpThatReadsDequantisedValues) {
-  const auto graph = parsed(R"(graph(%x: i8[2]) {
+TEST(FloatFallbacks, CountEveryOpUntilTheValuesAreQuantisedAgain) {
+  const auto graph = parsed(R"(graph(%x: i8[2], %never: f32[2]) {
     %scale = Constant(value=f32[]{0.5})
+    %other = Tan(%never)
     %real = DequantizeLinear(%x, %scale)
-    %y = Sin(%real)
-    return %y
+    %a = Sin(%real)
+    %b = Cos(%a)
+    %q = QuantizeLinear(%b, %scale)
+    %y = Abs(%q)
+    return %y, %other
   })");
   EXPECT_THAT(describe_float_fallbacks(*graph).value(),
-              testing::HasSubstr("1 op, the first of which is Sin"));
+              testing::HasSubstr("2 ops, the first of which is Sin"));
   EXPECT_FALSE(describe_float_fallbacks(Graph()));
 }
 

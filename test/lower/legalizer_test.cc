@@ -152,6 +152,16 @@ TEST(Legalizer, ReportsEveryOpThatIsLeftByCause) {
               testing::Contains("relu-as-max: it needs Max, but the target has no such op"));
 }
 
+TEST(Legalizer, CountsTheOpsThatItCannotTellApart) {
+  Graph graph;
+  Value* x = graph.add_input("x", {DType::kF32, {4}});
+  for (int i = 0; i < 1000; ++i) x = Builder(graph).apply<Erf>({x});
+  graph.body()->add_output(x);
+  EXPECT_EQ(lower(graph, {Target("chip")}, lower_options()).status().message(),
+            "1000 ops cannot be lowered to chip:\n\nErf: the target has no such op\n"
+            "  at Erf, 1000 times");
+}
+
 TEST(Legalizer, ACheckFindsAWrongRuleAndAnotherRouteIsTaken) {
   Target chip("chip");
   chip.accept<Abs, Max>().add_lowering(swap_rule<ReLU, Abs>("wrong"));

@@ -75,7 +75,8 @@ absl::Status integers_from_attribute(const Attribute& value, absl::Span<int64_t>
 absl::StatusOr<size_t> enum_from_attribute(const Attribute& value, const char* names) {
   const auto* name = value.get<std::string>();
   if (const auto index = name ? find_name(names, *name) : std::nullopt) return *index;
-  return wrong_attribute(value, absl::StrCat("one of: ", names));
+  return wrong_attribute(value,
+                         absl::StrCat(name ? "one of: " : "one of these in quotes: ", names));
 }
 
 Attribute integers_to_attribute(absl::Span<const int64_t> integers) {

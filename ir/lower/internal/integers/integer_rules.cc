@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "coco/ir/compare/op_summary.h"
 #include "coco/ir/graph/cast.h"
 #include "coco/ir/graph/constant.h"
@@ -35,13 +36,18 @@ bool integer_quantize(const QuantizeLinear* op, Rewriter& rewriter,
 }  // namespace
 
 std::optional<std::string> describe_float_fallbacks(const Graph& graph) {
-  const auto is_dequantized = [](const Value* x) {
-    return x && isa<DequantizeLinear>(x->producer()) && !constant_of(x->producer()->operand(0));
+  absl::flat_hash_set<const Op*> sources;  // Of floats that were once quantised.
+  const auto was_quantized = [&](const Value* x) {
+    return x && kFloatTypes.contains(x->type().dtype()) && sources.contains(x->producer());
   };
   std::vector<const Op*> floats;
   for (const Op* op : graph.body()->ops()) {
-    if (std::any_of(op->operands().begin(), op->operands().end(), is_dequantized))
-      floats.push_back(op);
+    if (isa<DequantizeLinear>(op) && !constant_of(op->operand(0))) sources.insert(op);
+    if (isa<QuantizeLinear, DequantizeLinear, Integer<Identity>>(op) ||
+        std::none_of(op->operands().begin(), op->operands().end(), was_quantized))
+      continue;
+    sources.insert(op);
+    floats.push_back(op);
   }
   if (floats.empty()) return std::nullopt;
   return absl::StrCat("quantised values go back to floats for ", floats.size(),

@@ -1,28 +1,52 @@
 #include "coco/ir/lower/internal/legalizer/obstacles.h"
 
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_join.h"
 
 namespace coco::lowering {
+namespace {
+
+// Values by key, in the order in which the keys first came.
+template <class T>
+class Groups {
+ public:
+  T& operator[](const std::string& key) {
+    const auto [place, is_new] = places_.try_emplace(key, entries_.size());
+    if (is_new) entries_.emplace_back(key, T());
+    return entries_[place->second].second;
+  }
+  const std::vector<std::pair<std::string, T>>& entries() const { return entries_; }
+
+ private:
+  absl::flat_hash_map<std::string, size_t> places_;
+  std::vector<std::pair<std::string, T>> entries_;
+};
+
+}  // namespace
 
 std::string describe_obstacles(absl::Span<const Obstacle> obstacles,
                                absl::Span<const Target> targets) {
-  absl::flat_hash_map<std::string, size_t> places;
-  std::vector<std::string> groups;
+  Groups<Groups<size_t>> causes;  // Ops that have no name, or were unrolled, share a label.
   for (const Obstacle& obstacle : obstacles) {
-    std::string cause = absl::StrCat("\n", obstacle.layer.kind, ": ", obstacle.refusal);
+    std::string cause = absl::StrCat(obstacle.layer.kind, ": ", obstacle.refusal);
     for (const std::string& attempt : obstacle.tried)
       absl::StrAppend(&cause, "\n  tried ", attempt);
-    const auto [place, is_new] = places.try_emplace(cause, groups.size());
-    if (is_new) groups.push_back(cause);
-    absl::StrAppend(&groups[place->second], "\n  at ", obstacle.layer.to_string());
+    ++causes[cause][obstacle.layer.to_string()];
   }
   const auto append_name = [](std::string* out, const Target& target) { *out += target.name(); };
-  return absl::StrCat(internal::count_of(obstacles.size(), "op"), " cannot be lowered to ",
-                      absl::StrJoin(targets, " or ", append_name), ":\n",
-                      absl::StrJoin(groups, "\n"));
+  std::string text =
+      absl::StrCat(internal::count_of(obstacles.size(), "op"), " cannot be lowered to ",
+                   absl::StrJoin(targets, " or ", append_name), ":");
+  for (const auto& [cause, labels] : causes.entries()) {
+    absl::StrAppend(&text, "\n\n", cause);
+    for (const auto& [label, count] : labels.entries())
+      absl::StrAppend(&text, "\n  at ", label,
+                      count > 1 ? absl::StrCat(", ", count, " times") : "");
+  }
+  return text;
 }
 
 }  // namespace coco::lowering
