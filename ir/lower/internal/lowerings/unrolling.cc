@@ -118,8 +118,8 @@ void advance(const RNN::Attributes& /*attributes*/, const Value* gates, Cell& ce
 
 void advance(const GRU::Attributes& attributes, const Value* gates, Cell& cell) {
   const int64_t size = attributes.hidden_size;
-  const Value* first_two = cell.add(sliced(cell.rewriter, gates, 2, 0, 2 * size),
-                                    cell.recur(cell.hidden, cell.recurrences[0]));
+  const Value* recurred = cell.recur(cell.hidden, cell.recurrences[0]);
+  const Value* first_two = cell.add(sliced(cell.rewriter, gates, 2, 0, 2 * size), recurred);
   const std::vector<const Value*> opened = split(cell.rewriter, cell.activate(0, first_two), 2, 2);
   const Value* update = opened[0];
   const Value* reset = opened[1];
