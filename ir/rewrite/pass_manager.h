@@ -36,8 +36,6 @@ class PassManager {
 
   // In the order that they were added.
   const std::vector<Pass>& passes() const { return passes_; }
-  // Whether a pass, a pipeline or a rule has that name, so that PassOptions::skipped may list it.
-  bool contains(absl::string_view name) const;
 
   // Runs a list such as "inline,fold,cse". The graph is verified first, and after each pass that
   // changed it. An unknown name fails before anything runs, and a later failure names the pass.
@@ -47,6 +45,8 @@ class PassManager {
   // Fails as `run` would for a name that is not known, and runs nothing.
   absl::Status check_names(absl::string_view steps,
                            absl::Span<const std::string> skipped = {}) const;
+  // Whether PassOptions::skipped may list it: a pass, a pipeline, or one of a pass's `rules`.
+  bool can_skip(absl::string_view name) const;
 
   // `run`, for UnitOptions::pre_optimize. With no one to read the report, a mismatch is an error,
   // and warnings go to standard error.

@@ -81,11 +81,11 @@ TEST(WholePassTest, ALossyPassRunsOnlyWhenAllowed) {
   EXPECT_THAT(manager.check_names("mine, nine"), FailsWith("did you mean 'mine'"));
 }
 
-TEST(PassManagerTest, ContainsItsPassesPipelinesAndRules) {
+TEST(PassManagerTest, CanSkipItsPassesPipelinesAndRules) {
   for (const char* name : {"cse", "default", "times-one"})
-    EXPECT_TRUE(builtin_passes().contains(name)) << name;
-  EXPECT_FALSE(builtin_passes().contains("cse,dce"));
-  EXPECT_FALSE(PassManager().contains("cse"));
+    EXPECT_TRUE(builtin_passes().can_skip(name)) << name;
+  EXPECT_FALSE(builtin_passes().can_skip("cse,dce"));
+  EXPECT_FALSE(PassManager().can_skip("cse"));
 }
 
 TEST(WholePassTest, APassThatCannotBeCheckedSaysSo) {

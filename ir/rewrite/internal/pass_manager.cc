@@ -190,7 +190,7 @@ std::vector<std::string> PassManager::skippable_names() const {
   return names;
 }
 
-bool PassManager::contains(absl::string_view name) const {
+bool PassManager::can_skip(absl::string_view name) const {
   const std::vector<std::string> names = skippable_names();
   return std::find(names.begin(), names.end(), name) != names.end();
 }
@@ -198,7 +198,7 @@ bool PassManager::contains(absl::string_view name) const {
 absl::Status PassManager::check_names(absl::string_view steps,
                                       absl::Span<const std::string> skipped) const {
   for (const std::string& name : skipped) {
-    if (contains(name)) continue;
+    if (can_skip(name)) continue;
     return absl::NotFoundError(absl::StrCat("there is no pass or rule ", internal::quote(name),
                                             " to skip",
                                             internal::did_you_mean(name, skippable_names())));

@@ -105,7 +105,7 @@ TfliteExportOptions tflite_options(Invocation& invocation, const EntryPoint& ent
   passes.exact = invocation.has("exact");
   passes.boundary_keys = invocation.values("boundary");
   for (const std::string& name : invocation.split_values("skip")) {
-    if (builtin_passes().contains(name)) passes.skipped.push_back(name);
+    if (builtin_passes().can_skip(name)) passes.skipped.push_back(name);
   }
   return options;
 }

@@ -112,7 +112,7 @@ absl::StatusOr<PassReport> Rewriting::run_passes(Graph& graph, const SymbolTable
   PassOptions options = pass_options();
   options.symbols = &symbols;
   for (const std::string& name : invocation_.split_values("skip")) {
-    if (passes.contains(name)) options.skipped.push_back(name);
+    if (passes.can_skip(name)) options.skipped.push_back(name);
   }
   for (const Pass& pass : passes.passes()) {
     if (!folds && (pass.name == "fold" || pass.name == "shapes"))
@@ -189,7 +189,7 @@ absl::StatusOr<std::unique_ptr<Graph>> Rewriting::lower(const Graph& graph,
   for (const std::string& name : invocation_.split_values("skip")) {
     // A pass that only the command has is no concern of lowering's.
     const bool is_own =
-        invocation_.options().passes.contains(name) && !builtin_passes().contains(name);
+        invocation_.options().passes.can_skip(name) && !builtin_passes().can_skip(name);
     if (!is_own) options.passes.skipped.push_back(name);
   }
   LowerReport report;

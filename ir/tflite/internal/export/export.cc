@@ -143,7 +143,7 @@ class Exporter {
     if (!has_blocks) graph.reset();  // So that old weights are freed as they are fused.
     PassOptions passes = options_.lowering.passes;
     const auto is_lowering = [](const std::string& name) {
-      return !builtin_passes().contains(name);
+      return !builtin_passes().can_skip(name);
     };
     passes.skipped.erase(std::remove_if(passes.skipped.begin(), passes.skipped.end(), is_lowering),
                          passes.skipped.end());
