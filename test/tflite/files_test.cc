@@ -92,6 +92,14 @@ TEST(TfliteFiles, AnOutputHasItsOwnScaleAfterAnOpThatDoesNothing) {
   EXPECT_EQ(noted_quantization(copy->output(0)), (QuantizationParams{0.25, 3}));
 }
 
+TEST(TfliteFiles, RefusingAnOpaqueOpSaysWhyItIsOne) {
+  const auto graph = parsed(R"(graph(%x: f32[2]) {
+    %y = ai.onnx.Relu(%x) : f32[2] meta {"coco.why_opaque": "it is odd"}
+    return %y
+  })");
+  EXPECT_THAT(serialize_tflite(*graph), FailsWith("did not come from TFLite: it is odd"));
+}
+
 TEST(TfliteFiles, LeavingIntegerOpsIsNeverSilent) {
   std::vector<std::string> warnings;
   TfliteImportOptions plain;

@@ -26,7 +26,12 @@ Tensor in_i32(Sizes shape, absl::Span<const Number> numbers) {
 
 absl::StatusOr<Translation> translate_opaque(const Opaque* op) {
   if (op->num_blocks() > 0) return error("it is opaque, and has blocks");
-  COCO_ASSIGN_OR_RETURN(CarriedOperator carried, CarriedOperator::read(op->attributes()));
+  absl::StatusOr<CarriedOperator> read = CarriedOperator::read(op->attributes());
+  if (!read.ok()) {
+    const std::string* why = find_metadata(op->metadata(), Opaque::kReasonKey);
+    return why ? error(read.status().message(), ": ", *why) : read.status();
+  }
+  CarriedOperator& carried = *read;
   Translation made{std::move(carried.entry)};
   made.intermediates = std::move(carried.intermediates);
   carried.input_scales.resize(op->num_operands());
