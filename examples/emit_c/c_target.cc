@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "coco/ir/graph/interfaces.h"
+#include "coco/ir/graph/notes.h"
 #include "coco/ir/ir.h"
 #include "coco/ir/lower/integer_rules.h"
 #include "coco/ir/lower/linear_rules.h"
@@ -83,7 +84,9 @@ absl::Status copy_constant_outputs(coco::Graph& graph) {
     if (!kTypes.contains(graph.output(i)->type().dtype()))
       return coco::error("output ", i, " is ", graph.output(i)->type().to_string(), ", expected ",
                          kTypes.to_string());
-    graph.body()->set_output(i, builder.apply<coco::Identity>({graph.output(i)}));
+    coco::Value* copy = builder.apply<coco::Identity>({graph.output(i)});
+    coco::inherit_metadata(copy, graph.output(i)->metadata());  // Such as its scale.
+    graph.body()->set_output(i, copy);
   }
   return builder.status();
 }

@@ -219,6 +219,13 @@ TEST(Layout, TransposesThatCancelLeaveTheScaleOfAnOutput) {
   }
 }
 
+TEST(Layout, AnOutputKeepsItsScaleWithItsChannelsLast) {
+  const auto graph = parsed("graph(%x: i8[1,2,3,4]) { %y = Abs(%x)\n return y = %y }");
+  note_quantization(graph->output(0), {0.25, 3});
+  ASSERT_OK(move_channels_last(*graph, "y"));
+  EXPECT_EQ(noted_quantization(graph->output(0)), (QuantizationParams{0.25, 3}));
+}
+
 TEST(Layout, LaysOutEachBlockAndKeepsWhatCrossesIt) {
   const auto graph = parsed(R"(graph g(%x: f32[1,3,3,3], %c: bool[]) {
     %a = MaxPool2D(%x, window=[1, 2], padding=[0, 0, 0, 1])

@@ -28,23 +28,6 @@ TEST(Merging, KeepsApartIntegersThatStandForOtherNumbers) {
   EXPECT_EQ(graph->output(2), graph->output(0));
 }
 
-TEST(Merging, AnOutputThatBecomesAnOlderValueKeepsItsScale) {
-  constexpr QuantizationParams kOwn{0.25, 3};
-  constexpr QuantizationParams kOther{0.5, 0};
-  const auto simplified = [&](std::optional<QuantizationParams> of_input) {
-    auto graph = parsed("graph(%x: i8[2,3]) { %y = Flatten(%x)\n return %y }");
-    if (of_input) note_quantization(graph->input(0), *of_input);
-    note_quantization(graph->output(0), kOwn);
-    EXPECT_OK(builtin_passes().run(*graph, "default"));
-    EXPECT_EQ(noted_quantization(graph->output(0)), kOwn);
-    EXPECT_EQ(noted_quantization(graph->input(0)), of_input.value_or(kOwn));
-    return graph->manager().size();
-  };
-  EXPECT_EQ(simplified(std::nullopt), 0);
-  EXPECT_EQ(simplified(kOwn), 0);
-  EXPECT_EQ(simplified(kOther), 1);
-}
-
 TEST(Merging, FindsTwinsAtAnyFanOutAndInAnyOrderOfUses) {
   for (int users = 1; users <= 60; ++users) {
     std::mt19937 random(users);

@@ -165,6 +165,15 @@ def check_names(coco: Coco) -> None:
     expect_same("the C", [want], program.run([x], [want]))
 
 
+def check_constant_output(coco: Coco) -> None:
+    text = b"""graph() {
+      %y meta {"coco.quantization": "0.25,-7"} = Constant(value=i8[2]{1, 2})
+      return %y
+    }"""
+    header = (Program(coco, coco.put("in.coco", text)).folder / "model.h").read_text()
+    expect("OUTPUT_0_SCALE 0x1p-2f" in header, "the output has lost its scale")
+
+
 def check_cortex_m4(coco: Coco) -> None:
     """The board prints each output's bytes for an input whose byte i is i * 37 % 64."""
     quantize(coco, NETWORK)
@@ -178,5 +187,6 @@ def check_cortex_m4(coco: Coco) -> None:
 CHECKS = {
     "emitted network": check_network,
     "emitted names": check_names,
+    "emitted constant output": check_constant_output,
     "emitted for a Cortex-M4": check_cortex_m4,
 }

@@ -17,6 +17,7 @@
 #include "coco/ir/graph/known_values.h"
 #include "coco/ir/graph/symbols.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco::internal {
 namespace {
@@ -68,8 +69,10 @@ class PruningBinder {
   // Returns the op that then stands there, if any.
   static Op* replace_by_block(Op* op, Block* block) {
     while (Op* last = block->back()) op->parent()->move_after(op, last);
-    for (Value* result : op->results())
+    for (Value* result : op->results()) {
+      keep_output_quantization(result, block->output(result->index()));
       result->replace_all_uses_with(block->output(result->index()));
+    }
     Op* next = op->next();
     op->manager().erase(op);
     return next;

@@ -15,6 +15,7 @@
 #include "coco/ir/graph/internal/structure/cloner.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/opaque.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco {
 namespace {
@@ -146,6 +147,7 @@ class Inliner {
       if (is_copy && !result->name().empty()) value->set_name(result->name());
       if (is_copy && !value->type().is_static())
         value->set_type(internal::refine(value->type(), result->type()));
+      keep_output_quantization(result, value);
       result->replace_all_uses_with(value);
     }
     Op* first = call->next();

@@ -1,7 +1,6 @@
 #include "coco/ir/lower/internal/layout/lay_out.h"
 
 #include <algorithm>
-#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -336,20 +335,8 @@ class BlockLayout {
       if (origin == Origin::kComputed)
         producer->set_location(Location::fuse({producer->location(), node.op->location()}));
     }
-    old->replace_all_uses_with(origin == Origin::kOld ? with_scale_of(old, copy.value)
-                                                      : copy.value);
-  }
-
-  // `twin` has the integers of `old`, but its note may say that they stand for other numbers.
-  Value* with_scale_of(Value* old, Value* twin) {
-    const std::optional<QuantizationParams> scale = noted_quantization(old);
-    if (!scale) return twin;
-    if (noted_quantization(twin).value_or(*scale) != *scale) {
-      builder_.move_before(old->producer());
-      twin = builder_.apply<Identity>({twin});
-    }
-    note_quantization(twin, *scale);
-    return twin;
+    keep_output_quantization(old, copy.value);
+    old->replace_all_uses_with(copy.value);
   }
 
   Block* block_;

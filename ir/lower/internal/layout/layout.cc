@@ -11,6 +11,7 @@
 #include "coco/ir/lower/internal/layout/lay_out.h"
 #include "coco/ir/ops/channels_last.h"
 #include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco {
 namespace {
@@ -41,7 +42,9 @@ absl::Status move_output(Graph& graph, size_t index) {
   Value* output = graph.output(index);
   COCO_ASSIGN_OR_RETURN(const Permutation order,
                         order_for(output, noted_output_layout(graph, index)));
-  graph.body()->set_output(index, Builder(graph).apply<Transpose>({output}, {order.to_vector()}));
+  Value* moved = Builder(graph).apply<Transpose>({output}, {order.to_vector()});
+  if (const auto noted = noted_quantization(output)) note_quantization(moved, *noted);
+  graph.body()->set_output(index, moved);
   note_output_layout(graph, index, order);
   return absl::OkStatus();
 }

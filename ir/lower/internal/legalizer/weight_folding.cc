@@ -9,6 +9,7 @@
 #include "coco/ir/graph/interfaces.h"
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco::lowering {
 namespace {
@@ -90,7 +91,9 @@ void merge_shared_weights(Block* block) {
     const Tensor* tensor = isa<Constant>(op) ? constant_of(op->result()) : nullptr;
     if (!tensor || is_small(*tensor)) continue;
     Value* first = weights.try_emplace(hash_of_operand(*tensor), op->result()).first->second;
-    if (first == op->result() || !is_same_operand(*constant_of(first), *tensor)) continue;
+    if (first == op->result() || noted_quantization(first) != noted_quantization(op->result()) ||
+        !is_same_operand(*constant_of(first), *tensor))
+      continue;
     op->result()->replace_all_uses_with(first);
     repeats.push_back(op);
   }

@@ -51,15 +51,6 @@ bool runs_with(const Value* value, const Op* root) {
   return value->producer() && value->producer()->parent() == root->parent();
 }
 
-// Only a note says what the integers of an output stand for, since no op reads them.
-std::optional<QuantizationParams> scale_of_output(const Value* value) {
-  if (!value->has_notes()) return std::nullopt;
-  const std::optional<QuantizationParams> noted = noted_quantization(value);
-  const auto is_output = [](const Use* use) { return !use->user(); };
-  return noted && std::any_of(value->uses().begin(), value->uses().end(), is_output) ? noted
-                                                                                     : std::nullopt;
-}
-
 // Type rules see an operand's type, whether it is a constant, and the arithmetic behind integers.
 bool looks_the_same(const Value* old_value, const Value* value) {
   return Access::type(value) == Access::type(old_value) &&
@@ -276,7 +267,7 @@ absl::Status Transaction::guard() {
       return error("it gave no other value of the graph for result ", i);
     }
     if (!may_read(value)) return error("it gave ", describe(value), " for result ", i, kHidden);
-    changes_results_ |= value->has_notes();
+    changes_results_ |= result->has_notes();
     if (Access::type(value) == Access::type(result)) continue;
     changes_results_ = true;
     if (!may_replace(result->type(), value->type())) {
@@ -348,8 +339,9 @@ bool Transaction::meets_conditions() {
   for (const Value* result : rewriter_.root_->results()) {
     const Value* value = rewriter_.replacements_[result->index()];
     if (!value) continue;
-    if (const auto scale = scale_of_output(result);
-        scale && noted_quantization(value).value_or(*scale) != *scale) {
+    // An Identity would only take the root's place.
+    if (rewriter_.root_->kind().has(kView) && value == rewriter_.root_->operand(0) &&
+        changes_output_quantization(result, value)) {
       rewriter_.reason_ = "it would change the scale of an output";
       return false;
     }
@@ -413,11 +405,10 @@ void Transaction::commit() {
     const bool is_new =
         !made.empty() &&
         (made.back() == producer || std::find(made.begin(), made.end(), producer) != made.end());
-    if (is_new && result->has_notes()) inherit_notes(value, result);
-    if (const auto scale = is_new ? std::nullopt : scale_of_output(result))
-      note_quantization(value, *scale);
     if (Access::type(value) != Access::type(result) && runs_with(value, root))
       value->set_type(refine(value->type(), result->type()));
+    if (result->has_notes())
+      is_new ? inherit_notes(value, result) : keep_output_quantization(result, value);
     redirect(result, value);
   }
 

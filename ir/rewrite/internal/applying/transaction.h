@@ -80,7 +80,7 @@ class Transaction {
   Op* opening_ = nullptr;
   Op* closing_ = nullptr;
   bool has_revealed_ = false;
-  // Whether a replacement that guard() saw last has another type, or notes of its own.
+  // Whether a result in the proposal that guard() saw last gets another type, or has notes.
   bool changes_results_ = false;
 };
 
