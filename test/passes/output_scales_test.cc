@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "coco/ir/graph/printer.h"
+#include "coco/ir/ir.h"
 #include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/passes/passes.h"
 #include "coco/ir/text/module_text.h"
@@ -47,6 +48,25 @@ TEST(OutputScales, AnIntegerOpStatesItsScaleThroughMoves) {
   EXPECT_EQ(ops_left_of(moved("0.5"), std::nullopt), 3);
 }
 
+TEST(OutputScales, AnOpWithSeveralSourcesStatesNone) {
+  EXPECT_EQ(
+      ops_left_of("%a = Abs(%x)\n%c = Concat(%x, %a, axis=0)\n%y = Flatten(%c)", kOutputScale), 3);
+}
+
+TEST(OutputScales, TheCopyIsPartOfTheRewrite) {
+  const auto graph = parsed(R"(graph(%x: i8[2,3]) {
+    %y meta {"coco.quantization": "0.25,-7"} = Transpose(%x, perm=[0, 1]) meta {"device": "npu"}
+    return %y
+  })");
+  PassOptions options;
+  options.accepts = [](const Op* op) { return !isa<Identity>(op); };
+  ASSERT_OK(builtin_passes().run(*graph, "default", options));
+  EXPECT_TRUE(isa<Transpose>(graph->output(0)->producer()));
+  ASSERT_OK(builtin_passes().run(*graph, "default"));
+  EXPECT_TRUE(isa<Identity>(graph->output(0)->producer()));
+  EXPECT_EQ(graph->output(0)->producer()->metadata(), (Metadata{{"device", "npu"}}));
+}
+
 TEST(OutputScales, ThatOfACallOutlivesInlining) {
   for (const char* body : {"return %a", "%b = Abs(%a)\nreturn %b",
                            "%0 meta {\"coco.quantization\": \"2,0\"} = Abs(%a)\nreturn %0"}) {
@@ -54,8 +74,9 @@ TEST(OutputScales, ThatOfACallOutlivesInlining) {
       module M {
         method forward {
           graph(%x: i8[4]) {
-            %y meta {"coco.quantization": "0.25,-7"} = Call(%x, callee="f", inputs=[i8[4]], outputs=[i8[4]])
-            return %y
+            %0 = Neg(%x)
+            %y meta {"coco.quantization": "0.25,-7"} = Call(%0, callee="f", inputs=[i8[4]], outputs=[i8[4]])
+            return %y, %0
           }
         }
         function f {
@@ -67,7 +88,7 @@ TEST(OutputScales, ThatOfACallOutlivesInlining) {
     options.symbols = &module.unit();
     ASSERT_OK(builtin_passes().run(*graph, "default", options));
     EXPECT_THAT(to_string(*graph), testing::Not(testing::HasSubstr("Call")));
-    EXPECT_EQ(noted_quantization(graph->input(0)), std::nullopt) << body;
+    EXPECT_EQ(noted_quantization(graph->output(1)), std::nullopt) << body;
     EXPECT_EQ(noted_quantization(graph->output(0)), kOutputScale) << body;
   }
 }

@@ -16,6 +16,7 @@
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/reads.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco {
 namespace {
@@ -98,7 +99,9 @@ Extraction copy_to_function(const std::vector<Op*>& ops, const Membership& membe
       return function.body()->back()->result();
     }
     made.arguments.push_back(outer);
-    return function.add_input(name_once(value, names), value->type());
+    Value* input = function.add_input(name_once(value, names), value->type());
+    if (const auto noted = noted_quantization(value)) note_quantization(input, *noted);
+    return input;
   });
   for (const Op* op : ops) function.body()->append(copier.copy(op));
   names.clear();

@@ -140,11 +140,12 @@ class Inliner {
     cloner.finish();
     for (Value* result : call->results()) {
       Value* value = cloner.mapped(callee.output(result->index()));
-      if (value->producer() && value->name().empty()) inherit_notes(value, result);
-      // Only the call may know what an opaque op in the callee gives.
       const bool is_copy = callee.output(result->index())->producer() != nullptr;
+      if (value->producer() && value->name().empty() && (is_copy || !noted_quantization(result)))
+        inherit_notes(value, result);
       // Every call has the callee's names, so the call's own is the one to keep.
       if (is_copy && !result->name().empty()) value->set_name(result->name());
+      // Only the call may know what an opaque op in the callee gives.
       if (is_copy && !value->type().is_static())
         value->set_type(internal::refine(value->type(), result->type()));
       keep_output_quantization(result, value);

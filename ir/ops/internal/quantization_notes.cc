@@ -32,7 +32,9 @@ std::optional<QuantizationParams> known_quantization(const Value* value) {
     const Op* op = value->producer();
     if (!op || value->index() > 0) break;
     if (const auto form = IntegerForm::of(op->any_attributes())) return form->scaling.output;
-    value = op->kind().has(kKeepsValues) && op->num_operands() > 0 ? op->operand(0) : nullptr;
+    const bool has_one_source =
+        op->kind().has(kKeepsValues) && !op->kind().mechanics.arity.is_variadic;
+    value = has_one_source && op->num_operands() > 0 ? op->operand(0) : nullptr;
   }
   return std::nullopt;
 }
@@ -73,6 +75,10 @@ void keep_output_quantization(Value* replaced, Value* heir) {
   Block* block = replaced->block();
   Value* copy = Builder(block).apply<Identity>({heir});
   inherit_notes(copy, replaced);
+  if (const Op* producer = replaced->producer()) {
+    copy->producer()->set_location(producer->location());
+    if (producer->num_blocks() == 0) inherit_metadata(copy->producer(), producer->metadata());
+  }
   for (size_t i = 0; i < block->num_outputs(); ++i) {
     if (block->output(i) == replaced) block->set_output(i, copy);
   }

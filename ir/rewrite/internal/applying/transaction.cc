@@ -14,6 +14,7 @@
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/ops/conversion.h"
 #include "coco/ir/ops/quantization_notes.h"
+#include "coco/ir/ops/reshape.h"
 #include "coco/ir/rewrite/internal/applying/inheritance.h"
 #include "coco/ir/rewrite/internal/checking/checker.h"
 #include "coco/ir/rewrite/internal/checking/region.h"
@@ -49,6 +50,10 @@ bool is_too_vague_for(const Value* result, const Value* value) {
 // Whether `value` is computed whenever `root` is, so that what holds of one's type holds of both.
 bool runs_with(const Value* value, const Op* root) {
   return value->producer() && value->producer()->parent() == root->parent();
+}
+
+bool is_view_of(const Op* op, const Value* value) {
+  return op->kind().has(kView) && op->num_operands() > 0 && op->operand(0) == value;
 }
 
 // Type rules see an operand's type, whether it is a constant, and the arithmetic behind integers.
@@ -282,7 +287,25 @@ absl::Status Transaction::guard() {
       return error(describe(op), " reads ", describe(operand), kHidden);
     }
   }
+  if (changes_results_) copy_rescaled_outputs();
   return absl::OkStatus();
+}
+
+inline bool Transaction::is_new(const Value* value) const {
+  const std::vector<Op*>& made = rewriter_.created_;
+  const Op* producer = value->producer();
+  return !made.empty() &&
+         (made.back() == producer || std::find(made.begin(), made.end(), producer) != made.end());
+}
+
+// As keep_output_quantization does, but in the proposal, so that the copy must be accepted too.
+void Transaction::copy_rescaled_outputs() {
+  for (const Value* result : rewriter_.root_->results()) {
+    const Value*& value = rewriter_.replacements_[result->index()];
+    if (value && !is_new(value) && !is_view_of(rewriter_.root_, value) &&
+        changes_output_quantization(result, value))
+      value = rewriter_.apply<Identity>({value});
+  }
 }
 
 // The Rewriter shows no op across a boundary. This finds a rule that has reached one by itself: it
@@ -340,8 +363,7 @@ bool Transaction::meets_conditions() {
     const Value* value = rewriter_.replacements_[result->index()];
     if (!value) continue;
     // An Identity would only take the root's place.
-    if (rewriter_.root_->kind().has(kView) && value == rewriter_.root_->operand(0) &&
-        changes_output_quantization(result, value)) {
+    if (is_view_of(rewriter_.root_, value) && changes_output_quantization(result, value)) {
       rewriter_.reason_ = "it would change the scale of an output";
       return false;
     }
@@ -401,14 +423,10 @@ void Transaction::commit() {
   for (Value* result : root->results()) {
     auto* value = const_cast<Value*>(rewriter_.replacements_[result->index()]);
     if (!value) continue;
-    Op* producer = value->producer();
-    const bool is_new =
-        !made.empty() &&
-        (made.back() == producer || std::find(made.begin(), made.end(), producer) != made.end());
     if (Access::type(value) != Access::type(result) && runs_with(value, root))
       value->set_type(refine(value->type(), result->type()));
     if (result->has_notes())
-      is_new ? inherit_notes(value, result) : keep_output_quantization(result, value);
+      is_new(value) ? inherit_notes(value, result) : keep_output_quantization(result, value);
     redirect(result, value);
   }
 

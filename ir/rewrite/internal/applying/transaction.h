@@ -58,6 +58,8 @@ class Transaction {
   bool propose(const Rule& rule, Op* root);
   bool proposes_swap() const;
   absl::Status guard();
+  bool is_new(const Value* value) const;
+  void copy_rescaled_outputs();
   bool may_read(const Value* value);
   bool crosses_boundary() const;
   bool is_accepted();
