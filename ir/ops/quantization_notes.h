@@ -14,15 +14,10 @@ std::optional<QuantizationParams> noted_quantization(const Value* value);
 // Replaces an earlier note.
 void note_quantization(Value* value, const QuantizationParams& quantization);
 
-// Call it before replacing the uses of `replaced` by `heir`, so that outputs keep their note.
-// `heir` takes the note if it certainly has that scale. Otherwise the outputs get an Identity of
-// it.
-void keep_output_quantization(Value* replaced, Value* heir);
-
-namespace internal {
-// Whether that would make an Identity.
-bool changes_output_quantization(const Value* replaced, const Value* heir);
-}  // namespace internal
+// Does `replaced->replace_all_uses_with(heir)`, and keeps the noted scale of each output of its
+// block that was `replaced`. Unless `heir` is known to have that scale, those outputs become an
+// Identity of `heir`, which is appended to the block.
+void replace_keeping_quantization(Value* replaced, Value* heir);
 
 }  // namespace coco
 

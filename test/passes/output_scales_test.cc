@@ -97,8 +97,7 @@ TEST(OutputScales, AnotherOutputTakesNoNote) {
   const auto graph = parsed("graph(%x: i8[2]) { %a = Abs(%x)\n%b = Abs(%x)\nreturn %a, %b }");
   Value* replaced = graph->output(1);
   note_quantization(replaced, kOutputScale);
-  keep_output_quantization(replaced, graph->output(0));
-  replaced->replace_all_uses_with(graph->output(0));
+  replace_keeping_quantization(replaced, graph->output(0));
   EXPECT_EQ(noted_quantization(graph->output(0)), std::nullopt);
   EXPECT_EQ(noted_quantization(graph->output(1)), kOutputScale);
   EXPECT_EQ(graph->output(1)->producer()->operand(0), graph->output(0));

@@ -69,10 +69,8 @@ class PruningBinder {
   // Returns the op that then stands there, if any.
   static Op* replace_by_block(Op* op, Block* block) {
     while (Op* last = block->back()) op->parent()->move_after(op, last);
-    for (Value* result : op->results()) {
-      keep_output_quantization(result, block->output(result->index()));
-      result->replace_all_uses_with(block->output(result->index()));
-    }
+    for (Value* result : op->results())
+      replace_keeping_quantization(result, block->output(result->index()));
     Op* next = op->next();
     op->manager().erase(op);
     return next;

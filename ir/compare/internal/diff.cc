@@ -17,7 +17,9 @@
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/internal/scales.h"
 #include "coco/ir/ops/movement.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco {
 namespace {
@@ -180,6 +182,12 @@ std::vector<ValueComparison> compare_outputs(const Graph& a, const Graph& b,
     }
     const ValuePair* pair = given_for[a.output(i)];
     const bool is_given = pair && pair->b == b.output(*matches[i]);
+    const absl::Status scale = internal::check_same_quantization(
+        noted_quantization(a.output(i)), noted_quantization(b.output(*matches[i])));
+    if (!is_given && !scale.ok()) {
+      outputs.push_back({std::move(layer), error("it ", scale.message())});
+      continue;
+    }
     outputs.push_back(make_comparison(
         std::move(layer), ours[i], theirs[*matches[i]],
         is_given ? pair->encoding : internal::between_outputs(a, i, b, *matches[i]), options));

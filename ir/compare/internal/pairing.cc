@@ -11,6 +11,7 @@
 #include "coco/ir/graph/layout_notes.h"
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/ops/integer.h"
+#include "coco/ir/ops/internal/scales.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/quantization_notes.h"
 
@@ -101,16 +102,7 @@ std::optional<QuantizationParams> scale_of(const Value* value) {
   const Op* reader = value->has_uses() ? (*value->uses().begin())->user() : nullptr;
   if (const auto form = reader ? IntegerForm::of(reader->any_attributes()) : std::nullopt)
     return reader->operand(0) == value ? form->scaling.input : form->scaling.other;
-  if (!isa<DequantizeLinear>(reader)) return std::nullopt;
-  const Tensor* scale = constant_of(reader->operand(DequantizeLinear::kScale));
-  const Tensor* zero_point = constant_of(reader->operand(DequantizeLinear::kZeroPoint));
-  if (!scale || !zero_point || scale->dtype() != DType::kF32 || scale->num_elements() != 1)
-    return std::nullopt;
-  QuantizationParams found{scale->values<float>()[0]};
-  dispatch<kQuantizedTypes>(zero_point->dtype(), [&](auto zero) {
-    found.zero_point = int64_t{zero_point->values<decltype(zero)>()[0]};
-  });
-  return found;
+  return isa<DequantizeLinear>(reader) ? linear_quantization(reader) : std::nullopt;
 }
 
 TensorEncoding between_values(const Value* a, const Value* b) {

@@ -10,6 +10,7 @@
 #include "coco/ir/graph/reads.h"
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/internal/scales.h"
 
 namespace coco {
 namespace {
@@ -46,6 +47,7 @@ absl::StatusOr<std::unique_ptr<Graph>> extract_subgraph(const Graph& graph,
     Value* input = input_for[value] = part->add_input("", {});
     copier.adopt(value, input);
     input->set_name(name);
+    internal::note_known_quantization(input, value);
     if (!value->producer())
       part->set_input_default(input->index(), graph.input_default(value->index()));
   };
@@ -82,7 +84,10 @@ absl::StatusOr<std::unique_ptr<Graph>> extract_subgraph(const Graph& graph,
       if (Value* const* input = input_for.find(result)) copier.redirect(result, *input);
     }
   }
-  for (size_t i = 0; i < sinks.size(); ++i) part->add_output(outputs[i], copier.mapped(sinks[i]));
+  for (size_t i = 0; i < sinks.size(); ++i) {
+    part->add_output(outputs[i], copier.mapped(sinks[i]));
+    internal::note_known_quantization(part->output(i), sinks[i]);
+  }
   // Types may have been inferred from elements that are now the caller's to choose.
   internal::Retyper retyper(part->manager());
   for (const Value* source : sources) {

@@ -11,6 +11,8 @@
 #include "coco/ir/graph/internal/structure/copier.h"
 #include "coco/ir/graph/opaque.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/internal/scales.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco {
 namespace {
@@ -80,12 +82,16 @@ absl::StatusOr<std::unique_ptr<Graph>> join_graphs(const Graph& first, const Gra
     const Value* input = second.input(*to);
     if (copier.mapping()[input])
       return error("input ", internal::quote(connection.to), " is connected twice");
-    if (const absl::Status fits = bindings.bind(input->type(), source->type()); !fits.ok()) {
-      const bool is_shape = source->type().dtype() == input->type().dtype();
+    absl::Status fits = bindings.bind(input->type(), source->type());
+    const bool is_shape = !fits.ok() && source->type().dtype() == input->type().dtype();
+    fits.Update(internal::check_same_quantization(noted_quantization(input),
+                                                  internal::known_quantization(source)));
+    if (!fits.ok()) {
       return error(internal::quote(connection.from), " cannot feed ",
                    internal::quote(connection.to), ": it ", fits.message(),
                    is_shape ? "; set_input_shape can change what the second graph expects" : "");
     }
+    internal::note_known_quantization(source, input);
     copier.redirect(input, source);
     if (from->is_output) is_connected[from->index] = true;
   }

@@ -16,7 +16,7 @@
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/graph/reads.h"
 #include "coco/ir/graph/verifier.h"
-#include "coco/ir/ops/quantization_notes.h"
+#include "coco/ir/ops/internal/scales.h"
 
 namespace coco {
 namespace {
@@ -100,7 +100,7 @@ Extraction copy_to_function(const std::vector<Op*>& ops, const Membership& membe
     }
     made.arguments.push_back(outer);
     Value* input = function.add_input(name_once(value, names), value->type());
-    if (const auto noted = noted_quantization(value)) note_quantization(input, *noted);
+    internal::note_known_quantization(input, value);
     return input;
   });
   for (const Op* op : ops) function.body()->append(copier.copy(op));
@@ -110,6 +110,7 @@ Extraction copy_to_function(const std::vector<Op*>& ops, const Membership& membe
       if (!is_read_outside(result, members)) continue;
       made.results.push_back(result);
       function.add_output(name_once(result, names), copier.mapped(result));
+      internal::note_known_quantization(copier.mapped(result), result);
     }
   }
   return made;

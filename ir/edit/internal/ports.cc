@@ -7,6 +7,7 @@
 #include "coco/ir/graph/builder.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/verifier.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco {
 namespace {
@@ -77,6 +78,7 @@ size_t freeze_input_defaults(Graph& graph) {
     if (Op* first = graph.body()->front()) builder.move_before(first);
     Value* constant = builder.constant(graph.input_default(i));
     constant->set_name(graph.input(i)->name());
+    if (const auto noted = noted_quantization(graph.input(i))) note_quantization(constant, *noted);
     graph.input(i)->replace_all_uses_with(constant);
     graph.body()->remove_argument(i);
   }

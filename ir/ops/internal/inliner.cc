@@ -148,8 +148,7 @@ class Inliner {
       // Only the call may know what an opaque op in the callee gives.
       if (is_copy && !value->type().is_static())
         value->set_type(internal::refine(value->type(), result->type()));
-      keep_output_quantization(result, value);
-      result->replace_all_uses_with(value);
+      replace_keeping_quantization(result, value);
     }
     Op* first = call->next();
     call->manager().erase(call);

@@ -335,8 +335,7 @@ class BlockLayout {
       if (origin == Origin::kComputed)
         producer->set_location(Location::fuse({producer->location(), node.op->location()}));
     }
-    keep_output_quantization(old, copy.value);
-    old->replace_all_uses_with(copy.value);
+    replace_keeping_quantization(old, copy.value);
   }
 
   Block* block_;

@@ -24,6 +24,10 @@ absl::StatusOr<Permutation> order_for(const Value* port, const Permutation& note
   return Permutation::channels_last(port->type().rank());
 }
 
+void copy_scale(const Value* from, Value* to) {
+  if (const auto noted = noted_quantization(from)) note_quantization(to, *noted);
+}
+
 absl::Status move_input(Graph& graph, size_t index) {
   Value* input = graph.input(index);
   if (graph.input_default(index)) return error("it has a default, which has its channels first");
@@ -33,6 +37,7 @@ absl::Status move_input(Graph& graph, size_t index) {
   input->set_type(Type(type.dtype(), order.apply(type.shape())));
   auto* back = graph.manager().create<Transpose>({input}, {order.inverse().to_vector()}, type);
   graph.body()->prepend(back);
+  copy_scale(input, back->result());
   input->replace_all_uses_except(back->result(), back);
   note_input_layout(graph, index, order);
   return absl::OkStatus();
@@ -43,7 +48,7 @@ absl::Status move_output(Graph& graph, size_t index) {
   COCO_ASSIGN_OR_RETURN(const Permutation order,
                         order_for(output, noted_output_layout(graph, index)));
   Value* moved = Builder(graph).apply<Transpose>({output}, {order.to_vector()});
-  if (const auto noted = noted_quantization(output)) note_quantization(moved, *noted);
+  copy_scale(output, moved);
   graph.body()->set_output(index, moved);
   note_output_layout(graph, index, order);
   return absl::OkStatus();

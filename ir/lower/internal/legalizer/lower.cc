@@ -18,6 +18,7 @@
 #include "coco/ir/lower/internal/legalizer/router.h"
 #include "coco/ir/ops/channels_last.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/internal/scales.h"
 #include "coco/ir/ops/movement.h"
 #include "coco/ir/ops/reshape.h"
 #include "coco/ir/passes/passes.h"
@@ -274,6 +275,7 @@ absl::StatusOr<std::unique_ptr<Graph>> lower(const Graph& graph, absl::Span<cons
   LowerReport own;
   if (!report) report = &own;
   *report = {};
+  COCO_RETURN_IF_ERROR(internal::verify_quantization_notes(graph));
   const auto attempt = [&](Graph& own_graph) {
     report->obstacles.clear();
     return lowering::Lowering(targets, options, report->obstacles).run(own_graph);

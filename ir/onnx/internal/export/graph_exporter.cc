@@ -27,6 +27,7 @@
 #include "coco/ir/ops/call.h"
 #include "coco/ir/ops/control_flow.h"
 #include "coco/ir/ops/internal/operands/parameter_operands.h"
+#include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/ops/scan.h"
 
 namespace coco::internal::onnx {
@@ -200,6 +201,10 @@ class GraphExporter {
         is_outermost(scope) ? of_output(name) : of_block_output(scope.position, index);
     const Metadata& notes = scope.output_notes.at(prefix);
     if (is_outermost(scope)) {
+      if (name != source && noted_quantization(value)) {
+        COCO_RETURN_IF_ERROR(declare(scope.value_info, InGraph::kValueInfo, name, shown_type(value),
+                                     Access::metadata(value), kOwn));
+      }
       Type type = with_noted_shape(shown_type(value), prefix, notes);
       // An output needs a rank. An inner value that has become one may have had its own declared.
       if (!type.has_rank()) type = with_noted_shape(value->type(), kOwn, Access::metadata(value));

@@ -13,6 +13,7 @@
 #include "coco/ir/graph/internal/structure/access.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/ops/conversion.h"
+#include "coco/ir/ops/internal/scales.h"
 #include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/ops/reshape.h"
 #include "coco/ir/rewrite/internal/applying/inheritance.h"
@@ -300,11 +301,14 @@ inline bool Transaction::is_new(const Value* value) const {
 
 // As keep_output_quantization does, but in the proposal, so that the copy must be accepted too.
 void Transaction::copy_rescaled_outputs() {
+  auto& values = rewriter_.replacements_;
   for (const Value* result : rewriter_.root_->results()) {
-    const Value*& value = rewriter_.replacements_[result->index()];
-    if (value && !is_new(value) && !is_view_of(rewriter_.root_, value) &&
-        changes_output_quantization(result, value))
-      value = rewriter_.apply<Identity>({value});
+    const Value*& value = values[result->index()];
+    if (!value || is_view_of(rewriter_.root_, value) || !changes_output_quantization(result, value))
+      continue;
+    const bool may_take_note = is_new(value) && !noted_quantization(value) &&
+                               std::count(values.begin(), values.end(), value) == 1;
+    if (!may_take_note) value = rewriter_.apply<Identity>({value});
   }
 }
 
@@ -425,8 +429,10 @@ void Transaction::commit() {
     if (!value) continue;
     if (Access::type(value) != Access::type(result) && runs_with(value, root))
       value->set_type(refine(value->type(), result->type()));
-    if (result->has_notes())
-      is_new(value) ? inherit_notes(value, result) : keep_output_quantization(result, value);
+    if (result->has_notes()) {
+      if (is_new(value)) inherit_notes(value, result);
+      keep_output_quantization(result, value);
+    }
     redirect(result, value);
   }
 

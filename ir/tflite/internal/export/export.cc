@@ -19,6 +19,7 @@
 #include "coco/ir/graph/verifier.h"
 #include "coco/ir/lower/integer_rules.h"
 #include "coco/ir/ops/inliner.h"
+#include "coco/ir/ops/internal/scales.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/passes/passes.h"
 #include "coco/ir/tflite/internal/carrying/model_notes.h"
@@ -97,6 +98,7 @@ class Exporter {
 
  private:
   absl::Status add(std::unique_ptr<Graph> graph) {
+    COCO_RETURN_IF_ERROR(verify_quantization_notes(*graph));
     COCO_RETURN_IF_ERROR(inline_unclaimed_calls(*graph));
     if (const size_t frozen = freeze_input_defaults(*graph); frozen > 0)
       options_.warn(absl::StrCat("TFLite has no defaults, so the inputs that have one (", frozen,

@@ -1,5 +1,6 @@
 #include "coco/ir/graph/expansion.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
@@ -9,6 +10,7 @@
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/describe.h"
 #include "coco/ir/graph/notes.h"
+#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco {
 namespace {
@@ -53,8 +55,12 @@ absl::Status expand(Op* op) {
   }
   for (Value* result : op->results()) {
     Value* value = values[result->index()];
-    if (value->producer() && value->name().empty()) inherit_notes(value, result);
-    result->replace_all_uses_with(value);
+    // An operand's integers may stand for other numbers than the result's.
+    const bool keeps_own_notes =
+        noted_quantization(result) && std::count(operands.begin(), operands.end(), value) > 0;
+    if (value->producer() && value->name().empty() && !keeps_own_notes)
+      inherit_notes(value, result);
+    replace_keeping_quantization(result, value);
   }
   op->manager().erase(op);
   return absl::OkStatus();
