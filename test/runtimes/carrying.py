@@ -107,6 +107,10 @@ def check_custom_operator_and_state(coco: Coco) -> None:
     expect(describe(coco.copy(data)) == describe(data), f"it became {describe(coco.copy(data))}")
 
 
+def signatures_of(data: bytes) -> dict[str, object]:
+    return lite.Interpreter(model_content=data).get_signature_list()
+
+
 def check_subgraphs_and_signatures(coco: Coco) -> None:
     net = Net()
     x, y = net.input([], "f4"), net.tensor([], "f4")
@@ -124,7 +128,7 @@ def check_subgraphs_and_signatures(coco: Coco) -> None:
     copy = coco.copy(lite.pack(net.model))
     two = [np.array(2, "f4")]
     expect_same("the copy", [np.array(162, "f4")], lite.run_micro(copy, two))
-    signatures = lite.isolated(lambda: lite.Interpreter(model_content=copy).get_signature_list())
+    signatures, _ = lite.isolated(signatures_of, copy)
     want = {"loop": {"inputs": ["start"], "outputs": ["end"]}}
     want["triple"] = {"inputs": ["a.b"], "outputs": ["c"]}
     expect(signatures == want, f"the signatures are {signatures}")

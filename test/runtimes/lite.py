@@ -1,10 +1,12 @@
 """Builds .tflite files, and runs them in LiteRT's reference kernels, TFLite Micro and coco."""
 
+import functools
+import multiprocessing
 import os
-import pickle
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -98,55 +100,66 @@ class Net:
         return op
 
 
-def isolated(work: Callable[[], Any]) -> Any:
-    """Runs it in a process of its own, since a runtime may abort on what it does not support."""
-    reader, writer = os.pipe()
-    with tempfile.TemporaryFile() as log:
-        if (child := os.fork()) == 0:
-            os.dup2(log.fileno(), 2)
-            try:
-                with os.fdopen(writer, "wb") as pipe:
-                    pipe.write(pickle.dumps(work()))
-            except Exception as error:  # The runtimes' errors have no narrower base.
-                os.write(2, str(error).encode())
-            finally:
-                os._exit(0)
-        os.close(writer)
-        with os.fdopen(reader, "rb") as pipe:
-            answer = pipe.read()
-        os.waitpid(child, 0)
-        log.seek(0)
-        if not answer:
-            raise RefusalError(log.read().decode(errors="replace")[-300:] or "it crashed")
-    return pickle.loads(answer)
+@functools.cache
+def _process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+
+
+def _logged(log: str, work: Callable[..., Any], *arguments: Any) -> Any:
+    with open(log, "wb") as file:
+        os.dup2(file.fileno(), 2)
+    try:
+        return work(*arguments)
+    except Exception as error:  # The runtimes' errors have no narrower base.
+        raise RefusalError(str(error)) from None
+
+
+def isolated(work: Callable[..., Any], *arguments: Any) -> tuple[Any, str]:
+    """Gives its result and its standard error. A runtime may abort, so it runs in another process.
+
+    Forking takes longer than most models, so that process is kept until end_process().
+    """
+    with tempfile.NamedTemporaryFile("r", errors="replace") as log:
+        try:
+            return _process().submit(_logged, log.name, work, *arguments).result(), log.read()
+        except (RefusalError, BrokenProcessPool) as error:
+            end_process()
+            raise RefusalError(f"{log.read()}{error}"[-300:]) from None
+
+
+def end_process() -> None:
+    _process().shutdown()
+    _process.cache_clear()
+
+
+def _invoke_litert(data: bytes, inputs: Arrays) -> Arrays:
+    resolver = OpResolverType.BUILTIN_REF
+    interpreter = Interpreter(model_content=data, experimental_op_resolver_type=resolver)
+    details = list(zip(interpreter.get_input_details(), inputs, strict=True))
+    for detail, value in details:
+        interpreter.resize_tensor_input(detail["index"], value.shape, strict=True)
+    interpreter.allocate_tensors()
+    for detail, value in details:
+        interpreter.set_tensor(detail["index"], value)
+    interpreter.invoke()
+    return [interpreter.get_tensor(y["index"]) for y in interpreter.get_output_details()]
+
+
+def _invoke_micro(data: bytes, inputs: Arrays) -> Arrays:
+    interpreter = runtime.Interpreter.from_bytes(data, arena_size=4 << 20)
+    for i, value in enumerate(inputs):
+        interpreter.set_input(value, i)
+    interpreter.invoke()
+    count = len(unpack(data).subgraphs[0].outputs)
+    return [interpreter.get_output(i).copy() for i in range(count)]
 
 
 def run_litert(data: bytes, inputs: Arrays) -> Arrays:
-    def work() -> Arrays:
-        resolver = OpResolverType.BUILTIN_REF
-        interpreter = Interpreter(model_content=data, experimental_op_resolver_type=resolver)
-        details = list(zip(interpreter.get_input_details(), inputs, strict=True))
-        for detail, value in details:
-            interpreter.resize_tensor_input(detail["index"], value.shape, strict=True)
-        interpreter.allocate_tensors()
-        for detail, value in details:
-            interpreter.set_tensor(detail["index"], value)
-        interpreter.invoke()
-        return [interpreter.get_tensor(y["index"]) for y in interpreter.get_output_details()]
-
-    return isolated(work)
+    return isolated(_invoke_litert, data, inputs)[0]
 
 
 def run_micro(data: bytes, inputs: Arrays) -> Arrays:
-    def work() -> Arrays:
-        interpreter = runtime.Interpreter.from_bytes(data, arena_size=4 << 20)
-        for i, value in enumerate(inputs):
-            interpreter.set_input(value, i)
-        interpreter.invoke()
-        count = len(unpack(data).subgraphs[0].outputs)
-        return [interpreter.get_output(i).copy() for i in range(count)]
-
-    return isolated(work)
+    return isolated(_invoke_micro, data, inputs)[0]
 
 
 class Coco:

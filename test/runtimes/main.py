@@ -6,14 +6,16 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each run of a model forks.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each case forks.
 sys.path += [str(Path(__file__).parent.parent / folder) for folder in ("conformance", "cpu")]
 
 import carrying
 import emitting
+import lite
 import make_cases
 import onnx
 import planning
@@ -95,6 +97,8 @@ def problem_of(coco: str, name: str) -> str:
             CASES[name](Coco(coco, Path(folder)))
         except Exception as error:  # One case must not hide the others.
             return f"{name}: {type(error).__name__}: {' '.join(str(error).split())[:400]}"
+        finally:
+            lite.end_process()  # So that what a runtime spoils stays with one case.
     return ""
 
 
@@ -107,8 +111,8 @@ def main() -> int:
     add_cases(options.seeds)
     names = [name for name in CASES if any(part in name for part in options.parts or [""])]
     failures = 0
-    with multiprocessing.get_context("fork").Pool(2) as pool:
-        for problem in filter(None, pool.imap(partial(problem_of, options.coco), names)):
+    with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
+        for problem in filter(None, pool.map(partial(problem_of, options.coco), names)):
             failures += 1
             print(problem, flush=True)
     print(f"{len(names)} cases, {failures} wrong")

@@ -26,17 +26,14 @@ def plan_of(model: lite.schema.ModelT) -> np.ndarray:
     return buffer.data.view("i4")[3:]
 
 
+def print_allocations(data: bytes) -> None:
+    lite.runtime.Interpreter.from_bytes(data, arena_size=4 << 20).print_allocations()
+
+
 def micro_arena(data: bytes) -> int:
     """What Micro sets aside for tensors and scratch. It says that only on standard error."""
-
-    def work() -> int:
-        with tempfile.TemporaryFile() as log:
-            os.dup2(log.fileno(), 2)
-            lite.runtime.Interpreter.from_bytes(data, arena_size=4 << 20).print_allocations()
-            log.seek(0)
-            return int(re.findall(rb"head (\d+)", log.read())[0])
-
-    return lite.isolated(work)
+    _, printed = lite.isolated(print_allocations, data)
+    return int(re.findall(r"head (\d+)", printed)[0])
 
 
 def plan(coco: Coco, *words: str) -> bytes:
