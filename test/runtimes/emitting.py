@@ -50,7 +50,8 @@ class Program:
     def build(self) -> None:
         sources = [self.folder / "model.c", Path(__file__).with_name("run_model.c")]
         checks = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
-        call("gcc", *STRICT, *checks, "-I", self.folder, *sources, "-lm", "-o", self.folder / "run")
+        linking = ["-fuse-ld=gold", "-lm", "-o", self.folder / "run"]  # The default is much slower.
+        call("gcc", *STRICT, *checks, "-I", self.folder, *sources, *linking)
 
     def run(self, inputs: Arrays, like: Arrays) -> Arrays:
         sizes = [*(x.nbytes for x in inputs), "-", *(y.nbytes for y in like)]

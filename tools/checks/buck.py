@@ -19,6 +19,8 @@ import tree
 
 _HEADER_TREES = Path(".cache/buck")
 _TEST_FLAGS = ["--gtest_brief=1", "--gtest_filter=-Long*"]  # As for the sanitizers in .bazelrc.
+# Bazel runs every case. Here every fourth shows that a program works and finds its data.
+_TEST_SHARD = ["GTEST_TOTAL_SHARDS=4", "GTEST_SHARD_INDEX=0"]
 
 
 @dataclass
@@ -151,7 +153,7 @@ def main() -> int:
     }
     test_data = tree.files("test", "docs", ":!*.cc", ":!*.h")
     tests = [
-        jobs.Job(name, ["env", str(program.result), *_TEST_FLAGS], test_data)
+        jobs.Job(name, ["env", *_TEST_SHARD, str(program.result), *_TEST_FLAGS], test_data)
         for name, program in programs.items()
         if buck.targets[name].rule == "test"
     ]

@@ -56,4 +56,6 @@ def flags_for(file: Path, compiler: Sequence[str]) -> list[str]:
     """Returns what to add to `compiler`, a command with no files, to compile `file` sooner."""
     if not (headers := headers_for(file)):
         return []
-    return ["-Winvalid-pch", "-include", str(_precompile(headers, tuple(compiler)))]
+    # The headers are on the default path, so commands that differ only in -I share the result.
+    shared = tuple(word for word in compiler if not word.startswith("-I"))
+    return ["-Winvalid-pch", "-include", str(_precompile(headers, shared))]
