@@ -1,5 +1,6 @@
 """Builds .tflite files, and runs them in LiteRT's reference kernels, TFLite Micro and coco."""
 
+import ctypes
 import functools
 import multiprocessing
 import os
@@ -100,9 +101,15 @@ class Net:
         return op
 
 
+def _scramble_allocations() -> None:
+    """Otherwise a model that reads what it never wrote might find the last model's results."""
+    m_perturb = -6  # From glibc's malloc.h.
+    ctypes.CDLL(None).mallopt(m_perturb, 0xA5)
+
+
 @functools.cache
 def _process() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+    return ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _scramble_allocations)
 
 
 def _logged(log: str, work: Callable[..., Any], *arguments: Any) -> Any:

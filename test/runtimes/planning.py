@@ -1,9 +1,7 @@
 """Holds the plans that `coco plan` stores to TFLite Micro, which trusts them blindly."""
 
 import contextlib
-import os
 import re
-import tempfile
 from pathlib import Path
 
 import lite
@@ -24,6 +22,17 @@ def plan_of(model: lite.schema.ModelT) -> np.ndarray:
     buffer = model.buffers[entry.buffer]
     buffer.data = buffer.data.copy()
     return buffer.data.view("i4")[3:]
+
+
+def check_no_stale_arena(_coco: Coco) -> None:
+    net = Net()
+    net.add("NEG", [net.input([2, 4], "f4")], [y := net.tensor([2, 4], "f4")])
+    net.graph.outputs = [y]
+    data = lite.pack(net.model)
+    for _ in range(3):
+        lite.run_micro(data, X)
+        (got,) = lite.run_micro(data, [])
+        expect(not np.isin(np.abs(got), np.abs(X[0])).any(), "a run sees the one before it")
 
 
 def print_allocations(data: bytes) -> None:
@@ -173,6 +182,7 @@ def check_enlarged(coco: Coco) -> None:
 
 
 CHECKS = {
+    "no stale arena": check_no_stale_arena,
     "planned order": check_order,
     "planned subgraphs": check_subgraphs,
     "planned with stale shapes": check_enlarged,
