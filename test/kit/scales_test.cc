@@ -18,6 +18,7 @@
 #include "coco/ir/ops/quantization_notes.h"
 #include "coco/ir/passes/passes.h"
 #include "coco/ir/tflite/export.h"
+#include "coco/ir/tflite/target.h"
 #include "coco/test/support/parsed.h"
 #include "coco/test/support/status.h"
 
@@ -114,6 +115,35 @@ TEST(Scales, ThatOpsStateAreNotedAtACut) {
   }
 }
 
+TEST(Scales, AreKnownAfterASplitOrAProductAndBeforeAReader) {
+  const auto graph = with_scales(R"(graph(%x @A: i8[2,2]) {
+    %a, %b = Split(%x, num_outputs=2)
+    %s = Constant(value=f32[]{0.25})
+    %p = Constant(value=i8[]{-7})
+    %one = Constant(value=f32[]{1})
+    %product = QLinearMatMul(%x, %one, %p, %x, %one, %p, %s, %p)
+    %joined = Concat(%product, %product, axis=0)
+    %real = DequantizeLinear(%joined, %s, %p)
+    return %real
+  })");
+  ASSERT_OK_AND_ASSIGN(const auto part, extract_subgraph(*graph, {}, {"b", "product", "joined"}));
+  EXPECT_EQ(output_scales(*part), (OutputScales{kScaleA, kScaleB, kScaleB}));
+}
+
+TEST(Scales, ThatAReaderStatesNeedNoCopy) {
+  const auto graph = with_scales(R"(graph(%x: i8[2]) {
+    %s = Constant(value=f32[]{0.5})
+    %p = Constant(value=i8[]{3})
+    %joined = Concat(%x, %x, axis=0)
+    %real = DequantizeLinear(%joined, %s, %p)
+    %y @A = QuantizeLinear(%real, %s, %p)
+    return %y
+  })");
+  ASSERT_OK_AND_ASSIGN(const auto lowered, lower(*graph, {tflite_target()}));
+  EXPECT_TRUE(isa<Concat>(lowered->output(0)->producer()));
+  EXPECT_EQ(output_scales(*lowered), OutputScales{kScaleA});
+}
+
 TEST(Scales, MustAgreeAtAJoin) {
   const auto second = with_scales("graph(%in @A: i8[2]) { return out = %in }");
   const auto joined = [&](const char* first) {
@@ -141,6 +171,10 @@ TEST(Scales, ThatDifferMakeEqualIntegersDisagree) {
         diff_graphs(*with_output("@A"), *with_output(note.c_str()), cpu::backend(), inputs));
     EXPECT_EQ(diff.agrees(), note != "@B") << diff;
   }
+  EXPECT_THAT(diff_graphs(*with_scales("graph(%x @A: i8[2]) { %y = Abs(%x)\nreturn %y }"),
+                          *with_scales("graph(%x @B: i8[2]) { %y = Abs(%x)\nreturn %y }"),
+                          cpu::backend(), inputs),
+              FailsWith(R"(its input "x" has the scale 0.25)"));
 }
 
 TEST(Scales, KeepEqualWeightsApartInLowering) {

@@ -12,8 +12,6 @@
 #include "coco/ir/graph/side_table.h"
 #include "coco/ir/ops/integer.h"
 #include "coco/ir/ops/internal/scales.h"
-#include "coco/ir/ops/quantization.h"
-#include "coco/ir/ops/quantization_notes.h"
 
 namespace coco::internal {
 namespace {
@@ -95,21 +93,11 @@ bool ends_at(const Op* op, const PlaceKey& place) {
   return places.size() < Location::kMaxPlaces && key_of(places.back()) == place;
 }
 
-// What its integers stand for, by a note, or else by the integer op or DequantizeLinear that reads
-// them.
-std::optional<QuantizationParams> scale_of(const Value* value) {
-  if (const std::optional<QuantizationParams> noted = noted_quantization(value)) return noted;
-  const Op* reader = value->has_uses() ? (*value->uses().begin())->user() : nullptr;
-  if (const auto form = reader ? IntegerForm::of(reader->any_attributes()) : std::nullopt)
-    return reader->operand(0) == value ? form->scaling.input : form->scaling.other;
-  return isa<DequantizeLinear>(reader) ? linear_quantization(reader) : std::nullopt;
-}
-
 TensorEncoding between_values(const Value* a, const Value* b) {
   TensorEncoding found = between(noted_layout(a), noted_layout(b));
   if (!kFloatTypes.contains(a->type().dtype()) || !kQuantizedTypes.contains(b->type().dtype()))
     return found;
-  const QuantizationParams own = scale_of(b).value_or(QuantizationParams());
+  const QuantizationParams own = known_quantization(b).value_or(QuantizationParams());
   found.scale = own.scale;
   found.zero_point = own.zero_point;
   return found;

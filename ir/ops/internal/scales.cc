@@ -9,8 +9,10 @@
 #include "coco/ir/graph/constant.h"
 #include "coco/ir/graph/notes.h"
 #include "coco/ir/ops/integer.h"
+#include "coco/ir/ops/qlinear.h"
 #include "coco/ir/ops/quantization.h"
 #include "coco/ir/ops/quantization_notes.h"
+#include "coco/ir/ops/slicing.h"
 
 namespace coco::internal {
 namespace {
@@ -23,14 +25,13 @@ std::optional<QuantizationParams> noted_output_quantization(const Value* value) 
                                                                                      : std::nullopt;
 }
 
-}  // namespace
-
-std::optional<QuantizationParams> linear_quantization(const Op* op) {
-  const Tensor* scale = constant_of(op->operand(QuantizeLinear::kScale));
+// From the operand at `index` and the one after it, if they are one constant scale and zero point.
+std::optional<QuantizationParams> stated_at(const Op* op, size_t index) {
+  const Tensor* scale = constant_of(op->operand(index));
   if (!scale || scale->dtype() != DType::kF32 || scale->num_elements() != 1) return std::nullopt;
   QuantizationParams found{scale->values<float>()[0]};
-  if (!op->operand(QuantizeLinear::kZeroPoint)) return found;
-  const Tensor* zero_point = constant_of(op->operand(QuantizeLinear::kZeroPoint));
+  if (!op->operand(index + 1)) return found;
+  const Tensor* zero_point = constant_of(op->operand(index + 1));
   if (!zero_point || zero_point->num_elements() != 1) return std::nullopt;
   dispatch<kQuantizedTypes>(zero_point->dtype(), [&](auto zero) {
     found.zero_point = int64_t{zero_point->values<decltype(zero)>()[0]};
@@ -38,19 +39,45 @@ std::optional<QuantizationParams> linear_quantization(const Op* op) {
   return found;
 }
 
+std::optional<QuantizationParams> stated_by_producer(const Op* op) {
+  if (isa<QuantizeLinear>(op)) return stated_at(op, QuantizeLinear::kScale);
+  if (isa<QLinearMatMul, QLinearConv<1>, QLinearConv<2>, QLinearConv<3>>(op))
+    return stated_at(op, QLinearMatMul::kScale);
+  const std::optional<IntegerForm> form = IntegerForm::of(op->any_attributes());
+  return form ? std::optional(form->scaling.output) : std::nullopt;
+}
+
+std::optional<QuantizationParams> stated_by_reader(const Use* use) {
+  const Op* op = use->user();
+  if (isa<DequantizeLinear>(op) && use->index() == 0)
+    return stated_at(op, DequantizeLinear::kScale);
+  const std::optional<IntegerForm> form = op ? IntegerForm::of(op->any_attributes()) : std::nullopt;
+  if (!form || use->index() > 1 || !form->scales_operand(use->index())) return std::nullopt;
+  if (use->index() == 0) return form->scaling.input;
+  return form->scaling.channel_scales ? std::nullopt : std::optional(form->scaling.other);
+}
+
+// The value from which an op has only moved the elements of this one, or null.
+const Value* source_of(const Value* value) {
+  const Op* op = value->producer();
+  const bool has_one_source = op && op->kind().has(kKeepsValues) && op->num_operands() > 0 &&
+                              !op->kind().mechanics.arity.is_variadic;
+  return has_one_source && (value->index() == 0 || isa<Split>(op)) ? op->operand(0) : nullptr;
+}
+
+}  // namespace
+
 std::optional<QuantizationParams> known_quantization(const Value* value) {
   constexpr int kMostMoves = 8;
-  for (int moves = 0; value && moves <= kMostMoves; ++moves) {
-    if (const auto noted = noted_quantization(value)) return noted;
-    const Op* op = value->producer();
-    if (!op || value->index() > 0) break;
-    if (kQuantizedTypes.contains(value->type().dtype())) {
-      if (isa<QuantizeLinear>(op)) return linear_quantization(op);
-      if (const auto form = IntegerForm::of(op->any_attributes())) return form->scaling.output;
-    }
-    const bool has_one_source =
-        op->kind().has(kKeepsValues) && !op->kind().mechanics.arity.is_variadic;
-    value = has_one_source && op->num_operands() > 0 ? op->operand(0) : nullptr;
+  if (!kQuantizedTypes.contains(value->type().dtype())) return noted_quantization(value);
+  const Value* source = value;
+  for (int moves = 0; source && moves <= kMostMoves; ++moves, source = source_of(source)) {
+    if (const auto noted = noted_quantization(source)) return noted;
+    if (!source->producer()) break;
+    if (const auto stated = stated_by_producer(source->producer())) return stated;
+  }
+  for (const Use* use : value->uses()) {
+    if (const auto stated = stated_by_reader(use)) return stated;
   }
   return std::nullopt;
 }

@@ -10,10 +10,8 @@
 
 namespace coco::internal {
 
-// Of a QuantizeLinear or a DequantizeLinear with one constant scale, for kQuantizedTypes.
-std::optional<QuantizationParams> linear_quantization(const Op* op);
-
-// By a note, or by the op that makes the integers, at most a few moves of their elements back.
+// By a note or by the op that makes the integers, at most a few moves of their elements back, or
+// else by an op that reads them.
 std::optional<QuantizationParams> known_quantization(const Value* value);
 
 // Gives `port`, which stands for `value` in a part of its graph, a note of what is known.
