@@ -113,7 +113,7 @@ def _process() -> ProcessPoolExecutor:
 
 
 def _logged(log: str, work: Callable[..., Any], *arguments: Any) -> Any:
-    with open(log, "wb") as file:
+    with Path(log).open("wb") as file:
         os.dup2(file.fileno(), 2)
     try:
         return work(*arguments)
