@@ -1,3 +1,4 @@
+// It stands among the ops, above its header, since keeping a scale may take an Identity.
 #include "coco/ir/graph/expansion.h"
 
 #include <algorithm>
