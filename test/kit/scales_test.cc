@@ -130,6 +130,33 @@ TEST(Scales, AreKnownAfterASplitOrAProductAndBeforeAReader) {
   EXPECT_EQ(output_scales(*part), (OutputScales{kScaleA, kScaleB, kScaleB}));
 }
 
+TEST(Scales, AreNotGuessedWhereOpsDisagreeOrHaveSeveral) {
+  const auto note_of_q = [](const char* ops) {
+    const auto graph =
+        parsed(absl::StrCat(R"(graph(%x: i8[2,2], %f: f32[2,2]) {
+      %s = Constant(value=f32[]{0.5})
+      %other = Constant(value=f32[]{0.125})
+      %each = Constant(value=f32[2]{4, 0.25})
+      %p = Constant(value=i8[]{3})
+      %ps = Constant(value=i8[2]{3, 3})
+      )",
+                            ops, "\n%y = DequantizeLinear(%q, %s, %p)\nreturn %y }"));
+    return noted_quantization(extract_subgraph(*graph, {"q"}, {"y"}).value()->input(0));
+  };
+  EXPECT_EQ(note_of_q("%q = Abs(%x)\n%z = DequantizeLinear(%q, %s, %p)"), kScaleA);
+  for (const char* ops : {"%q = Abs(%x)\n%z = DequantizeLinear(%q, %other, %p)",
+                          "%q = Abs(%x)\n%z = DequantizeLinear(%q, %each, %ps)",
+                          "%q = Abs(%x)\n%z = QLinearMatMul(%x, %s, %p, %q, %other, %p, %s, %p)",
+                          "%q = QuantizeLinear(%f, %each, %ps)"})
+    EXPECT_EQ(note_of_q(ops), std::nullopt) << ops;
+}
+
+TEST(Scales, OfDefaultsThatEachGraphKeepsMayDiffer) {
+  const auto a = with_scales("graph(%w @A: i8[1] = i8[1]{1}) { %y = Abs(%w)\nreturn %y }");
+  const auto b = with_scales("graph(%w @B: i8[1] = i8[1]{1}) { %y = Abs(%w)\nreturn %y }");
+  EXPECT_OK(diff_graphs(*a, *b, cpu::backend(), {}));
+}
+
 TEST(Scales, ThatAReaderStatesNeedNoCopy) {
   const auto graph = with_scales(R"(graph(%x: i8[2]) {
     %s = Constant(value=f32[]{0.5})

@@ -144,13 +144,14 @@ absl::StatusOr<std::vector<Datum>> inputs_for_second(const Graph& a, const Graph
     if (given && !matches[i])
       return error("it has no input for ", internal::quote(a.input(i)->name()));
     if (!matches[i]) continue;
+    // Each has its own default, since those are weights.
+    if (!given && b.input_default(*matches[i])) continue;
     const absl::Status scale = internal::check_same_quantization(
         noted_quantization(a.input(i)), noted_quantization(b.input(*matches[i])));
     if (!scale.ok())
       return error("its input ", internal::quote(a.input(i)->name()), " ", scale.message());
-    // Each has its own default, since those are weights.
     Datum& input = matched[*matches[i]];
-    input = given || b.input_default(*matches[i]) ? given : a.input_default(i);
+    input = given ? given : a.input_default(i);
     const TensorEncoding layout =
         internal::between(noted_input_layout(b, *matches[i]), noted_input_layout(a, i));
     const Kernel* transpose = backend.find(kind_of<Transpose>());

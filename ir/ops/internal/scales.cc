@@ -39,22 +39,30 @@ std::optional<QuantizationParams> stated_at(const Op* op, size_t index) {
   return found;
 }
 
-std::optional<QuantizationParams> stated_by_producer(const Op* op) {
-  if (isa<QuantizeLinear>(op)) return stated_at(op, QuantizeLinear::kScale);
-  if (isa<QLinearMatMul, QLinearConv<1>, QLinearConv<2>, QLinearConv<3>>(op))
-    return stated_at(op, QLinearMatMul::kScale);
-  const std::optional<IntegerForm> form = IntegerForm::of(op->any_attributes());
-  return form ? std::optional(form->scaling.output) : std::nullopt;
+bool is_qlinear(const Op* op) {
+  return isa<QLinearMatMul, QLinearConv<1>, QLinearConv<2>, QLinearConv<3>>(op);
 }
 
-std::optional<QuantizationParams> stated_by_reader(const Use* use) {
-  const Op* op = use->user();
-  if (isa<DequantizeLinear>(op) && use->index() == 0)
-    return stated_at(op, DequantizeLinear::kScale);
-  const std::optional<IntegerForm> form = op ? IntegerForm::of(op->any_attributes()) : std::nullopt;
-  if (!form || use->index() > 1 || !form->scales_operand(use->index())) return std::nullopt;
-  if (use->index() == 0) return form->scaling.input;
-  return form->scaling.channel_scales ? std::nullopt : std::optional(form->scaling.other);
+// Nothing unless each op that reads the value as quantised states the same single scale.
+std::optional<QuantizationParams> stated_by_readers(const Value* value) {
+  std::optional<QuantizationParams> agreed;
+  for (const Use* use : value->uses()) {
+    const Op* op = use->user();
+    const size_t index = use->index();
+    const auto form = op ? IntegerForm::of(op->any_attributes()) : std::nullopt;
+    std::optional<QuantizationParams> stated;
+    if ((isa<DequantizeLinear>(op) && index == DequantizeLinear::kX) ||
+        (is_qlinear(op) && (index == QLinearMatMul::kA || index == QLinearMatMul::kB))) {
+      stated = stated_at(op, index + 1);
+    } else if (!form || index > 1 || !form->scales_operand(index)) {
+      continue;
+    } else if (index == 0 || !form->scaling.channel_scales) {
+      stated = index == 0 ? form->scaling.input : form->scaling.other;
+    }
+    if (!stated || (agreed && agreed != stated)) return std::nullopt;
+    agreed = stated;
+  }
+  return agreed;
 }
 
 // The value from which an op has only moved the elements of this one, or null.
@@ -73,13 +81,13 @@ std::optional<QuantizationParams> known_quantization(const Value* value) {
   const Value* source = value;
   for (int moves = 0; source && moves <= kMostMoves; ++moves, source = source_of(source)) {
     if (const auto noted = noted_quantization(source)) return noted;
-    if (!source->producer()) break;
-    if (const auto stated = stated_by_producer(source->producer())) return stated;
+    const Op* op = source->producer();
+    if (!op) break;
+    if (isa<QuantizeLinear>(op)) return stated_at(op, QuantizeLinear::kScale);
+    if (is_qlinear(op)) return stated_at(op, QLinearMatMul::kScale);
+    if (const auto form = IntegerForm::of(op->any_attributes())) return form->scaling.output;
   }
-  for (const Use* use : value->uses()) {
-    if (const auto stated = stated_by_reader(use)) return stated;
-  }
-  return std::nullopt;
+  return stated_by_readers(value);
 }
 
 void note_known_quantization(Value* port, const Value* value) {

@@ -11,7 +11,7 @@
 namespace coco::internal {
 
 // By a note or by the op that makes the integers, at most a few moves of their elements back, or
-// else by an op that reads them.
+// else by the ops that read them, if they agree.
 std::optional<QuantizationParams> known_quantization(const Value* value);
 
 // Gives `port`, which stands for `value` in a part of its graph, a note of what is known.
